@@ -2,9 +2,6 @@ if(NOT CONSTSHAPE_CUDA)
   return()
 endif()
 
-add_executable(cuda_own_kernel own_kernel.cu)
-target_link_libraries(cuda_own_kernel PRIVATE constshape::constshape)
-
 # main.cpp is not compiled by nvcc, so it must be told where CUDA's headers are.
 add_executable(cuda_engine main.cpp engine.cu)
 target_link_libraries(cuda_engine PRIVATE constshape::constshape)

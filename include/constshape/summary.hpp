@@ -1,7 +1,8 @@
 #pragma once
 
-// A table of a network's layers.
+// A network's layers, costs and findings, as text, Markdown or JSON.
 
 #include <constshape/constshape.hpp>
 
-#include <constshape/review/summary.hpp>
+#include <constshape/report/summary.hpp>
+#include <constshape/report/summary_json.hpp>

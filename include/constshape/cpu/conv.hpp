@@ -20,12 +20,12 @@ namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 inline std::vector<float> pack_filters(const std::vector<float>& weights, int groups, int filters, int block) {
   const std::ptrdiff_t row = std::ptrdiff_t{groups} * filters;
   const auto rows = static_cast<std::ptrdiff_t>(weights.size()) / row;
-  std::vector<float> packed(static_cast<std::size_t>(rows * groups * ceiling(filters, lanes) * lanes));
+  std::vector<float> packed(static_cast<std::size_t>(rows * groups * divide_up(filters, lanes) * lanes));
   float* to = packed.data();
   for (std::ptrdiff_t group = 0; group < groups; ++group) {
     for (int first = 0; first < filters; first += block) {
       const auto count = static_cast<int>(smaller(block, filters - first));
-      for (std::ptrdiff_t r = 0; r < rows; ++r, to += std::ptrdiff_t{ceiling(count, lanes)} * lanes)
+      for (std::ptrdiff_t r = 0; r < rows; ++r, to += std::ptrdiff_t{divide_up(count, lanes)} * lanes)
         copy_n(weights.data() + r * row + group * filters + first, count, to);
     }
   }
@@ -78,7 +78,7 @@ class ConvKernel {
   /// The tiles for a block of `Filters` filters.
   template <int Filters>
   struct Block {
-    static constexpr int vectors = ceiling(Filters, lanes);
+    static constexpr int vectors = divide_up(Filters, lanes);
     static constexpr int last_lanes = Filters - (vectors - 1) * lanes;
     static constexpr std::ptrdiff_t weight_row = Packed ? vectors * lanes : g.filters();
     static constexpr RowTiles tiles = row_tiles(width, vectors);
@@ -106,7 +106,7 @@ class ConvKernel {
       constexpr std::ptrdiff_t rows = std::ptrdiff_t{g.taps()} * g.channels;
       const int filter = at[loop::group] * filters + at[inner];
       const float* weights =
-          io.weights + (Packed ? rows * (at[loop::group] * ceiling(filters, lanes) * lanes + at[inner]) : filter);
+          io.weights + (Packed ? rows * (at[loop::group] * divide_up(filters, lanes) * lanes + at[inner]) : filter);
       const float* input = io.in() + (at[loop::batch] * g.a[loop::batch] + at[loop::group] * g.a[loop::group]);
       for (at[loop::height] = top; at[loop::height] < bottom; ++at[loop::height]) {
         const float* residual = g.residual != 0 ? io.in(1) + dot(at, g.b) : nullptr;

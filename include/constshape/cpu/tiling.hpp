@@ -11,8 +11,6 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-constexpr int ceiling(int a, int b) { return (a + b - 1) / b; }
-
 /// A row in tiles whose sizes differ by at most one, the larger first.
 struct RowTiles {
   int count;
@@ -20,7 +18,7 @@ struct RowTiles {
   int large;  ///< How many have `size` pixels.
 
   constexpr RowTiles(int width, int most)
-      : count(ceiling(width, most)), size(ceiling(width, count)), large(width - count * (size - 1)) {}
+      : count(divide_up(width, most)), size(divide_up(width, count)), large(width - count * (size - 1)) {}
 
   constexpr int pixels(int tile) const { return tile < large ? size : size - 1; }
   constexpr int start(int tile) const { return tile * (size - 1) + (tile < large ? tile : large); }
@@ -63,7 +61,7 @@ constexpr std::int64_t row_cost(int width, int vectors) {
 
 /// How many filters make a block, which one tile covers.
 constexpr int filters_per_block(int width, int filters) {
-  const int needed = ceiling(filters, lanes);
+  const int needed = divide_up(filters, lanes);
   int best = 1;
   std::int64_t least = overflowed;
   for (int vectors = 1; vectors <= needed && vectors <= 8 && vectors < registers - spare_registers; ++vectors) {

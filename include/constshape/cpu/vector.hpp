@@ -5,18 +5,36 @@
 
 #include <constshape/formulas/lanes.hpp>
 
+// INT8_LANES is defined where int8 layers have vector kernels, and INT8_DOT where one instruction adds four products
+// of bytes to each lane.
 // clang-format off
 // NOLINTBEGIN(modernize-macro-to-enum)
 #if defined(CONSTSHAPE_DETAIL_LANES)  // Tests set this, to run the tiles of a processor that they lack.
 #  define CONSTSHAPE_DETAIL_ISA generic
 #  define CONSTSHAPE_DETAIL_REGISTERS 32
 #elif defined(__AVX512F__)
-#  define CONSTSHAPE_DETAIL_ISA avx512
+#  if defined(__AVX512BW__) && defined(__AVX512VNNI__)
+#    define CONSTSHAPE_DETAIL_ISA avx512_vnni
+#    define CONSTSHAPE_DETAIL_INT8_LANES 16
+#    define CONSTSHAPE_DETAIL_INT8_DOT
+#  elif defined(__AVX512BW__)
+#    define CONSTSHAPE_DETAIL_ISA avx512
+#    define CONSTSHAPE_DETAIL_INT8_LANES 16
+#  else
+#    define CONSTSHAPE_DETAIL_ISA avx512f
+#    define CONSTSHAPE_DETAIL_INT8_LANES 8
+#  endif
 #  define CONSTSHAPE_DETAIL_LANES 16
 #  define CONSTSHAPE_DETAIL_REGISTERS 32
 #elif defined(__AVX2__) && defined(__FMA__)
-#  define CONSTSHAPE_DETAIL_ISA avx2
+#  if defined(__AVXVNNI__)
+#    define CONSTSHAPE_DETAIL_ISA avx_vnni
+#    define CONSTSHAPE_DETAIL_INT8_DOT
+#  else
+#    define CONSTSHAPE_DETAIL_ISA avx2
+#  endif
 #  define CONSTSHAPE_DETAIL_LANES 8
+#  define CONSTSHAPE_DETAIL_INT8_LANES 8
 #  define CONSTSHAPE_DETAIL_REGISTERS 16
 #elif defined(__AVX__)
 #  define CONSTSHAPE_DETAIL_ISA avx
@@ -26,6 +44,16 @@
 #  define CONSTSHAPE_DETAIL_ISA sse2
 #  define CONSTSHAPE_DETAIL_LANES 4
 #  define CONSTSHAPE_DETAIL_REGISTERS (sizeof(void*) == 8 ? 16 : 8)
+#elif defined(__ARM_NEON) && defined(__AARCH64EL__)
+#  if defined(__ARM_FEATURE_DOTPROD)
+#    define CONSTSHAPE_DETAIL_ISA neon_dotprod
+#    define CONSTSHAPE_DETAIL_INT8_DOT
+#  else
+#    define CONSTSHAPE_DETAIL_ISA neon
+#  endif
+#  define CONSTSHAPE_DETAIL_LANES 4
+#  define CONSTSHAPE_DETAIL_INT8_LANES 4
+#  define CONSTSHAPE_DETAIL_REGISTERS 32
 #elif defined(__ARM_NEON)
 #  define CONSTSHAPE_DETAIL_ISA neon
 #  define CONSTSHAPE_DETAIL_LANES 4
@@ -35,6 +63,9 @@
 #  define CONSTSHAPE_DETAIL_LANES 1
 #  define CONSTSHAPE_DETAIL_REGISTERS 16
 #endif
+#ifdef __i386__  // It has too few registers.
+#  undef CONSTSHAPE_DETAIL_INT8_LANES
+#endif
 // NOLINTEND(modernize-macro-to-enum)
 // clang-format on
 
@@ -43,7 +74,8 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA {
 
-/// "avx512", "avx2", "avx", "sse2", "neon" or "scalar". The compiler's -march flag chooses it.
+/// "avx512_vnni", "avx512", "avx512f", "avx_vnni", "avx2", "avx", "sse2", "neon_dotprod", "neon" or "scalar". The
+/// compiler's -march flag chooses it.
 inline constexpr const char* instruction_set = CONSTSHAPE_DETAIL_SPELL(CONSTSHAPE_DETAIL_ISA);
 
 namespace detail {

@@ -21,6 +21,7 @@ const KernelEntry* kernel_table() {
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 namespace constshape::cuda {
 namespace detail {
@@ -54,6 +55,9 @@ class Engine {
       !detail::Report<detail::ArgumentCheck<Checked, true, Tensors...>>::failed && !detail::is_invalid<Checked>;
 
  public:
+  /// The device memory for its tensors. That is more than the network's `arena_bytes`, since threads run in any order.
+  static constexpr std::int64_t arena_bytes = detail::Report<detail::ArenaCheck<detail::arena_of<D>.bytes>>::bytes;
+
   /// All of the engine's work goes on `stream`, which must outlive it.
   explicit Engine(const Weights<Net>& weights, cudaStream_t stream = nullptr);
 
@@ -62,6 +66,17 @@ class Engine {
 
   /// Whether the constructor succeeded. If it did not, every call returns this failure.
   const Status& status() const { return program_.status(); }
+
+  /// The scale and zero point of an int8 input or output.
+  template <int Index = 0>
+  Quantization input_quantization() const noexcept {
+    return program_.int8().template input_quantization<Checked, Index>();
+  }
+
+  template <int Index = 0>
+  Quantization output_quantization() const noexcept {
+    return program_.int8().template output_quantization<Checked, Index>();
+  }
 
   /// Takes a host, device or mapped view or buffer for each input, then for each output, and waits for the result.
   template <class... Tensors>
@@ -73,6 +88,7 @@ class Engine {
   }
 
   /// As `run`, but it does not wait. The tensors must stay as they are until the stream has done the work.
+  /// If the stream is being captured, the kernels join the caller's graph, which must not outlive the engine.
   template <class... Tensors>
   Status enqueue(Tensors&&... tensors) {
     if constexpr (accepts<Tensors...>) {
@@ -94,6 +110,7 @@ class Engine {
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
 template <class Net, class... Extras>
 Engine<Net, Extras...>::Engine(const Weights<Net>& weights, cudaStream_t stream)
-    : program_(detail::plan_of<D>, detail::kernel_table<D, Extras...>(), weights.values(), stream) {}
+    : program_(detail::plan_of<D>, detail::kernel_table<D, Extras...>(), weights.values(), stream,
+               detail::prepared_int8(weights)) {}
 
 }  // namespace constshape::cuda

@@ -4,14 +4,16 @@
 
 #include <constshape/cuda/kernels/depthwise.hpp>
 #include <constshape/cuda/kernels/few_channels.hpp>
-#include <constshape/cuda/kernels/float_core.hpp>
 #include <constshape/cuda/kernels/gemm.hpp>
 #include <constshape/cuda/kernels/matrix_vector.hpp>
 #include <constshape/cuda/kernels/narrow_groups.hpp>
+#include <constshape/cuda/kernels/one_by_one.hpp>
 #include <constshape/cuda/kernels/points.hpp>
+#include <constshape/cuda/kernels/register_core.hpp>
 #include <constshape/cuda/kernels/rows.hpp>
 #include <constshape/cuda/kernels/tensor_core.hpp>
 #include <constshape/cuda/options.hpp>
+#include <constshape/cuda/phases.hpp>
 #include <constshape/cuda/tiling.hpp>
 #include <constshape/plan/kernels.hpp>
 
@@ -21,21 +23,40 @@
 
 namespace constshape::cuda::detail {
 
+template <class K, bool Half, int Rows, int Columns, int Splits, bool ByWarps>
+constexpr auto tiled_kernel() {
+  constexpr int threads = ByWarps ? warp_size : gemm_threads;
+  using Core = std::conditional_t<Half, TensorCore<Rows, Columns, threads>,
+                                  RegisterCore<typename Matrices<K>::Number, Rows, Columns, threads>>;
+  if constexpr (ByWarps)
+    return OneByOne<K, Core, Splits>{};
+  else
+    return Gemm<K, Core, Splits>{};
+}
+
 template <class K, int Multiprocessors, bool Half>
 constexpr auto choose_convolution() {
-  constexpr Conv g = K::value();
+  constexpr Conv g = Matrices<K>::Ordinary::value();
   if constexpr (suits_narrow_groups(g)) {
     return NarrowGroups<K>{};
   } else if constexpr (suits_matrix_vector(g)) {
     return MatrixVector<K, matrix_vector_splits(g, Multiprocessors)>{};
-  } else if constexpr (suits_few_channels(g) && !Half) {
+  } else if constexpr (suits_few_channels(g) && !Half && !Matrices<K>::transposed) {
     return FewChannels<K>{};
   } else {
-    constexpr Tiling tiling = choose_tiling(product_of(g), {Multiprocessors, Half});
-    using Core =
-        std::conditional_t<Half, TensorCore<tiling.rows, tiling.columns>, FloatCore<tiling.rows, tiling.columns>>;
-    return Gemm<K, Core, tiling.splits>{};
+    constexpr Tiling tiling = choose_tiling(g, {Multiprocessors, Half});
+    return tiled_kernel<K, Half, tiling.rows, tiling.columns, tiling.splits, tiling.by_warps>();
   }
+}
+
+template <class G>
+constexpr bool is_matrix_product([[maybe_unused]] const G& g) {
+  if constexpr (is_transposed<G>)
+    return has_phases(as_transposed(g));
+  else if constexpr (std::is_base_of_v<Conv, G>)
+    return !loops_over_channels(g);
+  else
+    return false;
 }
 
 template <class G>
@@ -55,12 +76,12 @@ constexpr auto choose_kernel() {
                 "element() that is marked CONSTSHAPE_HOST_DEVICE.");
   if constexpr (!has_formula<G>)
     return NoKernel{};
-  else if constexpr (std::is_same_v<G, Conv>)
-    return choose_convolution<K, Multiprocessors, Half>();
+  else if constexpr (suits_strips(K::value()))
+    return DepthwiseStrips<K, strip_length(by_channel(K::value()), Multiprocessors)>{};
+  else if constexpr (is_matrix_product(K::value()))
+    return choose_convolution<K, Multiprocessors, Half && !in_int8<K>>();
   else if constexpr (std::is_base_of_v<Rows, G>)
     return RowTeams<K, Multiprocessors>{};
-  else if constexpr (suits_strips(K::value()))
-    return DepthwiseStrips<K, strip_length(K::value(), Multiprocessors)>{};
   else
     return Points<K>{};
 }
@@ -68,7 +89,7 @@ constexpr auto choose_kernel() {
 template <class Kernel>
 KernelEntry entry_of() {
   KernelEntry entry{{launch_of<Kernel>()}};
-  if constexpr (requires { Kernel::pack; }) entry.pack = &Kernel::pack;
+  if constexpr (requires { Kernel::packer; }) entry.pack = Kernel::packer();
   if constexpr (requires { requires Kernel::Sums::split; }) {
     entry.launches[1] = launch_of<typename Kernel::Sums>();
     entry.scratch_bytes = Kernel::Sums::scratch_bytes;
@@ -86,8 +107,11 @@ KernelEntry entry_for(Fixed<G, Values...> /*geometry*/) {
 template <class D, class... Extras, int... Step>
 const KernelEntry* kernel_table(std::integer_sequence<int, Step...> /*steps*/) {
   [[maybe_unused]] constexpr Target target = target_of<Extras...>();
-  static const KernelEntry table[] = {entry_for<target.multiprocessors, target.fp16>(KernelAt<D, Step, Extras...>{})...,
-                                      {}};
+  static_assert(has_tensor_cores || !target.fp16,
+                "constshape: Fp16 needs tensor cores, and this build is also for a GPU that has none. Give nvcc an "
+                "-arch of sm_70 or later, or set CMAKE_CUDA_ARCHITECTURES.");
+  [[maybe_unused]] constexpr bool half = target.fp16 && has_tensor_cores;
+  static const KernelEntry table[] = {entry_for<target.multiprocessors, half>(KernelAt<D, Step, Extras...>{})..., {}};
   return table;
 }
 

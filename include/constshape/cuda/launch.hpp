@@ -27,11 +27,13 @@ struct Launch {
   unsigned threads = 0;
 };
 
+using Pack = std::vector<std::byte> (*)(const std::vector<float>&);
+
 /// How to run one step of a plan.
 struct KernelEntry {
   Launch launches[2];  ///< The second, if there is one, adds up the partial sums that the first left in the scratch.
   std::size_t scratch_bytes = 0;
-  std::vector<std::byte> (*pack)(const std::vector<float>&) = nullptr;  ///< Null if the weights are read as they are.
+  Pack pack = nullptr;  ///< Null if the weights are read as they are.
 };
 
 }  // namespace constshape::cuda::detail

@@ -81,7 +81,9 @@ class DeviceBuffer {
   static constexpr bool fits = !detail::Report<detail::ViewCheck<OnHost, Element, Shape, 1>>::failed;
 
   Status copy(T* to, const T* from, cudaStream_t stream) const {
-    return status_ ? detail::copy_and_wait(to, from, size() * sizeof(T), stream) : status_;
+    CONSTSHAPE_DETAIL_TRY(status_);
+    CONSTSHAPE_DETAIL_TRY(detail::refuse_capture(stream));
+    return detail::copy_and_wait(to, from, size() * sizeof(T), stream);
   }
 
   detail::DeviceMemory memory_;

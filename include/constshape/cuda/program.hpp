@@ -2,18 +2,20 @@
 
 // The part of the engine that does not depend on the network's type.
 
+#include <constshape/cuda/chain.hpp>
 #include <constshape/cuda/launch.hpp>
 #include <constshape/cuda/runtime.hpp>
+#include <constshape/cuda/weight_uploader.hpp>
 #include <constshape/plan/plan.hpp>
 #include <constshape/plan/runnable.hpp>
-#include <constshape/weights/fold.hpp>
+#include <constshape/weights/int8_prepare.hpp>
 #include <constshape/weights/single_layer.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace constshape::cuda::detail {
@@ -34,31 +36,38 @@ struct Binding {
 /// where it lies: when an address changes, the nodes that use it are updated.
 class Program {
  public:
-  Program(const PlanView& plan, const KernelEntry* kernels, std::span<const float> weights, cudaStream_t stream)
-      : plan_(plan), stream_(stream), status_(build({kernels, static_cast<std::size_t>(plan.step_count)}, weights)) {}
+  Program(const PlanView& plan, const KernelEntry* kernels, std::span<const float> weights, cudaStream_t stream,
+          PreparedInt8 int8 = {})
+      : plan_(plan),
+        stream_(stream),
+        int8_(std::move(int8)),
+        status_(build({kernels, static_cast<std::size_t>(plan.step_count)}, weights)) {}
 
   const Status& status() const { return status_; }
+  const PreparedInt8& int8() const { return int8_; }
 
   /// There is a binding for each input, then for each output.
   Status enqueue(std::span<const Binding> bindings) {
     CONSTSHAPE_DETAIL_TRY(check(bindings));
-    CONSTSHAPE_DETAIL_TRY(bind(bindings));
-    for (std::size_t i = 0; i < input_count(); ++i)
-      CONSTSHAPE_DETAIL_TRY(enqueue_copy(address_of(ports_[i].tensor), bindings[i].data, bindings[i].bytes, stream_));
-    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphLaunch(executable_.get(), stream_));
-    for (std::size_t i = input_count(); i < ports_.size(); ++i)
-      CONSTSHAPE_DETAIL_TRY(enqueue_copy(bindings[i].data, address_of(ports_[i].tensor), bindings[i].bytes, stream_));
-    return {};
+    bool capturing = false;
+    CONSTSHAPE_DETAIL_TRY(find_capture(stream_, capturing));
+    return submit(bindings, capturing);
   }
 
   /// It waits even after a failure, so that nothing still uses the caller's memory.
   Status run(std::span<const Binding> bindings) {
-    const Status enqueued = enqueue(bindings);
-    const Status finished = wait();
-    return enqueued ? finished : enqueued;
+    CONSTSHAPE_DETAIL_TRY(check(bindings));
+    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
+    const Status submitted = submit(bindings, false);
+    const Status finished = wait_for(stream_);
+    return submitted ? finished : submitted;
   }
 
-  Status wait() const { return status_ ? wait_for(stream_) : status_; }
+  Status wait() const {
+    CONSTSHAPE_DETAIL_TRY(check({}));
+    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
+    return wait_for(stream_);
+  }
 
  private:
   struct PortPlace {
@@ -66,16 +75,12 @@ class Program {
     void* in_place = nullptr;  ///< The caller's memory, or null if the tensor passes through the arena.
   };
 
-  struct KernelNode {
-    int step = 0;
-    Launch launch;
-    Arguments arguments;
-    cudaGraphNode_t handle = nullptr;
-  };
-
   std::size_t input_count() const { return static_cast<std::size_t>(plan_.graph.totals.inputs); }
 
   Status build(std::span<const KernelEntry> kernels, std::span<const float> weights) {
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGetDevice(&device_));
+    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
+    CONSTSHAPE_DETAIL_TRY(int8_.status);
     for (int port = 0; port < port_count(plan_.graph); ++port)
       ports_.push_back({behind_reshapes(plan_.graph, port_node(plan_.graph, port))});
 
@@ -85,59 +90,43 @@ class Program {
     CONSTSHAPE_DETAIL_TRY(allocate(arena_, static_cast<std::size_t>(plan_.arena_bytes)));
     CONSTSHAPE_DETAIL_TRY(allocate(scratch_, scratch_bytes));
 
-    cudaGraph_t graph = nullptr;
-    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphCreate(&graph, 0));
-    graph_.reset(graph);
-    for (int step = 0; const KernelEntry& kernel : kernels) CONSTSHAPE_DETAIL_TRY(add_step(step++, kernel, weights));
-
-    cudaGraphExec_t executable = nullptr;
-    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphInstantiateWithFlags(&executable, graph, 0));
-    executable_.reset(executable);
-    return {};
-  }
-
-  Status add_step(int step, const KernelEntry& kernel, std::span<const float> weights) {
-    const StepWeights folded = fold_weights(plan_.graph, plan_.steps[step], weights);
-    Arguments arguments{{}, scratch_.get()};
-    CONSTSHAPE_DETAIL_TRY(kernel.pack != nullptr ? upload(kernel.pack(folded.weights), arguments.io.weights)
-                                                 : upload(folded.weights, arguments.io.weights));
-    CONSTSHAPE_DETAIL_TRY(upload(folded.biases, arguments.io.biases));
-    locate_tensors(step, arguments.io);
-    for (const Launch& launch : kernel.launches)
-      if (launch.kernel != nullptr) CONSTSHAPE_DETAIL_TRY(append({step, launch, arguments}));
-    return {};
-  }
-
-  template <class T>
-  Status upload(const std::vector<T>& values, const float*& address) {
-    if (values.empty()) return {};
-    DeviceMemory& memory = weights_.emplace_back();
-    CONSTSHAPE_DETAIL_TRY(allocate(memory, values.size() * sizeof(T)));
-    address = static_cast<const float*>(memory.get());
-    return copy_and_wait(memory.get(), values.data(), values.size() * sizeof(T), stream_);
-  }
-
-  /// The graph is a chain, because the arena's plan reuses memory in the order of the steps.
-  Status append(KernelNode node) {
-    void* arguments = &node.arguments;
-    const cudaKernelNodeParams parameters = parameters_of(node.launch, &arguments);
-    const cudaGraphNode_t* last = nodes_.empty() ? nullptr : &nodes_.back().handle;
-    CONSTSHAPE_DETAIL_CUDA_TRY(
-        cudaGraphAddKernelNode(&node.handle, graph_.get(), last, last != nullptr ? 1 : 0, &parameters));
-    nodes_.push_back(node);
-    return {};
-  }
-
-  static cudaKernelNodeParams parameters_of(const Launch& launch, void** arguments) {
-    return {reinterpret_cast<void*>(launch.kernel), dim3(launch.blocks), dim3(launch.threads), 0, arguments, nullptr};
+    WeightUploader uploader(plan_.graph, weights, int8_, stream_, weights_);
+    for (int step = 0; step < plan_.step_count; ++step) {
+      const KernelEntry& kernel = kernels[static_cast<std::size_t>(step)];
+      Operands io;
+      CONSTSHAPE_DETAIL_TRY(uploader.upload(plan_.steps[step], kernel.pack, io));
+      for (const Launch& launch : kernel.launches)
+        if (launch.kernel != nullptr) chain_.links.push_back({step, launch, {io, scratch_.get()}});
+    }
+    locate_tensors();
+    return chain_.instantiate();
   }
 
   Status check(std::span<const Binding> bindings) const {
     CONSTSHAPE_DETAIL_TRY(status_);
-    if (!executable_) return Status::error("the engine has been moved from.");
-    for (std::size_t i = 0; i < bindings.size(); ++i)
+    if (!chain_.instantiated()) return Status::error("the engine has been moved from.");
+    for (std::size_t i = 0; i < bindings.size(); ++i) {
       if (bindings[i].data == nullptr)
         return Status::error("argument " + std::to_string(i + 1) + " is null. If it is a buffer, see its status().");
+      for (std::size_t other = input_count(); other < i; ++other)
+        if (bindings[other].overlaps(bindings[i]))
+          return Status::error("arguments " + std::to_string(other + 1) + " and " + std::to_string(i + 1) +
+                               " overlap. Give each output memory of its own.");
+    }
+    int current = 0;
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGetDevice(&current));
+    if (current == device_) return {};
+    return Status::error("the engine is on device " + std::to_string(device_) + ", but this thread is on device " +
+                         std::to_string(current) + ". Call cudaSetDevice first.");
+  }
+
+  Status submit(std::span<const Binding> bindings, bool capturing) {
+    bind(bindings);
+    for (std::size_t i = 0; i < input_count(); ++i)
+      CONSTSHAPE_DETAIL_TRY(enqueue_copy(address_of(ports_[i].tensor), bindings[i].data, bindings[i].bytes, stream_));
+    CONSTSHAPE_DETAIL_TRY(capturing ? chain_.launch_each(stream_) : chain_.replay(stream_));
+    for (std::size_t i = input_count(); i < ports_.size(); ++i)
+      CONSTSHAPE_DETAIL_TRY(enqueue_copy(bindings[i].data, address_of(ports_[i].tensor), bindings[i].bytes, stream_));
     return {};
   }
 
@@ -149,34 +138,24 @@ class Program {
     return usable;
   }
 
-  Status bind(std::span<const Binding> bindings) {
+  void bind(std::span<const Binding> bindings) {
+    bool moved = false;
     for (std::size_t i = 0; i < ports_.size(); ++i) {
       void* const in_place = usable_in_place(bindings, i) ? bindings[i].data : nullptr;
-      stale_ = stale_ || in_place != ports_[i].in_place;
+      moved = moved || in_place != ports_[i].in_place;
       ports_[i].in_place = in_place;
     }
-    if (stale_)
-      for (KernelNode& node : nodes_) CONSTSHAPE_DETAIL_TRY(update(node));
-    stale_ = false;
-    return {};
+    if (moved) locate_tensors();
   }
 
-  /// Launches that are already on the stream keep the addresses that they had.
-  Status update(KernelNode& node) {
-    Arguments moved = node.arguments;
-    locate_tensors(node.step, moved.io);
-    if (std::memcmp(&moved, &node.arguments, sizeof moved) == 0) return {};
-    void* arguments = &moved;
-    const cudaKernelNodeParams parameters = parameters_of(node.launch, &arguments);
-    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphExecKernelNodeSetParams(executable_.get(), node.handle, &parameters));
-    node.arguments = moved;
-    return {};
-  }
-
-  void locate_tensors(int index, Operands& io) const {
-    const Step& step = plan_.steps[index];
-    for (int i = 0; i < operand_count(plan_.graph, step); ++i) io.inputs[i] = address_of(operand(plan_.graph, step, i));
-    io.output = address_of(step.result);
+  void locate_tensors() {
+    for (Chain::Link& link : chain_.links) {
+      const Step& step = plan_.steps[link.step];
+      Operands& io = link.arguments.io;
+      for (int i = 0; i < operand_count(plan_.graph, step); ++i)
+        io.inputs[i] = address_of(operand(plan_.graph, step, i));
+      io.output = address_of(step.result);
+    }
   }
 
   /// A tensor that is several ports lies at the first, and is copied to the others.
@@ -190,15 +169,14 @@ class Program {
 
   PlanView plan_;
   cudaStream_t stream_;
+  PreparedInt8 int8_;
+  int device_ = 0;
   DeviceMemory arena_;
   DeviceMemory scratch_;
   std::vector<DeviceMemory> weights_;
-  LaunchGraph graph_;  ///< Kept because it owns the nodes' handles.
-  ExecutableGraph executable_;
-  std::vector<KernelNode> nodes_;
+  Chain chain_;
   std::vector<PortPlace> ports_;
-  bool stale_ = false;  ///< Some node may not know where a port now lies.
-  Status status_;       ///< Last, because `build` fills the others.
+  Status status_;  ///< Last, because `build` fills the others.
 };
 
 }  // namespace constshape::cuda::detail

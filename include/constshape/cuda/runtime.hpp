@@ -29,13 +29,18 @@ inline const char* advice_for(cudaError_t error) {
     case cudaErrorStubLibrary:
       return " There is no NVIDIA driver, or it is older than this program's CUDA. Install one, or use cpu::Engine.";
     case cudaErrorNoDevice: return " There is no GPU to run on. Check CUDA_VISIBLE_DEVICES, or use cpu::Engine.";
+    case cudaErrorInvalidDeviceFunction:
+    case cudaErrorUnsupportedPtxVersion:
     case cudaErrorNoKernelImageForDevice: return " Build for this GPU: see nvcc's -arch, or CMAKE_CUDA_ARCHITECTURES.";
+    case cudaErrorStreamCaptureImplicit:
+      return " The default stream cannot be used while another is being captured. Pass a stream of your own.";
     default: return "";
   }
 }
 
 inline Status outcome(cudaError_t error, std::string_view call) {
   if (error == cudaSuccess) return {};
+  static_cast<void>(cudaGetLastError());  // Else the caller would find it again, after a launch of their own.
   return Status::error(std::string(call.substr(0, call.find('('))) + " failed: " + cudaGetErrorString(error) + "." +
                        advice_for(error));
 }
@@ -61,6 +66,21 @@ inline Status allocate(DeviceMemory& memory, std::size_t bytes) {
 inline Status enqueue_copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
   if (to == from || bytes == 0) return {};
   return CONSTSHAPE_DETAIL_CUDA_CALL(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+}
+
+inline Status find_capture(cudaStream_t stream, bool& capturing) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  CONSTSHAPE_DETAIL_CUDA_TRY(cudaStreamIsCapturing(stream, &capture));
+  capturing = capture != cudaStreamCaptureStatusNone;
+  return {};
+}
+
+/// Comes before anything that waits or allocates, since to try either would spoil the caller's capture.
+inline Status refuse_capture(cudaStream_t stream) {
+  bool capturing = false;
+  CONSTSHAPE_DETAIL_TRY(find_capture(stream, capturing));
+  if (!capturing) return {};
+  return Status::error("the stream is being captured, so nothing can wait for it. Only enqueue can be captured.");
 }
 
 inline Status wait_for(cudaStream_t stream) { return CONSTSHAPE_DETAIL_CUDA_CALL(cudaStreamSynchronize(stream)); }

@@ -39,7 +39,14 @@ using Message = Says<Literal<error_text<Check>.size() + 1>(error_text<Check>.vie
 template <FaultKind Kind, class Details>
 constexpr bool Error<Kind, Details>::report() {
   constexpr bool ok = Kind == FaultKind::none;
+#ifdef __clang__  // It offers this in C++20 too.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc++26-extensions"
+#endif
   static_assert(ok, Details::text);
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
   return true;
 }
 
@@ -166,7 +173,11 @@ constexpr bool Error<Kind, Details>::report() {
                   "constshape: two layouts meet, and nothing is transposed or broadcast silently. Convert one with "
                   "to_layout or broadcast_like.");
   if constexpr (Kind == K::mixed_elements)
-    static_assert(Program::ok, "constshape: two element types meet. Convert one with cast.");
+    static_assert(Program::ok, "constshape: two element types meet. Convert one with quantize, dequantize or cast.");
+  if constexpr (Kind == K::wrong_element)
+    static_assert(Program::ok,
+                  "constshape: the element type does not fit. quantize takes float or int8, dequantize takes int8, "
+                  "and only an int8 tensor has a scale and a zero point.");
   if constexpr (Kind == K::mismatched_extent)
     static_assert(Program::ok,
                   "constshape: the inputs differ along an axis. Give both branches the same policy and stride, crop "
@@ -183,7 +194,8 @@ constexpr bool Error<Kind, Details>::report() {
                   "batch. Correct the target, or reorder with to_layout.");
   if constexpr (Kind == K::bad_name)
     static_assert(Program::ok,
-                  "constshape: a layer with parameters needs a name, and a name has at most 255 characters.");
+                  "constshape: a layer with parameters, or in int8 with a scale of its own, needs a name, and a name "
+                  "has at most 255 characters.");
   if constexpr (Kind == K::duplicate_name)
     static_assert(Program::ok,
                   "constshape: two layers have this name. Rename one (in a loop: name / index), or write shared(name) "
@@ -221,10 +233,27 @@ constexpr bool Error<Kind, Details>::report() {
     static_assert(Program::ok,
                   "constshape: a buffer has the wrong shape, element type or constness. Declare it from the shape that "
                   "it must have, such as Buffer<float, Net::Output>.");
+  if constexpr (Kind == K::wrong_arena)
+    static_assert(Program::ok,
+                  "constshape: the arena is too small, or its type is not aligned to 4 bytes. Declare it as a "
+                  "micro::Arena<Net>.");
+  if constexpr (Kind == K::wrong_weights)
+    static_assert(Program::ok,
+                  "constshape: the embedded weights were made for another network, or by a later release. Embed them "
+                  "again.");
   if constexpr (Kind == K::no_kernel)
     static_assert(Program::ok,
-                  "constshape: the engine cannot run this layer. Arithmetic needs float (see cast), and a layer of "
-                  "your own must be listed: Engine<Net, YourLayer>.");
+                  "constshape: the engine cannot run this layer. Arithmetic needs float (see cast and dequantize) "
+                  "or, for most layers, int8; and a layer of your own must be listed: Engine<Net, YourLayer>.");
+  if constexpr (Kind == K::over_budget)
+    static_assert(Program::ok,
+                  "constshape: the network needs more than its budget allows. Start with the layer that costs most.");
+  if constexpr (Kind == K::finding)
+    static_assert(Program::ok,
+                  "constshape: the review has a finding at this layer. Mend it, or accept it with "
+                  "Waive<\"layer\", FindingKind::kind>.");
+  if constexpr (Kind == K::different_layers)
+    static_assert(Program::ok, "constshape: the two networks differ, first at this layer. Make it the same in both.");
   return true;
 }
 // NOLINTEND(readability-function-cognitive-complexity)

@@ -13,7 +13,8 @@
 #define CONSTSHAPE_DETAIL_LABELS(X) \
   X(layer) X(line) X(axis) X(policy) X(option) X(value) X(limit) X(input) X(window) X(pads) X(output) X(shape) \
   X(layout) X(element) X(first) X(second) X(got) X(expected) X(divisor) X(first_used_on_line) X(closest) X(rule) \
-  X(window_that_fits) X(which_gives) X(TfSame_gives) X(argument)
+  X(window_that_fits) X(which_gives) X(TfSame_gives) X(argument) X(smallest_input) X(input_that_works) \
+  X(input_looks_like) X(cause_on_line) X(policy_that_fits) X(finding)
 // clang-format on
 
 namespace constshape {
@@ -82,7 +83,7 @@ constexpr Phrase say(std::span<const std::int64_t> numbers, Label label = Label:
   phrase.label = label;
   for (const std::int64_t number : numbers) {
     phrase.text << (phrase.count > 0 ? "x" : "") << number;
-    phrase.numbers[phrase.count++] = number;
+    if (phrase.count < Phrase::max_numbers) phrase.numbers[phrase.count++] = number;
   }
   return phrase;
 }

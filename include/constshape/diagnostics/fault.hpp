@@ -25,6 +25,7 @@ enum class FaultKind : std::uint8_t {
   wrong_layout,
   mixed_layouts,
   mixed_elements,
+  wrong_element,
   mismatched_extent,
   unknown_axis,
   out_of_range,
@@ -41,6 +42,11 @@ enum class FaultKind : std::uint8_t {
   unexpected_shape,
   wrong_view,
   no_kernel,
+  wrong_arena,
+  wrong_weights,
+  over_budget,
+  finding,
+  different_layers,
 };
 
 /// Where something is written in the user's source.
@@ -109,18 +115,23 @@ constexpr std::string_view file_name(std::string_view path) {
   return path.substr(start);
 }
 
-/// Opens the message with "conv `stem` (app.cpp:12): ". A layer with no name goes by its sort, and an alias, which has
-/// no line, by its name.
-constexpr Fault locate(const Fault& cause, std::string_view sort, std::string_view name, SourceLine where) {
-  Fault fault;
-  fault.kind = cause.kind;
-  fault.layer << name;
-  fault.where = where;
+/// Says "conv `stem` (app.cpp:12)". A layer with no name goes by its sort, and an alias, which has no line, by its
+/// name.
+constexpr void append_layer(Fault& fault, std::string_view sort, std::string_view name, SourceLine where) {
   if (name.empty() || where.line == 0)
     append(fault, {say(name.empty() ? sort : name, Label::layer)});
   else
     append(fault, {sort, " `", say(name, Label::layer), "`"});
   if (where.line > 0) append(fault, {" (", say(file_name(where.file)), ":", say(where.line, Label::line), ")"});
+}
+
+/// Opens the message with the layer.
+constexpr Fault locate(const Fault& cause, std::string_view sort, std::string_view name, SourceLine where) {
+  Fault fault;
+  fault.kind = cause.kind;
+  fault.layer << name;
+  fault.where = where;
+  append_layer(fault, sort, name, where);
   fault.message << ": " << cause.message;
   for (std::size_t i = 0; i < cause.facts.size; ++i) fault.facts.add(cause.facts.items[i]);
   return fault;

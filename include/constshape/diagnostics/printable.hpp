@@ -12,10 +12,10 @@ namespace constshape::detail {
 inline constexpr std::size_t shown_name_bytes = 200;
 inline constexpr std::size_t shown_path_bytes = 4096;
 
-/// Whether a character could command a terminal, break a line or reorder the text around it.
+/// Whether a character could command a terminal, break a line, reorder the text around it or spoil an XML file.
 inline bool is_control_character(char32_t code) {
   return code < 0x20 || (code >= 0x7F && code < 0xA0) || code == 0x061C || code == 0x200E || code == 0x200F ||
-         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
 }
 
 /// Untrusted text, fit for a message: cut off near `limit` bytes, with controls and broken UTF-8 written as \xNN.

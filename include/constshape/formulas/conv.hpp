@@ -30,11 +30,38 @@ struct Conv : Windows {
     return unpadded || (position >= 0 && position < input);
   }
 
+  /// Calls `visit(tap, offset in the input)` for each tap that is not on padding.
+#ifdef __CUDACC__  // `visit` may be one that only the host can call.
+#pragma nv_exec_check_disable
+#endif
+  template <class K, class Visit>
+  CONSTSHAPE_DETAIL_FORMULA static void for_each_tap(const Point& at, const Visit& visit) {
+    using G = typename K::Geometry;
+    constexpr G g = K::value();
+    Point from = at;
+    for (int z = 0; z < g.windows[0].kernel; ++z) {
+      if (!G::template reaches<K, 0>(at, z, from)) continue;
+      for (int y = 0; y < g.windows[1].kernel; ++y) {
+        if (!G::template reaches<K, 1>(at, y, from)) continue;
+        for (int x = 0; x < g.windows[2].kernel; ++x)
+          if (G::template reaches<K, 2>(at, x, from))
+            visit((z * g.windows[1].kernel + y) * g.windows[2].kernel + x, dot(from, g.a));
+      }
+    }
+  }
+
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static V with_residual(const Point& at, const Operands& io, V sum) {
+    constexpr auto g = K::value();
+    if constexpr (g.residual != 0) sum += load<V, g.b[inner]>(io.in(1) + dot(at, g.b));
+    return sum;
+  }
+
   /// Adds the residual to a sum that has its bias, activates it and stores it.
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static void finish(const Point& at, const Operands& io, V sum) {
     constexpr auto g = K::value();
-    if constexpr (g.residual != 0) sum += load<V, g.b[inner]>(io.in(1) + dot(at, g.b));
+    sum = with_residual<K>(at, io, sum);
     store<g.out[inner]>(io.out() + dot(at, g.out),
                         activated<g.activation.curve>(sum, g.activation.alpha, g.activation.beta));
   }
@@ -90,7 +117,7 @@ struct ConvTranspose : Conv {
 
   template <class K, int Axis>
   CONSTSHAPE_DETAIL_FORMULA static bool reaches(const Point& at, int tap, Point& from) {
-    constexpr ConvTranspose g = K::value();
+    constexpr auto g = K::value();
     constexpr PlacedWindow window = g.windows[Axis];
     return (from[loop::depth + Axis] = window.source(at[loop::depth + Axis], tap, g.input[Axis])) >= 0;
   }

@@ -12,6 +12,7 @@
 #include <constshape/shape/host_device.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -72,12 +73,22 @@ struct Loops {
   Point b;
 };
 
+/// The records of the layers of an int8 step: its head, and the add and the clip that are fused into it. A clip that
+/// is itself the head is also `clip`.
+struct Records {
+  const std::int32_t* head = nullptr;
+  const std::int32_t* add = nullptr;
+  const std::int32_t* clip = nullptr;
+};
+
 /// The memory that one kernel call works on.
 struct Operands {
   const void* inputs[4]{};
   const float* weights = nullptr;
   const float* biases = nullptr;
   void* output = nullptr;
+  const std::int8_t* int8_values = nullptr;  ///< A kernel, a constant or a table.
+  Records records{};
 
   template <class T = float>
   CONSTSHAPE_DETAIL_FORMULA const T* in(int index = 0) const {

@@ -61,7 +61,10 @@ struct Resampling {
     // Rounded in whole half pixels, where a fused multiply-add cannot move a tie.
     const float twice = 2 * scaled(output);
     const bool down = rounding == Rounding::floor || rounding == Rounding::half_up;
-    const int halves = static_cast<int>(down ? ::floorf(twice) : ::ceilf(twice)) - half_pixels;
+    // Without floorf or ceilf, so that int8 firmware needs no maths library.
+    const auto whole = static_cast<int>(twice);
+    const auto cut = static_cast<float>(whole);
+    const int halves = whole + (!down && cut < twice ? 1 : 0) - (down && cut > twice ? 1 : 0) - half_pixels;
     return within((halves + (rounding == Rounding::half_up || rounding == Rounding::ceil ? 1 : 0)) >> 1);
   }
 

@@ -11,6 +11,39 @@
 namespace constshape::detail {
 
 template <Curve C, class V>
+CONSTSHAPE_DETAIL_FORMULA V by_lane(V x, [[maybe_unused]] float exponent) {
+  if constexpr (lanes_of<V> > 1) {
+    for (int i = 0; i < lanes_of<V>; ++i) x[i] = by_lane<C, float>(x[i], exponent);
+  } else {
+    if constexpr (C == Curve::pow) x = ::powf(x, exponent);
+    if constexpr (C == Curve::sqrt) x = ::sqrtf(x);
+    if constexpr (C == Curve::log) x = ::logf(x);
+    if constexpr (C == Curve::softplus) x = greater_of(0.0F, x) + ::log1pf(::expf(-::fabsf(x)));
+    if constexpr (C == Curve::sin) x = ::sinf(x);
+    if constexpr (C == Curve::cos) x = ::cosf(x);
+    if constexpr (C == Curve::floor) x = ::floorf(x);
+    if constexpr (C == Curve::ceil) x = ::ceilf(x);
+    if constexpr (C == Curve::round) x = ::rintf(x);
+  }
+  return x;
+}
+
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V power(V x, float exponent) {
+  if (exponent == 2) return x * x;
+  if (exponent == 3) return x * x * x;
+  return exponent == -0.5F ? 1.0F / square_root(x) : by_lane<Curve::pow>(x, exponent);
+}
+
+/// tanh(log(1 + e^x)) as a fraction of e^x. Above 20 it is 1 in float.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V mish_gate(V x) {
+  const V e = exponential(lesser_of(splat<V>(20), x));
+  const V n = e * (e + 2.0F);
+  return n / (n + 2.0F);
+}
+
+template <Curve C, class V>
 CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe_unused]] float beta) {
   if constexpr (C == Curve::relu) x = greater_of(V{}, x);
   if constexpr (C == Curve::leaky_relu) x = x < 0.0F ? x * alpha : x;
@@ -25,6 +58,11 @@ CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe
   if constexpr (C == Curve::gelu_tanh)
     x = 0.5F * x * (1.0F + hyperbolic_tangent(0.797884561F * (x + 0.044715F * x * x * x)));
   if constexpr (C == Curve::exp) x = exponential(x);
+  if constexpr (C == Curve::abs) x = x > 0.0F ? x : 0.0F - x;
+  if constexpr (C == Curve::erf) x = error_function(x);
+  if constexpr (C == Curve::mish) x = x * mish_gate(x);
+  if constexpr (C == Curve::pow) x = power(x, alpha);
+  if constexpr (C >= Curve::sqrt) x = by_lane<C>(x, alpha);
   return x;
 }
 

@@ -41,4 +41,20 @@ struct Resize : Loops {
   }
 };
 
+/// A resize to the nearest neighbour only moves elements, so it serves any type.
+template <class T>
+struct Nearest : Resize {
+  constexpr bool lanewise() const { return false; }
+
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
+    constexpr Nearest g = K::value();
+    Point from = at;
+    CONSTSHAPE_DETAIL_UNROLL
+    for (int i = 0; i < 3; ++i)
+      from[loop::depth + i] = g.axes[i].input == 1 ? 0 : g.axes[i].nearest(g.rounding, at[loop::depth + i]);
+    io.out<T>()[dot(at, g.out)] = io.in<T>()[dot(from, g.a)];
+  }
+};
+
 }  // namespace constshape::detail

@@ -4,6 +4,7 @@
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/name.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/supposition.hpp>
 #include <constshape/graph/tensor.hpp>
 #include <constshape/shape/checked.hpp>
 
@@ -26,6 +27,7 @@ inline void the_network_has_far_too_many_layers() {}
 class Graph {
  public:
   constexpr Graph() = default;
+  constexpr explicit Graph(const Supposition& supposition) : supposition_(supposition) {}
   Graph(const Graph&) = delete;  // Tensors point at it.
   Graph& operator=(const Graph&) = delete;
   constexpr ~Graph() = default;
@@ -56,8 +58,8 @@ class Graph {
 
   /// All inputs come before the first layer.
   constexpr Tensor input(const ShapeValue& shape, Element element = Element::float32) {
-    Node node{.element = element, .shape = shape};
-    if (!is_sound(shape) || !count(node)) {
+    Node node{.element = element, .shape = supposition_.applied_to_input(shape)};
+    if (!is_sound(node.shape) || !count(node)) {
       record(locate(too_large(node), "input", "", {}));
       node.shape = {};
     }
@@ -77,6 +79,12 @@ class Graph {
 
   constexpr const Fault& fault() const { return fault_; }
 
+  /// The first input of the layer at fault. 0 if no layer is.
+  constexpr int read_at_fault() const { return read_at_fault_; }
+
+  /// Those that were added, and those that passed their input through after a fault.
+  constexpr int layers() const { return layers_; }
+
   constexpr void record(const Fault& fault) {
     if (!fault_) fault_ = fault;
   }
@@ -86,6 +94,10 @@ class Graph {
   constexpr std::int64_t extent_after_fault(std::int64_t extent) {
     return ++questions_after_fault_ < 500 ? extent : (questions_after_fault_ % 2 == 0 ? 1 : 1 << 14);
   }
+
+  /// If no block asks for a spatial extent, the size of the input has no bearing on the blocks' own rules.
+  constexpr void note_question(Axis axis) { size_was_asked_ = size_was_asked_ || (axis >= Axis::D && axis <= Axis::W); }
+  constexpr bool size_was_asked() const { return size_was_asked_; }
 
   /// Says in which layer's shape rule the fault arose.
   constexpr void attribute_fault(const LayerName& name, const char* sort) {
@@ -132,11 +144,13 @@ class Graph {
                                {"the network has more than the limit of ", say(max_layers, Label::limit),
                                 " layers. Split it into several networks."}));
     if (!claim(name, node)) return -1;
+    if (totals_.inputs + layers_ - 1 == supposition_.layer) node.shape = resized(node.shape, supposition_.output_size);
     if (!count(node)) return refuse(name, node, too_large(node));
     return nodes_.push_back(node);
   }
 
   constexpr int refuse(const LayerName& name, const Node& node, const Fault& cause) {
+    if (!fault_ && node.inputs.count > 0) read_at_fault_ = edges_[node.inputs.first];
     record(locate(cause, node.sort, name.view(), name.where));
     return -1;
   }
@@ -148,7 +162,8 @@ class Graph {
         node.biases > most_values || node.statistics > most_values || !node.shape.well_formed())
       return false;
     if (!node.shares) {
-      node.offset = totals_.parameters + totals_.statistics;
+      node.offset = totals_.parameters + totals_.statistics - totals_.int8_values;
+      totals_.int8_values += node.element == Element::int8 ? node.weights + node.biases + node.statistics : 0;
       totals_.parameters += node.weights + node.biases;
       totals_.statistics += node.statistics;
     }
@@ -192,6 +207,11 @@ class Graph {
              make_fault(FaultKind::duplicate_name,
                         {"the name is taken by the layer on line ", say(owner.where.line, Label::first_used_on_line),
                          ". Rename one (in a loop: name / index), or write shared(name) to reuse its weights."}));
+    else if (owner.element != node.element)
+      refuse(name, node,
+             make_fault(FaultKind::bad_sharing, {"it is ", say(node.element, Label::got), ", and the layer on line ",
+                                                 say(owner.where.line, Label::first_used_on_line), " is ",
+                                                 say(owner.element, Label::expected), ". Give each its own name."}));
     else if (!same_weights(owner, node))
       refuse(name, node,
              make_fault(FaultKind::bad_sharing,
@@ -208,7 +228,7 @@ class Graph {
   static constexpr bool same_weights(const Node& a, const Node& b) {
     if (a.op != b.op || a.weights != b.weights || a.biases != b.biases || a.statistics != b.statistics) return false;
     if (a.weights + a.biases + a.statistics == 0) return true;
-    bool same = a.groups == b.groups;
+    bool same = a.groups == b.groups && (a.element != Element::int8 || a.depthwise == b.depthwise);
     for (int i = 0; i < max_spatial_rank; ++i) same = same && a.windows[i].kernel == b.windows[i].kernel;
     return same && varying_extents(a) == varying_extents(b);
   }
@@ -219,9 +239,12 @@ class Graph {
   List<std::int64_t> numbers_;
   List<float> reals_;
   std::int16_t named_[name_slots]{};  ///< Node ids, by hash. Node 0 is an input, so 0 is free.
+  Supposition supposition_;
   Totals totals_;
   int layers_ = 0;
+  int read_at_fault_ = 0;
   int questions_after_fault_ = 0;
+  bool size_was_asked_ = false;
   std::int64_t bytes_ = 0;  ///< Of all tensors, which bounds every sum that the arena planner makes.
   Fault fault_;
 };

@@ -2,7 +2,9 @@
 
 #include <constshape/diagnostics/copy.hpp>
 
+#include <cstddef>
 #include <initializer_list>
+#include <span>
 #include <utility>
 
 namespace constshape::detail {
@@ -68,6 +70,15 @@ class List {
   T* items_ = nullptr;
   int size_ = 0;
   int capacity_ = 0;
+};
+
+/// A list in an array of the exact size, which can outlive constant evaluation.
+template <class T, int Count>
+struct Kept {
+  T items[static_cast<std::size_t>(Count) + 1]{};
+
+  constexpr explicit Kept(const List<T>& list) { copy_n(list.begin(), Count, items); }
+  constexpr std::span<const T> all() const { return {items, static_cast<std::size_t>(Count)}; }
 };
 
 }  // namespace constshape::detail

@@ -42,6 +42,8 @@ enum class Op : std::uint8_t {
   space_to_depth,
   channel_shuffle,
   cast,
+  quantize,
+  dequantize,
   custom,  ///< numbers: the id of the layer's type, then the words of its options.
 };
 
@@ -91,7 +93,7 @@ struct Node {
   Extract inputs{};
   ShapeValue shape{};
 
-  // Its values lie at `offset` in the network's weights, in this order.
+  // Unless it is int8, its values lie at `offset` in the network's floats, in this order.
   std::int64_t weights = 0;
   std::int64_t biases = 0;
   std::int64_t statistics = 0;
@@ -140,7 +142,12 @@ struct Totals {
   std::int64_t parameters = 0;
   std::int64_t statistics = 0;
   std::int64_t macs = 0;
+  std::int64_t int8_values = 0;  ///< The parameters and statistics that belong to int8 layers.
 };
+
+constexpr std::int64_t float_values(const Totals& totals) {
+  return totals.parameters + totals.statistics - totals.int8_values;
+}
 
 /// A finished graph, whether it was traced at compile time or at run time. Nodes follow their inputs.
 struct GraphView {

@@ -46,6 +46,19 @@ enum class Curve : std::int32_t {
   gelu,
   gelu_tanh,
   exp,
+  abs,
+  erf,
+  mish,
+  pow,
+  // From here on the C library works on each lane.
+  sqrt,
+  log,
+  softplus,
+  sin,
+  cos,
+  floor,
+  ceil,
+  round,
 };
 
 struct Activation {

@@ -20,6 +20,7 @@ constexpr std::int64_t extent(Tensor x, Axis axis, SourceLine where = SourceLine
   if (!detail::Graph::of(x)) return 1;
   const std::int64_t found = detail::Graph::node_of(x).shape.extent(axis);
   if (detail::Graph::follows_fault(x)) return detail::Graph::of(x)->extent_after_fault(detail::larger(found, 1));
+  detail::Graph::of(x)->note_question(axis);
   if (found > 0) return found;
   const LayerName name(where);
   detail::Draft(name, "extent", detail::Op::input, x).select(axis);

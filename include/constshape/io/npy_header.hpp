@@ -46,21 +46,23 @@ inline void scan_python_shape(HeaderScanner& scanner, std::vector<std::int64_t>&
   }
 }
 
+struct NpySpelling {
+  std::string_view numpy;
+  std::string_view safetensors;
+};
+
+inline constexpr NpySpelling npy_spellings[] = {
+    {"f2", "F16"}, {"f4", "F32"}, {"f8", "F64"}, {"b1", "BOOL"}, {"i1", "I8"},  {"i2", "I16"},
+    {"i4", "I32"}, {"i8", "I64"}, {"u1", "U8"},  {"u2", "U16"},  {"u4", "U32"}, {"u8", "U64"},
+};
+
 /// Reads a dtype such as "<f4": a byte order, a kind and a size in bytes.
 inline Status decode_npy_dtype(std::string_view dtype, NpyHeader& header) {
-  struct Spelling {
-    std::string_view numpy;
-    std::string_view safetensors;
-  };
-  static constexpr Spelling spellings[] = {
-      {"f2", "F16"}, {"f4", "F32"}, {"f8", "F64"}, {"b1", "BOOL"}, {"i1", "I8"},  {"i2", "I16"},
-      {"i4", "I32"}, {"i8", "I64"}, {"u1", "U8"},  {"u2", "U16"},  {"u4", "U32"}, {"u8", "U64"},
-  };
   const std::string_view code = dtype.substr(dtype.find_first_of("<>|=") == 0 ? 1 : 0);
   const auto fault = [&](const char* cause) { return Status::error("the dtype " + printable_name(dtype) + cause); };
   if (code.starts_with('O')) return fault(" means pickled Python objects; convert the array with astype('float32')");
 
-  for (const Spelling& spelling : spellings) {
+  for (const NpySpelling& spelling : npy_spellings) {
     if (spelling.numpy != code) continue;
     header.type = spelling.safetensors;
     header.element_size = static_cast<std::size_t>(code.back() - '0');

@@ -21,12 +21,17 @@
 namespace constshape {
 namespace detail {
 
-inline Status read_safetensors_header(ByteSource& source, std::vector<SafetensorsEntry>& entries) {
+struct SafetensorsFile {
+  SavedTensors tensors;
+  Metadata metadata;
+};
+
+inline Status read_safetensors_header(ByteSource& source, std::vector<SafetensorsEntry>& entries, Metadata& metadata) {
   std::vector<std::byte> bytes;
   if (Status status = source.read(8, "the header's length", bytes); !status) return status;
   const auto length = load_little_endian<std::uint64_t>(bytes.data());
   if (Status status = source.read_header(length, file_limits::safetensors_header_bytes, bytes); !status) return status;
-  return parse_safetensors_header(as_characters(bytes), entries);
+  return parse_safetensors_header(as_characters(bytes), entries, metadata);
 }
 
 /// Gives each entry a tensor with no bytes yet.
@@ -63,11 +68,11 @@ inline Status check_data_coverage(std::span<const SafetensorsEntry> entries, std
   return {};
 }
 
-inline Status parse_safetensors(ByteSource& source, SavedTensors& tensors) {
+inline Status parse_safetensors(ByteSource& source, SafetensorsFile& file) {
   if (Status status = check_file_kind(source.opening(), safetensors_file); !status) return status;
   std::vector<SafetensorsEntry> entries;
-  if (Status status = read_safetensors_header(source, entries); !status) return status;
-  if (Status status = declare_tensors(entries, tensors); !status) return status;
+  if (Status status = read_safetensors_header(source, entries, file.metadata); !status) return status;
+  if (Status status = declare_tensors(entries, file.tensors); !status) return status;
 
   std::sort(entries.begin(), entries.end(), [](const SafetensorsEntry& a, const SafetensorsEntry& b) {
     return std::pair(a.begin, a.end) < std::pair(b.begin, b.end);
@@ -76,21 +81,30 @@ inline Status parse_safetensors(ByteSource& source, SavedTensors& tensors) {
 
   for (const SafetensorsEntry& entry : entries) {
     const auto size = static_cast<std::uint64_t>(entry.end - entry.begin);
-    if (Status status = source.read(size, entry.title(), tensors[entry.name].bytes); !status) return status;
+    if (Status status = source.read(size, entry.title(), file.tensors[entry.name].bytes); !status) return status;
   }
+  return {};
+}
+
+template <class Origin>
+Status read_tensors(const Origin& origin, SavedTensors& tensors, Metadata* metadata) {
+  SafetensorsFile file;
+  if (Status status = read_into(file, origin, parse_safetensors); !status) return status;
+  tensors = std::move(file.tensors);
+  if (metadata) *metadata = std::move(file.metadata);
   return {};
 }
 
 }  // namespace detail
 
 /// Replaces `tensors` with those of a safetensors file, whatever their types. A failure leaves `tensors` as it was.
-inline Status read_safetensors(const std::string& path, SavedTensors& tensors) {
-  return detail::read_into(tensors, path, detail::parse_safetensors);
+inline Status read_safetensors(const std::string& path, SavedTensors& tensors, Metadata* metadata = nullptr) {
+  return detail::read_tensors(path, tensors, metadata);
 }
 
 /// The same for a file that is already in memory. The tensors own copies of their bytes.
-inline Status read_safetensors(std::span<const std::byte> file, SavedTensors& tensors) {
-  return detail::read_into(tensors, file, detail::parse_safetensors);
+inline Status read_safetensors(std::span<const std::byte> file, SavedTensors& tensors, Metadata* metadata = nullptr) {
+  return detail::read_tensors(file, tensors, metadata);
 }
 
 }  // namespace constshape

@@ -69,12 +69,15 @@ inline void scan_safetensors_entry(JsonScanner& json, SafetensorsEntry& entry) {
   json.require_key("data_offsets", has_offsets);
 }
 
-inline void skip_safetensors_metadata(JsonScanner& json) {
+inline void scan_safetensors_metadata(JsonScanner& json, Metadata& metadata) {
   if (json.accept("null")) return;
   json.object([&](const std::string& key) {
-    const bool is_string = json.next_is("\"");
+    if (json.next_is("\"")) {
+      metadata[key] = json.string();
+      return;
+    }
     json.skip_value();
-    if (!is_string) json.fail("__metadata__ may hold only strings, but " + printable_name(key) + " has another value");
+    json.fail("__metadata__ may hold only strings, but " + printable_name(key) + " has another value");
   });
 }
 
@@ -100,13 +103,14 @@ inline Status check_safetensors_entry(const SafetensorsEntry& entry) {
 }
 
 /// Appends the header's entries in the order of the text, each one checked alone.
-inline Status parse_safetensors_header(std::string_view text, std::vector<SafetensorsEntry>& entries) {
+inline Status parse_safetensors_header(std::string_view text, std::vector<SafetensorsEntry>& entries,
+                                       Metadata& metadata) {
   JsonScanner json(text);
   bool has_metadata = false;
   json.object([&](const std::string& name) {
     if (name == "__metadata__") {
       json.note_key(name, has_metadata);
-      skip_safetensors_metadata(json);
+      scan_safetensors_metadata(json, metadata);
       return;
     }
     SafetensorsEntry& entry = entries.emplace_back();

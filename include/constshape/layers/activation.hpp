@@ -66,7 +66,14 @@ constexpr Tensor gelu(const LayerName& name, Tensor x) {
 constexpr Tensor gelu_tanh(const LayerName& name, Tensor x) {
   return detail::activate(name, "gelu_tanh", x, {detail::Curve::gelu_tanh});
 }
-constexpr Tensor exp(const LayerName& name, Tensor x) { return detail::activate(name, "exp", x, {detail::Curve::exp}); }
+/// log(1 + exp(x))
+constexpr Tensor softplus(const LayerName& name, Tensor x) {
+  return detail::activate(name, "softplus", x, {detail::Curve::softplus});
+}
+/// x * tanh(softplus(x))
+constexpr Tensor mish(const LayerName& name, Tensor x) {
+  return detail::activate(name, "mish", x, {detail::Curve::mish});
+}
 
 /// A leaky ReLU whose slopes are learned.
 constexpr Tensor prelu(const LayerName& name, Tensor x, const PreluOptions& options = {}) {
@@ -100,7 +107,8 @@ constexpr Tensor hard_swish(Tensor x, SourceLine at = SourceLine::here()) { retu
 constexpr Tensor silu(Tensor x, SourceLine at = SourceLine::here()) { return silu(at, x); }
 constexpr Tensor gelu(Tensor x, SourceLine at = SourceLine::here()) { return gelu(at, x); }
 constexpr Tensor gelu_tanh(Tensor x, SourceLine at = SourceLine::here()) { return gelu_tanh(at, x); }
-constexpr Tensor exp(Tensor x, SourceLine at = SourceLine::here()) { return exp(at, x); }
+constexpr Tensor softplus(Tensor x, SourceLine at = SourceLine::here()) { return softplus(at, x); }
+constexpr Tensor mish(Tensor x, SourceLine at = SourceLine::here()) { return mish(at, x); }
 constexpr Tensor softmax(Tensor x, Axis axis, SourceLine at = SourceLine::here()) { return softmax(at, x, axis); }
 
 }  // namespace constshape

@@ -15,6 +15,12 @@ constexpr Refusal refuse_layouts(const Draft& layer, const ShapeValue& other) {
                                                        : "Give both the same axes, with broadcast_like or reshape."});
 }
 
+constexpr Refusal refuse_elements(const Draft& layer, Element a, Element b) {
+  const bool quantized = (a == Element::int8 && b == Element::float32) || (a == Element::float32 && b == Element::int8);
+  return layer.refuse(FaultKind::mixed_elements, {say(a), " meets ", say(b), ". Convert one with ",
+                                                  quantized ? "quantize or dequantize." : "cast."});
+}
+
 constexpr Refusal refuse_extents(const Draft& layer, const ShapeValue& other, Axis axis, const Phrase& way_out) {
   return layer.refuse(FaultKind::mismatched_extent,
                       {"the inputs differ along ", say(axis), ": ", say(layer.in.extent(axis), Label::got), " in ",
@@ -32,9 +38,7 @@ constexpr const char* way_to_agree(const ShapeValue& a, const ShapeValue& b, int
 constexpr bool join(Draft& layer, Tensor x, int free = -1) {
   if (layer.follows_fault() || !layer.needs_tensor(x)) return false;
   const Node& other = Graph::node_of(x);
-  if (other.element != layer.node.element)
-    return layer.refuse(FaultKind::mixed_elements,
-                        {say(layer.node.element), " meets ", say(other.element), ". Convert one with cast."});
+  if (other.element != layer.node.element) return refuse_elements(layer, layer.node.element, other.element);
   if (!layer.in.same_axes(other.shape)) return refuse_layouts(layer, other.shape);
   if (const int i = first_difference(layer.in, other.shape, free); i >= 0)
     return refuse_extents(layer, other.shape, layer.in.axis_at(i), way_to_agree(layer.in, other.shape, i));

@@ -31,7 +31,7 @@ constexpr Tensor broadcast(const LayerName& name, const char* sort, Tensor x, co
 
 /// The constant is as small as it can be, and is then broadcast.
 constexpr Tensor commit_constant(Draft& layer, Tensor like, SourceLine where) {
-  layer.node.element = Element::float32;
+  if (layer.node.element != Element::int8 || layer.node.weights == 0) layer.node.element = Element::float32;
   layer.node.inputs.count = 0;
   layer.node.shape = keep_only(layer.in, layer.node.axes);
   return broadcast(where, "broadcast_like", layer.commit(), shape_of(like));
@@ -47,7 +47,8 @@ constexpr Tensor broadcast_to(const LayerName& name, Tensor x, const ShapeValue&
   return detail::broadcast(name, "broadcast_to", x, shape);
 }
 
-/// A tensor of the shape of `like`, whose values vary along `axes` and are loaded with the weights.
+/// A tensor of the shape of `like`, whose values vary along `axes` and are loaded with the weights. It is int8 if
+/// `like` is, and otherwise float.
 constexpr Tensor constant(const LayerName& name, Tensor like, const Axes& axes) {
   detail::Draft layer(name, "constant", detail::Op::constant, like);
   if (!layer.select(axes)) return like;
@@ -55,7 +56,7 @@ constexpr Tensor constant(const LayerName& name, Tensor like, const Axes& axes) 
   return detail::commit_constant(layer, like, name.where);
 }
 
-/// The same, with the values along one axis written out: `constant(x, Axis::C, {0.485F, 0.456F, 0.406F})`.
+/// The same in float, with the values along one axis written out: `constant(x, Axis::C, {0.485F, 0.456F, 0.406F})`.
 constexpr Tensor constant(Tensor like, Axis axis, std::initializer_list<float> values,
                           SourceLine at = SourceLine::here()) {
   const LayerName name(at);
@@ -68,6 +69,22 @@ constexpr Tensor constant(Tensor like, Axis axis, std::initializer_list<float> v
                          detail::say(layer.in.extent(axis), detail::Label::expected), " positions along ",
                          detail::say(axis), " of ", detail::say(layer.in), ". Give one for each."});
   return detail::commit_constant(layer, like, at);
+}
+
+/// A tensor of any shape, all of whose values are loaded with the weights. `beside` is any tensor of the network.
+constexpr Tensor constant_of_shape(const LayerName& name, Tensor beside, const ShapeValue& shape,
+                                   Element element = Element::float32) {
+  detail::Draft layer(name, "constant_of_shape", detail::Op::constant, beside);
+  if (!detail::is_sound(shape)) return layer.refuse(detail::unsound(shape));
+  if (element != Element::float32 && element != Element::int8)
+    return layer.refuse(FaultKind::wrong_element,
+                        {"a constant cannot be ", detail::say(element), ". Make it float32 or int8."});
+  layer.node.element = element;
+  layer.node.inputs.count = 0;
+  layer.node.shape = shape;
+  layer.node.axes = detail::only(shape.rank()) - 1;
+  layer.node.weights = shape.size();
+  return layer.commit();
 }
 
 // The same, with no name.

@@ -12,8 +12,8 @@ struct PadOptions {
   PerAxis before = 0;
   PerAxis after = 0;
   PadMode mode = PadMode::constant;
-  float value = 0;
-  Axes axes{};  ///< Those that the lists refer to. Left out, they are the spatial axes.
+  float value = 0;  ///< In int8 it is quantized, so 0 gives the zero point.
+  Axes axes{};      ///< Those that the lists refer to. Left out, they are the spatial axes.
 };
 
 namespace detail {
@@ -32,7 +32,7 @@ constexpr bool check_pad(const Draft& layer, PadMode mode, Axis axis, std::strin
 constexpr bool check_pad_value(const Draft& layer, float value) {
   const ElementFacts& element = facts(layer.node.element);
   const auto wide = static_cast<double>(value);
-  return layer.node.element == Element::float32 ||
+  return layer.node.element == Element::float32 || layer.node.element == Element::int8 ||
          (is_finite(value) && wide >= element.lowest && wide <= element.highest &&
           static_cast<double>(static_cast<std::int64_t>(wide)) == wide) ||
          layer.refuse(FaultKind::bad_option, {".", say("value", Label::option), " is not one that ",

@@ -74,9 +74,8 @@ constexpr std::int64_t count_empty_windows(const PlacedWindow& w, std::int64_t i
     return larger(0, smaller(outputs, divide_up(position - w.position(std::int64_t{0}, tap), w.stride)));
   };
   std::int64_t empty = before(0, w.kernel - 1) + outputs - before(input, 0);
-  if (w.dilation > input)  // The input can fall between two taps.
-    for (std::int64_t o = before(0, w.kernel - 1); o < before(0, 0); ++o)
-      empty += w.taps_on_input(o, input).count() < 1 ? 1 : 0;
+  for (std::int64_t tap = 1; w.dilation > input && tap < w.kernel; ++tap)  // The input can fall between two taps.
+    empty += larger(0, before(0, tap - 1) - before(input, tap));
   return empty;
 }
 

@@ -4,10 +4,12 @@
 
 #include <constshape/formulas/geometry.hpp>
 #include <constshape/plan/custom_kernel.hpp>
+#include <constshape/plan/int8_lowering.hpp>
 #include <constshape/plan/lowering.hpp>
 #include <constshape/plan/plan.hpp>
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace constshape::detail {
@@ -23,6 +25,9 @@ struct StepKernel {
 
     if constexpr (op == Op::custom)
       return lower_custom<D, step.head, UserLayers...>(std::make_index_sequence<plan.graph[step.head].inputs.count>{});
+    else if constexpr (computes_in_int8(plan.graph, plan.graph[step.head]))
+      return int8_geometry<op, int8_form(plan.graph, plan.graph[step.head]), plan.graph[step.head].depthwise>(
+          plan.graph, step, lower);
     else if constexpr (op == Op::conv_transpose)
       return ConvTranspose{lower.conv()};
     else if constexpr (is_depthwise(plan.graph, plan.graph[step.head]))
@@ -35,6 +40,8 @@ struct StepKernel {
       return lower.map();
     else if constexpr (op == Op::lrn)
       return lower.lrn();
+    else if constexpr (op == Op::resize && !std::is_same_v<Out, float>)
+      return Nearest<Out>{lower.resize()};
     else if constexpr (op == Op::resize)
       return lower.resize();
     else if constexpr (op == Op::reduce)

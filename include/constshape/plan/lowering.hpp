@@ -28,9 +28,12 @@ class Lowering {
         in_(operand_count(graph_, step_) > 0 ? stored(plan, operand(graph_, step_, 0)) : Strided(node_.shape, false)),
         second_(operand_count(graph_, step_) > 1 ? stored(plan, operand(graph_, step_, 1)) : Strided()) {}
 
-  constexpr Conv conv() const {
+  constexpr Conv conv() const { return conv(is_depthwise(graph_, node_)); }
+
+  /// If `one_group`, the last loop is over all the filters, each of which reads the channel at its own position.
+  constexpr Conv conv(bool one_group) const {
     if (!is_image(node_.shape.layout())) return dense();
-    const int groups = is_depthwise(graph_, node_) ? 1 : static_cast<int>(node_.groups);
+    const int groups = one_group ? 1 : static_cast<int>(node_.groups);
     const int filters = out_.extent(Axis::C) / groups;
     Conv g{windows(), in_.extent(Axis::C) / static_cast<int>(node_.groups), step_.residual < 0 ? 0 : 1,
            step_.activation};
@@ -71,11 +74,16 @@ class Lowering {
     return g;
   }
 
+  /// The loops of an elementwise layer.
+  constexpr Loops elements() const {
+    LoopNest nest;
+    nest.add(node_.shape, all_axes, out_, in_, node_.inputs.count == 2 ? second_ : weights());
+    return nest.merge().loops();
+  }
+
   constexpr Map map() const {
     const bool weighted = node_.op != Op::binary && node_.op != Op::activation;
-    LoopNest nest;
-    nest.add(node_.shape, all_axes, out_, in_, weighted ? weights() : second_);
-    Map g{nest.merge().loops(), node_.arithmetic, Map::Second::weights, 0, 0, step_.activation};
+    Map g{elements(), node_.arithmetic, Map::Second::weights, 0, 0, step_.activation};
     if (node_.op == Op::prelu) g.arithmetic = Arithmetic::prelu;
     if (is_affine(node_.op)) {
       g.arithmetic = Arithmetic::mul;

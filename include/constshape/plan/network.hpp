@@ -4,6 +4,7 @@
 #include <constshape/graph/lookup.hpp>
 #include <constshape/graph/trace.hpp>
 #include <constshape/plan/plan.hpp>
+#include <constshape/ways_out/hints.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -11,9 +12,9 @@
 namespace constshape {
 namespace detail {
 
-template <class Declaration>
+template <std::int64_t Bytes>
 struct ArenaCheck {
-  static constexpr std::int64_t bytes = arena_of<Declaration>.bytes;
+  static constexpr std::int64_t bytes = Bytes;
   static constexpr bool failed = bytes > max_bytes;
   static constexpr Fault fault() {
     return make_fault(FaultKind::overflow,
@@ -35,8 +36,8 @@ struct ValidNetwork {
   static constexpr std::int64_t statistics = outline<D>.totals.statistics;
   /// Multiply-accumulates of convolutions and dense layers, taps on padding included.
   static constexpr std::int64_t macs = outline<D>.totals.macs;
-  /// All the working memory of an engine, inputs and outputs included. It may shrink in later releases.
-  static constexpr std::int64_t arena_bytes = Report<ArenaCheck<D>>::bytes;
+  /// All the working memory of the portable kernels, inputs and outputs included. It may shrink in later releases.
+  static constexpr std::int64_t arena_bytes = Report<ArenaCheck<tight_arena_of<D>.bytes>>::bytes;
 
   // Each of these is a shape, or an `Of` if the elements are not float.
   template <int Index>
@@ -81,7 +82,7 @@ template <class Net>
 inline constexpr bool is_invalid = std::is_same_v<Net, InvalidNetwork>;
 
 template <auto Function, class... Inputs>
-struct Checking : Traced<Declared<Function, Inputs...>> {
+struct Checking : Advised<Declared<Function, Inputs...>> {
   using D = Declared<Function, Inputs...>;
   using Network = std::conditional_t<outline<D>.valid && !D::follows_error, ValidNetwork<D>, InvalidNetwork>;
 };
@@ -98,6 +99,6 @@ inline constexpr bool valid = detail::outline<detail::Declared<Function, Inputs.
 
 /// What its error would say, as a value. Its kind is `none` if there is no fault.
 template <auto Function, class... Inputs>
-inline constexpr Fault fault = detail::Traced<detail::Declared<Function, Inputs...>>::fault();
+inline constexpr Fault fault = detail::Advised<detail::Declared<Function, Inputs...>>::fault();
 
 }  // namespace constshape

@@ -1,10 +1,12 @@
 #pragma once
 
-// A network's schedule and arena, each made in a constant evaluation of its own, and only if it is asked for.
+// A network's schedule and arenas, each made in a constant evaluation of its own, and only if it is asked for.
 
 #include <constshape/graph/trace.hpp>
 #include <constshape/plan/arena.hpp>
+#include <constshape/plan/overlap.hpp>
 #include <constshape/plan/schedule.hpp>
+#include <constshape/plan/tight_arena.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +23,14 @@ struct PlanView {
 
   /// Where in the arena a node's tensor starts, in bytes.
   constexpr std::int64_t offset_of(int id) const { return offsets[storage[id].block]; }
+
+  /// Whether a step's output starts within its input, so that its kernel must go from the end to the start.
+  constexpr bool walks_backwards(const Step& step) const {
+    if (step.part > 0 || graph[step.head].inputs.count == 0) return false;
+    const int input = operand(graph, step, 0);
+    const std::int64_t ahead = offset_of(step.result) - offset_of(input);
+    return ahead > 0 && ahead < bytes_of(graph[input]);
+  }
 };
 
 template <class Declaration>
@@ -35,7 +45,8 @@ struct FrozenSchedule {
   Step steps[static_cast<std::size_t>(totals.edges)]{};
 
   constexpr FrozenSchedule() {
-    const Schedule schedule(graph_of<Declaration>);
+    constexpr GraphView graph = graph_of<Declaration>;  // For a reference, nvcc may not instantiate it in time.
+    const Schedule schedule(graph);
     copy_n(schedule.storage.begin(), totals.nodes, storage);
     copy_n(schedule.blocks.begin(), block_count = schedule.blocks.size(), blocks);
     copy_n(schedule.steps.begin(), step_count = schedule.steps.size(), steps);
@@ -46,28 +57,50 @@ template <class Declaration>
 inline constexpr FrozenSchedule<Declaration> schedule_of{};
 
 template <class Declaration>
+inline constexpr Timetable timetable_of{schedule_of<Declaration>.steps, schedule_of<Declaration>.step_count,
+                                        schedule_of<Declaration>.storage, schedule_of<Declaration>.blocks,
+                                        schedule_of<Declaration>.block_count};
+
+template <class Declaration>
 struct FrozenArena {
   static constexpr int count = schedule_of<Declaration>.block_count;
 
   std::int64_t bytes = 0;
   std::int64_t offsets[static_cast<std::size_t>(count)]{};
 
-  constexpr FrozenArena() {
-    const Arena arena = ArenaPlanner(schedule_of<Declaration>.blocks, count).plan();
-    bytes = arena.bytes;
+  constexpr explicit FrozenArena(const Arena& arena) : bytes(arena.bytes) {
     copy_n(arena.offsets.begin(), count, offsets);
+  }
+
+  constexpr Arena thawed() const {
+    Arena arena{{}, bytes};
+    arena.offsets.append(offsets, count);
+    return arena;
   }
 };
 
-template <class Declaration>
-inline constexpr FrozenArena<Declaration> arena_of{};
+/// For kernels that work in any order: no two live blocks overlap.
+template <class D>
+inline constexpr FrozenArena<D> arena_of{ArenaPlanner(schedule_of<D>.blocks, schedule_of<D>.block_count).plan()};
 
-template <class Declaration>
-inline constexpr PlanView plan_of{graph_of<Declaration>,
-                                  schedule_of<Declaration>.steps,
-                                  schedule_of<Declaration>.step_count,
-                                  schedule_of<Declaration>.storage,
-                                  arena_of<Declaration>.offsets,
-                                  arena_of<Declaration>.bytes};
+template <class D>
+inline constexpr Kept<Overlap, schedule_of<D>.block_count> overlaps_of{find_overlaps(graph_of<D>, timetable_of<D>)};
+
+template <class D>
+inline constexpr FrozenArena<D> tight_arena_of{
+    TightPlanner(schedule_of<D>.blocks, overlaps_of<D>.items, schedule_of<D>.block_count)
+        .improve(arena_of<D>.thawed())};
+
+template <class D>
+constexpr PlanView plan_in(const FrozenArena<D>& arena) {
+  return {graph_of<D>,   schedule_of<D>.steps, schedule_of<D>.step_count, schedule_of<D>.storage,
+          arena.offsets, arena.bytes};
+}
+
+template <class D>
+inline constexpr PlanView plan_of = plan_in(arena_of<D>);
+
+template <class D>
+inline constexpr PlanView tight_plan_of = plan_in(tight_arena_of<D>);
 
 }  // namespace constshape::detail

@@ -4,6 +4,7 @@
 
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/formulas/geometry.hpp>
+#include <constshape/graph/int8_form.hpp>
 #include <constshape/layers/custom.hpp>
 #include <constshape/plan/network.hpp>
 #include <constshape/shape/view.hpp>
@@ -17,18 +18,24 @@
 namespace constshape::detail {
 
 /// These do no arithmetic, so they work on any element type.
-constexpr bool only_moves(Op op) {
+constexpr bool only_moves(const Node& node) {
+  const Op op = node.op;
   return op == Op::input || op == Op::broadcast || op == Op::reshape || op == Op::transpose || op == Op::slice ||
          op == Op::pad || op == Op::concat || op == Op::depth_to_space || op == Op::space_to_depth ||
-         op == Op::channel_shuffle || op == Op::cast;
+         op == Op::channel_shuffle || op == Op::cast || (op == Op::resize && !node.linear);
 }
 
-enum class Obstacle : std::uint8_t { none, size, element, unlisted };
+enum class Obstacle : std::uint8_t { none, size, element, int8, unnamed, unlisted };
 
 constexpr Obstacle obstacle(const GraphView& graph, const Node& node, std::initializer_list<std::int64_t> user_layers) {
   if (node.shape.size() > max_engine_elements || node.weights > max_engine_elements) return Obstacle::size;
+  if (const Int8Form form = int8_form(graph, node); form != Int8Form::none && form != Int8Form::given) {
+    if (form == Int8Form::missing) return Obstacle::int8;
+    return has_own_quantization(graph, node) && !names_its_quantization(graph, node) ? Obstacle::unnamed
+                                                                                     : Obstacle::none;
+  }
   if (node.op != Op::custom)
-    return only_moves(node.op) || node.inputs.count == 0 || graph[graph.input_of(node)].element == Element::float32
+    return only_moves(node) || node.inputs.count == 0 || graph[graph.input_of(node)].element == Element::float32
                ? Obstacle::none
                : Obstacle::element;
   for (const std::int64_t id : user_layers)
@@ -42,8 +49,16 @@ constexpr Fault no_kernel(const GraphView& graph, const Node& node, Obstacle why
                                             " elements or weights in a layer, and this gives ", say(node.shape),
                                             ". Run a smaller input or batch."});
   if (why == Obstacle::element)
-    return make_fault(FaultKind::no_kernel, {"there is no kernel for ", say(graph[graph.input_of(node)].element),
-                                             ". Convert its input with cast(x, Element::float32)."});
+    return make_fault(FaultKind::no_kernel,
+                      {"there is no kernel for ", say(graph[graph.input_of(node)].element),
+                       ", only for float32 and int8. Convert its input with cast(x, Element::float32)."});
+  if (why == Obstacle::int8)
+    return make_fault(FaultKind::no_kernel, {"there is no kernel for ", say(Element::int8), ". ",
+                                             is_affine(node.op) ? "Fold it into the layer before it, or put" : "Put",
+                                             " it between dequantize and quantize."});
+  if (why == Obstacle::unnamed)
+    return make_fault(FaultKind::bad_name, {"in ", say(Element::int8), " it has a scale and a zero point of its own, ",
+                                            "which are found by name. Give it one."});
   return make_fault(FaultKind::no_kernel, {"the engine does not know the type of this ", say(node.sort, Label::value),
                                            " layer. List it after the network: Engine<Net, YourLayer>."});
 }

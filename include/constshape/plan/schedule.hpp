@@ -2,6 +2,7 @@
 
 // Turns a graph into steps, each one kernel call, and says which tensors share memory.
 
+#include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/node.hpp>
 
@@ -109,6 +110,8 @@ class Schedule {
     Step& step = steps[tensors_[input].written];
     const Node& head = graph_.nodes[step.head];
     if (step.result != input || step.activation.curve != Curve::identity) return false;
+    // An int8 curve is a table, and so a step of its own.
+    if (node.element == Element::int8 && node.op != Op::binary && !is_clip(node.activation)) return false;
 
     if (node.op == Op::activation && (is_convolution(head.op) || is_elementwise(head.op)))
       step.activation = node.activation;

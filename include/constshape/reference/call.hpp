@@ -16,6 +16,8 @@ struct Call {
   const Node& node;
   const std::vector<Array>& tensors;
   LayerValues values;
+  const std::int8_t* int8_values = nullptr;
+  const std::int32_t* record = nullptr;
   LayoutFacts layout = facts(node.shape.layout());
 
   const Array& in(int index = 0) const { return tensors[static_cast<std::size_t>(graph.input_of(node, index))]; }
@@ -26,6 +28,8 @@ struct Call {
     return values(role, flat(keep_only(node.shape, node.axes), index), otherwise);
   }
 };
+
+using Kernel = void (*)(const Call&, Array&);
 
 /// Calls `visit` with each index that differs from `index` only along `axes`, in memory order.
 template <class Visit>

@@ -2,38 +2,16 @@
 
 // Layers whose output depends on one element of each input.
 
-#include <constshape/formulas/pointwise.hpp>
+#include <constshape/formulas/chosen.hpp>
 #include <constshape/reference/call.hpp>
 
 #include <cmath>
 #include <cstddef>
-#include <utility>
 
 namespace constshape::reference::detail {
 
-// The formulas take their variant as a template argument; these choose it at run time.
-template <int... C>
-float activate(const Activation& activation, float x, std::integer_sequence<int, C...> /*curves*/) {
-  ((x = activation.curve == Curve{C} ? activated<Curve{C}>(x, activation.alpha, activation.beta) : x), ...);
-  return x;
-}
-
-template <int... A>
-float combine(Arithmetic arithmetic, float a, float b, std::integer_sequence<int, A...> /*arithmetics*/) {
-  ((a = arithmetic == Arithmetic{A} ? combined<Arithmetic{A}>(a, b) : a), ...);
-  return a;
-}
-
-inline float combine(Arithmetic arithmetic, double a, double b) {
-  return combine(arithmetic, static_cast<float>(a), static_cast<float>(b),
-                 std::make_integer_sequence<int, static_cast<int>(Arithmetic::prelu) + 1>{});
-}
-
 inline void activation(const Call& call, Array& out) {
-  out.fill([&](const Index& at) {
-    return activate(call.node.activation, static_cast<float>(call.in()[at]),
-                    std::make_integer_sequence<int, static_cast<int>(Curve::exp) + 1>{});
-  });
+  out.fill([&](const Index& at) { return activate(call.node.activation, static_cast<float>(call.in()[at])); });
 }
 
 inline void binary(const Call& call, Array& out) {

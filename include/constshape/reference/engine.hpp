@@ -63,10 +63,14 @@ const Kernel* user_kernels(std::integer_sequence<int, Id...> /*nodes*/) {
   return table;
 }
 
-template <class D, class... UserLayers>
-Interpreter make_interpreter(std::span<const float> weights) {
+template <class D, class... UserLayers, class Net>
+Interpreter make_interpreter(const Weights<Net>& weights) {
   constexpr int nodes = sizeof...(UserLayers) > 0 ? graph_of<D>.size() : 0;
-  return {graph_of<D>, weights, user_kernels<D, UserLayers...>(std::make_integer_sequence<int, nodes>{})};
+  const Kernel* kernels = user_kernels<D, UserLayers...>(std::make_integer_sequence<int, nodes>{});
+  if constexpr (has_int8(graph_of<D>))
+    return Interpreter(WeightsAccess::stored(weights), kernels);
+  else
+    return {graph_of<D>, weights.values(), kernels};
 }
 
 }  // namespace detail
@@ -78,11 +82,24 @@ class Engine {
   using D = typename Checked::Declaration;
 
  public:
-  explicit Engine(const Weights<Net>& weights)
-      : interpreter_(detail::make_interpreter<D, UserLayers...>(weights.values())) {}
+  explicit Engine(const Weights<Net>& weights) : interpreter_(detail::make_interpreter<D, UserLayers...>(weights)) {}
 
   template <detail::Weightless Same = Net>
   Engine() : Engine(Weights<Same>()) {}
+
+  /// A failure if the weights of an int8 layer were refused. Running such an engine ends the program with the message.
+  const Status& status() const noexcept { return interpreter_.int8().status; }
+
+  /// The scale and zero point of an int8 input or output.
+  template <int Index = 0>
+  Quantization input_quantization() const noexcept {
+    return interpreter_.int8().template input_quantization<Checked, Index>();
+  }
+
+  template <int Index = 0>
+  Quantization output_quantization() const noexcept {
+    return interpreter_.int8().template output_quantization<Checked, Index>();
+  }
 
   /// Takes a View or a Buffer for each input, then for each output.
   template <class... Tensors>

@@ -6,9 +6,11 @@
 #include <constshape/formulas/pointwise.hpp>
 #include <constshape/reference/call.hpp>
 #include <constshape/reference/elementwise.hpp>
+#include <constshape/reference/int8.hpp>
 #include <constshape/reference/movement.hpp>
 #include <constshape/reference/reductions.hpp>
 #include <constshape/reference/windows.hpp>
+#include <constshape/weights/int8_prepare.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -17,14 +19,14 @@
 
 namespace constshape::reference::detail {
 
-using Kernel = void (*)(const Call&, Array&);
-
 inline void same_values(const Call& call, Array& out) { out.values = call.in().values; }
 
-/// Null for an input and for a user's layer.
+/// Null for an input, for a user's layer, and for one that always computes in int8.
 inline Kernel kernel_for(Op op) {
   switch (op) {
     case Op::input:
+    case Op::quantize:
+    case Op::dequantize:
     case Op::custom: return nullptr;
     case Op::constant: return constant;
     case Op::conv:
@@ -76,11 +78,20 @@ class Interpreter {
     for (int id = 0; id < graph.size(); ++id) tensors_.emplace_back(graph[id].shape);
   }
 
+  /// For a graph with int8 layers. `int8().status` says whether its weights were accepted.
+  explicit Interpreter(const StoredWeights& weights, const Kernel* user_kernels = nullptr)
+      : Interpreter(weights.graph(), weights.floats(), user_kernels) {
+    int8_ = prepare_int8(weights);
+    int8_kernel_for_ = int8_kernel_for;
+  }
+
+  const PreparedInt8& int8() const { return int8_; }
   const GraphView& graph() const { return graph_; }
   Array& operator[](int id) { return tensors_[static_cast<std::size_t>(id)]; }
   const Array& operator[](int id) const { return tensors_[static_cast<std::size_t>(id)]; }
 
   void run() {
+    int8_.abort_if_refused();
     for (int id = graph_.totals.inputs; id < graph_.size(); ++id) run(id, graph_[id]);
   }
 
@@ -88,8 +99,15 @@ class Interpreter {
   void run(int id, const Node& node) {
     Array& out = (*this)[id];
     if (out.shape != node.shape) out = Array(node.shape);
-    const Kernel kernel = node.op == Op::custom ? user_kernels_[id] : kernel_for(node.op);
-    kernel({graph_, node, tensors_, values_of(node, weights_)}, out);
+    Call call{graph_, node, tensors_, values_of(node, weights_)};
+    Kernel kernel = int8_kernel_for_ != nullptr ? int8_kernel_for_(int8_form(graph_, node)) : nullptr;
+    if (kernel != nullptr) {
+      call.int8_values = int8_.values.data() + int8_.places[id].values;
+      call.record = int8_.words.data() + int8_.places[id].words;
+    } else {
+      kernel = node.op == Op::custom ? user_kernels_[id] : kernel_for(node.op);
+    }
+    kernel(call, out);
     for (double& value : out.values) value = representable(node.element, value);
   }
 
@@ -98,6 +116,8 @@ class Interpreter {
   std::vector<float> weights_;
   const Kernel* user_kernels_;
   std::vector<Array> tensors_;
+  PreparedInt8 int8_;
+  Kernel (*int8_kernel_for_)(Int8Form) = nullptr;  ///< A pointer, so that a float program compiles none of them.
 };
 
 }  // namespace constshape::reference::detail

@@ -34,14 +34,16 @@ inline void slice(const Call& call, Array& out) {
   });
 }
 
-inline void pad(const Call& call, Array& out) {
+inline void pad_with(const Call& call, double constant, Array& out) {
   out.fill([&](Index at) {
     for (int i = 0; i < out.shape.rank(); ++i)
       at[i] = padded_source(call.node.pad_mode, static_cast<int>(at[i] - call.number(i)),
                             static_cast<int>(call.in().shape[i]));
-    return call.in().contains(at) ? call.in()[at] : double{call.node.value};
+    return call.in().contains(at) ? call.in()[at] : constant;
   });
 }
+
+inline void pad(const Call& call, Array& out) { pad_with(call, double{call.node.value}, out); }
 
 inline void concat(const Call& call, Array& out) {
   const int axis = first_of(call.node.axes);

@@ -6,6 +6,7 @@
 #include <constshape/review/comparison.hpp>
 #include <constshape/review/variations.hpp>
 #include <constshape/weights/load.hpp>
+#include <constshape/weights/saved_values.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -49,6 +50,7 @@ class Comparer {
         tolerance_(tolerance) {}
 
   Comparison compare() {
+    if (const Status& status = ours_.int8().status; !status) return {status.message()};
     for (int id = 0; id < graph_.totals.inputs; ++id) {
       std::vector<float> values;
       if (const Status status = read(id, graph_[id].shape, values); !status)
@@ -102,7 +104,13 @@ class Comparer {
     if (without_ones(tensor.shape) != without_ones(expected.shape))
       return Status::error("is " + shape_text(tensor.shape) + " in the source and " + shape_text(expected.shape) +
                            " here");
-    if (Status status = to_floats(tensor, values); !status) return status;
+    if (graph_[id].element == Element::int8) {
+      std::vector<std::int8_t> whole;
+      if (Status status = to_values(tensor, whole); !status) return status;
+      values.assign(whole.begin(), whole.end());
+    } else if (Status status = to_floats(tensor, values); !status) {
+      return status;
+    }
     values = expected.rearranged(values);
     trained_.features(id).apply(values, 1);
     return {};
@@ -202,11 +210,11 @@ class Comparer {
 /// Runs the reference kernels on the saved "input" (then "input1"...), and compares each named layer with the tensor
 /// saved under its name. The tensors are in the source's layout. A layer matches if its error is within `tolerance`.
 template <class... UserLayers, class Net>
-Comparison compare(const Weights<Net>& weights, const SavedTensors& activations, Source source,
-                   const SourceOptions& options = {}, double tolerance = 1e-4) {
+[[nodiscard]] Comparison compare(const Weights<Net>& weights, const SavedTensors& activations, Source source,
+                                 const SourceOptions& options = {}, double tolerance = 1e-4) {
   using D = typename detail::Report<detail::Runnable<Net, UserLayers...>>::Network::Declaration;
-  return detail::Comparer(reference::detail::make_interpreter<D, UserLayers...>(weights.values()), activations, source,
-                          options, tolerance)
+  return detail::Comparer(reference::detail::make_interpreter<D, UserLayers...>(weights), activations, source, options,
+                          tolerance)
       .compare();
 }
 

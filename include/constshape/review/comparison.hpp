@@ -16,7 +16,8 @@ struct LayerComparison {
 };
 
 /// A network's activations beside those of the framework that trained it.
-struct [[nodiscard]] Comparison {
+/// The functions that return it are [[nodiscard]]. If it were itself, nvcc would warn of an assignment to it.
+struct Comparison {
   std::string problem{};                  ///< Why nothing could be compared; else empty.
   std::vector<LayerComparison> layers{};  ///< Those that were saved, in order.
   std::string first_difference{};         ///< The name of the first layer that differs; else empty.

@@ -4,6 +4,7 @@
 // frameworks disagree changed.
 
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/placing.hpp>
 #include <constshape/padding/policies.hpp>
 #include <constshape/padding/slide.hpp>
 #include <constshape/weights/source.hpp>
@@ -29,23 +30,6 @@ inline bool is_native(const Node& node, Source source) {
   if (source == Source::keras) return policy.starts_with("Tf") || policy == Causal::name;
   if (source == Source::caffe) return policy.starts_with("Caffe");
   return policy.starts_with("Torch") || (source == Source::onnx && policy.starts_with("Onnx"));
-}
-
-/// Places the node's windows again, under a policy with these pads. False if that leaves no output.
-inline bool place_again(Node& node, const ShapeValue& in, const AnyPolicy& policy,
-                        const std::vector<std::int64_t>& pads) {
-  const WindowOp op =
-      node.op == Op::pool ? WindowOp::pool : (node.op == Op::conv ? WindowOp::conv : WindowOp::conv_transpose);
-  const bool padded = *std::max_element(pads.begin(), pads.end()) > 0;
-  int position = facts(in.layout()).first_spatial;
-  PlacedWindow* w = node.windows;
-  for (const std::int64_t pad : pads) {
-    const Placed placed = place(policy, op, {in[position], w->kernel, w->stride, w->dilation, pad, pad, padded});
-    if (placed.fault != FaultKind::none) return false;
-    *w++ = placed.window;
-    node.shape[position++] = placed.output;
-  }
-  return true;
 }
 
 /// None, those that the layer has now, and about half of the window.
@@ -81,12 +65,14 @@ inline void add_divisors(std::vector<Variation>& found, Variation variation, con
 inline std::vector<Variation> other_policies(const Node& node, const ShapeValue& in) {
   std::vector<Variation> found;
   for (const AnyPolicy& policy : built_in_policies) {
-    // No framework rounds a convolution up.
-    if (node.op != Op::pool && (policy.name == CaffeUp::name || policy.name == TorchUp::name)) continue;
+    if (!frameworks_offer(policy, window_op(node))) continue;
     for (const std::vector<std::int64_t>& pads : likely_pads(node)) {
       Variation variation{node, std::string(policy.name)};
       variation.node.policy = policy.name;
-      if (!place_again(variation.node, in, policy, pads)) continue;
+      GivenPads given;
+      std::copy(pads.begin(), pads.end(), given.before);
+      std::copy(pads.begin(), pads.end(), given.after);
+      if (!place_again(variation.node, in, policy, given)) continue;
       const bool uniform = std::count(pads.begin(), pads.end(), pads[0]) == std::ssize(pads);
       std::string list = std::to_string(pads[0]);
       for (std::size_t i = 1; !uniform && i < pads.size(); ++i) list += ", " + std::to_string(pads[i]);

@@ -18,9 +18,9 @@ constexpr std::int64_t checked_mul(std::int64_t a, std::int64_t b) {
   return b != 0 && a > overflowed / b ? overflowed : a * b;
 }
 
-// These two take a dividend of either sign, and a positive divisor.
-constexpr std::int64_t divide_down(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
-constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return a / b + (a % b > 0 ? 1 : 0); }
+// These two take a dividend of either sign, and a positive divisor. The result has their common type.
+constexpr auto divide_down(auto a, auto b) { return a / b - (a % b < 0 ? 1 : 0); }
+constexpr auto divide_up(auto a, auto b) { return a / b + (a % b > 0 ? 1 : 0); }
 
 // By their bits, so that -ffast-math neither removes these nor warns of them.
 inline constexpr float minus_infinity = __builtin_bit_cast(float, 0xFF800000U);

@@ -17,8 +17,10 @@
 // another instruction set. Under a sanitizer it would only multiply the time that a build takes.
 #if defined(__SANITIZE_ADDRESS__) || defined(CONSTSHAPE_DETAIL_SANITIZED)
 #define CONSTSHAPE_DETAIL_INLINE inline
+#define CONSTSHAPE_DETAIL_INLINE_LAMBDA
 #else
 #define CONSTSHAPE_DETAIL_INLINE [[gnu::always_inline]] inline
+#define CONSTSHAPE_DETAIL_INLINE_LAMBDA __attribute__((always_inline))
 #endif
 #define CONSTSHAPE_DETAIL_FORMULA CONSTSHAPE_DETAIL_INLINE CONSTSHAPE_HOST_DEVICE
 

@@ -27,6 +27,10 @@ template <class A, EitherUnknown<A> B> constexpr UnknownCount operator-(A /*a*/,
 template <class A, EitherUnknown<A> B> constexpr UnknownCount operator*(A /*a*/, B /*b*/) { return unknown_count; }
 template <class A, EitherUnknown<A> B> constexpr UnknownCount operator/(A /*a*/, B /*b*/) { return unknown_count; }
 template <class A, EitherUnknown<A> B> constexpr UnknownCount operator%(A /*a*/, B /*b*/) { return unknown_count; }
+// Between two of them, the built-in comparisons of an enumeration would win over the templates.
+constexpr bool operator!=(UnknownCount /*a*/, UnknownCount /*b*/) { return true; }
+constexpr bool operator<(UnknownCount /*a*/, UnknownCount /*b*/) { return true; }
+constexpr bool operator>(UnknownCount /*a*/, UnknownCount /*b*/) { return true; }
 // clang-format on
 
 }  // namespace constshape::detail::stand_in

@@ -26,7 +26,8 @@ struct LayerValues {
 inline LayerValues values_of(const Node& node, std::span<const float> weights) {
   LayerValues values;
   for (const Role role : roles)
-    if (count_of(node, role) > 0) values.tensors[static_cast<int>(role)] = weights.data() + offset_of(node, role);
+    if (count_of(node, role) > 0 && node.element != Element::int8)
+      values.tensors[static_cast<int>(role)] = weights.data() + offset_of(node, role);
   return values;
 }
 
@@ -52,7 +53,8 @@ struct StepWeights {
 
 /// Steps with equal keys fold to equal weights, as those of a shared block do.
 inline std::vector<double> weights_key(const GraphView& graph, const Step& step) {
-  if (graph[step.head].weights == 0) return {static_cast<double>(step.head)};
+  if (graph[step.head].weights == 0 || graph[step.head].element == Element::int8)
+    return {static_cast<double>(step.head)};
   std::vector<double> key;
   for (int id = step.folded;; id = graph.input_of(graph[id])) {
     key.insert(key.end(),
@@ -64,6 +66,7 @@ inline std::vector<double> weights_key(const GraphView& graph, const Step& step)
 /// A convolution, a batch norm or a scale always gets both weights and biases, one bias for each channel.
 inline StepWeights fold_weights(const GraphView& graph, const Step& step, std::span<const float> all) {
   const Node& head = graph[step.head];
+  if (head.element == Element::int8) return {};
   const auto tensor = [&](Role role) {
     const auto values =
         all.subspan(static_cast<std::size_t>(offset_of(head, role)), static_cast<std::size_t>(count_of(head, role)));

@@ -2,7 +2,9 @@
 
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/graph/lookup.hpp>
+#include <constshape/weights/int8_saved.hpp>
 #include <constshape/weights/saved_tensor.hpp>
+#include <constshape/weights/soundness.hpp>
 #include <constshape/weights/source.hpp>
 #include <constshape/weights/status.hpp>
 #include <constshape/weights/trained_order.hpp>
@@ -19,19 +21,13 @@
 
 namespace constshape {
 
-struct [[nodiscard]] LoadStatus : Status {
+/// The functions that return it are [[nodiscard]]. If it were itself, nvcc would warn of an assignment to it.
+struct LoadStatus : Status {
   /// After a success, the tensors that no layer took. They often show a layer or a bias that was left out.
   std::vector<std::string> unused{};
 };
 
 namespace detail {
-
-inline std::vector<std::int64_t> without_ones(std::vector<std::int64_t> shape) {
-  std::erase(shape, 1);
-  return shape;
-}
-
-inline bool is_finite_value(const float& value) { return is_finite(value); }
 
 class Loader {
  public:
@@ -48,7 +44,7 @@ class Loader {
     std::vector<float> loaded(weights.size());
     for (int id = 0; id < graph_.size(); ++id) {
       for (const Role role : roles) {
-        if (count_of(graph_[id], role) == 0 || graph_[id].shares) continue;
+        if (count_of(graph_[id], role) == 0 || graph_[id].shares || graph_[id].element == Element::int8) continue;
         std::vector<float> values;
         if (const Status status = read(id, role, values); !status)
           return {Status::error(graph_[id].sort + (" " + printable_name(graph_.name(graph_[id]))) + ": " +
@@ -76,16 +72,16 @@ class Loader {
     if (Status status = decode(*entry, expected.shape, values); !status) return status;
     if (source_ == Source::caffe && role >= Role::mean)
       if (Status status = apply_scale_factor(node, values); !status) return status;
-    if (role == Role::variance &&
-        std::any_of(values.begin(), values.end(), [&](float v) { return v + node.value <= 0; }))
-      return Status::error("tensor " + printable_name(entry->first) +
-                           " holds a variance that, with epsilon, is not above 0");
+    if (const Status status = check_variance(node, role, values); !status)
+      return Status::error("tensor " + printable_name(entry->first) + " " + status.message());
+    if (source_ == Source::constshape) return {};
     values = expected.rearranged(values);
     return reorder_features(id, role, values);
   }
 
   Arrangement arrangement(int id, Role role) const {
     const Node& node = graph_[id];
+    if (source_ == Source::constshape) return unchanged(parameter_shape(node, role));
     if (!is_kernel(node, role)) return arrange_image(node.shape, node.axes, trained_.channels_first(id));
     const auto& matmuls = options_.matmul_layers;
     return arrange_kernel(node, source_ == Source::keras ||
@@ -110,11 +106,8 @@ class Loader {
     const std::string tensor = "tensor " + printable_name(entry.first) + " (" + shape_text(entry.second.shape) + ") ";
     if (const Status status = to_floats(entry.second, values); !status)
       return Status::error(tensor + status.message() + "; the network needs " + shape_text(expected) + " floats");
-    const auto bad = std::find_if_not(values.begin(), values.end(), is_finite_value);
-    if (bad == values.end()) return {};
-    return Status::error(tensor + "is not finite: it holds " + std::to_string(*bad) + " at index " +
-                         std::to_string(bad - values.begin()) +
-                         ". Training may have diverged, or a conversion to 16 bits overflowed");
+    const Status status = check_finite(values);
+    return status ? status : Status::error(tensor + status.message());
   }
 
   /// Caffe saves sums, and what to divide them by.
@@ -186,13 +179,44 @@ class Loader {
   std::set<const Entry*> used_;
 };
 
+inline LoadStatus load_tensors(const GraphView& graph, std::span<float> weights, const SavedTensors& file,
+                               Source source, const SourceOptions& options) {
+  return Loader(graph, file, source, options).load(weights);
+}
+
+/// For a graph with int8 layers. A framework's tensors give only its float layers, and leave the scales as they are.
+inline LoadStatus load_tensors(const GraphView& graph, StoredWeights& weights, const SavedTensors& file, Source source,
+                               const SourceOptions& options) {
+  for (int id = 0; source != Source::constshape && id < graph.size(); ++id)
+    if (graph[id].element == Element::int8 && graph[id].weights > 0)
+      return {refuse_layer(
+          graph, id,
+          "int8 weights are loaded only in constshape's own order. Import a TFLite model, or set them by hand")};
+  StoredWeights loaded = weights;
+  LoadStatus status = load_tensors(graph, loaded.floats(), file, source, options);
+  if (status && source == Source::constshape)
+    if (Status int8 = load_int8(loaded, file, options, status.unused); !int8) return {std::move(int8)};
+  if (status) weights.assign(loaded);
+  return status;
+}
+
+/// What `load_tensors` fills. A float network does not pay to compile the rest.
+template <class Net>
+decltype(auto) destination(Weights<Net>& weights) {
+  if constexpr (has_int8(graph_of<typename Net::Declaration>))
+    return WeightsAccess::stored(weights);
+  else
+    return weights.values();
+}
+
 }  // namespace detail
 
 /// Fills `weights` from tensors as a framework saved them, matched by layer name. A failure leaves them as they were.
 template <class Net>
-LoadStatus load_weights(Weights<Net>& weights, const SavedTensors& tensors, Source source,
-                        const SourceOptions& options = {}) {
-  return detail::Loader(detail::graph_of<typename Net::Declaration>, tensors, source, options).load(weights.values());
+[[nodiscard]] LoadStatus load_weights(Weights<Net>& weights, const SavedTensors& tensors, Source source,
+                                      const SourceOptions& options = {}) {
+  return detail::load_tensors(detail::graph_of<typename Net::Declaration>, detail::destination(weights), tensors,
+                              source, options);
 }
 
 }  // namespace constshape

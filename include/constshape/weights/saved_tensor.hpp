@@ -25,6 +25,9 @@ struct SavedTensor {
 
 using SavedTensors = std::map<std::string, SavedTensor, std::less<>>;
 
+/// The free text that a safetensors file holds beside its tensors.
+using Metadata = std::map<std::string, std::string, std::less<>>;
+
 namespace detail {
 
 /// "3x3x16x32", or "a scalar".
@@ -33,6 +36,11 @@ inline std::string shape_text(std::span<const std::int64_t> shape) {
   std::string text = std::to_string(shape.front());
   for (const std::int64_t extent : shape.subspan(1)) text += 'x' + std::to_string(extent);
   return text;
+}
+
+inline std::vector<std::int64_t> without_ones(std::vector<std::int64_t> shape) {
+  std::erase(shape, 1);
+  return shape;
 }
 
 /// The product of `unit` and the extents, or nothing if an extent is negative or the product passes INT64_MAX.
@@ -74,14 +82,19 @@ inline float from_bf16(std::uint16_t bits) { return std::bit_cast<float>(std::ui
 inline float from_f32(std::uint32_t bits) { return std::bit_cast<float>(bits); }
 inline float from_f64(std::uint64_t bits) { return static_cast<float>(std::bit_cast<double>(bits)); }
 
-template <class Bits, float (&decode)(Bits)>
-Status decode_floats(const SavedTensor& tensor, std::vector<float>& values) {
-  const auto size = checked_size(tensor.shape, sizeof(Bits));
+inline Status check_byte_count(const SavedTensor& tensor, std::int64_t element_size) {
+  const auto size = checked_size(tensor.shape, element_size);
   if (!size) return Status::error("has the shape " + shape_text(tensor.shape) + ", which is negative or too large");
   if (*size != tensor.bytes.size()) {
     return Status::error("holds " + std::to_string(tensor.bytes.size()) + " bytes, but its type and shape (" +
                          tensor.type + ", " + shape_text(tensor.shape) + ") need " + std::to_string(*size));
   }
+  return {};
+}
+
+template <class Bits, float (&decode)(Bits)>
+Status decode_floats(const SavedTensor& tensor, std::vector<float>& values) {
+  if (Status status = check_byte_count(tensor, sizeof(Bits)); !status) return status;
   values.resize(tensor.bytes.size() / sizeof(Bits));
   for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] = decode(load_little_endian<Bits>(&tensor.bytes[i * sizeof(Bits)]));

@@ -2,6 +2,7 @@
 
 // Checks a call of one kernel with no network: its function, and then each of its arguments.
 
+#include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/runnable.hpp>
 #include <constshape/weights/parameters.hpp>
 
@@ -29,6 +30,17 @@ constexpr bool is_single_layer(const PlanView& plan) {
   }
   return single;
 }
+
+/// A function, because clang does not free a temporary list in the condition of an `if constexpr`.
+constexpr bool has_int8_data(const GraphView& graph) { return int8_places(graph)[graph.size()].bytes() > 0; }
+
+struct NeedsScales {
+  static constexpr bool failed = true;
+  static constexpr Fault fault() {
+    return make_fault(FaultKind::no_kernel, {"in ", say(Element::int8), " this layer needs scales and zero points. ",
+                                             "Declare it as a Network, and use an Engine."});
+  }
+};
 
 struct NotSingleLayer {
   static constexpr bool failed = true;
@@ -93,6 +105,8 @@ struct SingleLayerCall<Function, TypeList<UserLayers...>, Arguments...> {
       return Traced<D>{};
     else if constexpr (Runnable<ValidNetwork<D>, UserLayers...>::failed)
       return Runnable<ValidNetwork<D>, UserLayers...>{};
+    else if constexpr (has_int8_data(graph_of<D>))
+      return NeedsScales{};
     else if constexpr (!is_single_layer(plan_of<D>))
       return NotSingleLayer{};
     else if constexpr (constexpr int needed = graph_of<D>.totals.inputs + NthParameter<D, 0>::count + 1;

@@ -15,8 +15,8 @@
 
 namespace constshape {
 
-/// The framework that saved the tensors.
-enum class Source : std::uint8_t { keras, pytorch, caffe, onnx };
+/// What saved the tensors: a framework, or this library.
+enum class Source : std::uint8_t { keras, pytorch, caffe, onnx, constshape };
 
 struct SourceOptions {
   /// Takes the name that the source would give a tensor, and returns its name in the file.
@@ -29,7 +29,7 @@ struct SourceOptions {
 
 namespace detail {
 
-inline constexpr std::string_view source_names[] = {"Keras", "PyTorch", "Caffe", "ONNX"};
+inline constexpr std::string_view source_names[] = {"Keras", "PyTorch", "Caffe", "ONNX", "constshape"};
 
 inline bool ran_channels_first(Source source, const SourceOptions& options) {
   return options.channels_first.value_or(source != Source::keras);
@@ -45,6 +45,7 @@ inline constexpr std::string_view caffe_scale_factor = ".2";
 /// What can follow a layer's name in the name of one of its tensors. The first is the usual one.
 inline std::vector<std::string> suffixes(Source source, const Node& node, Role role) {
   const auto index = static_cast<std::size_t>(role);
+  if (source == Source::constshape) return {"." + std::string(role_names[index])};
   if (node.op == Op::constant) return {""};
   if (source == Source::caffe) {
     const std::size_t first = node.op == Op::batch_norm ? 3 : 0;
@@ -94,6 +95,12 @@ struct Arrangement {
     return ours;
   }
 };
+
+inline Arrangement unchanged(const ShapeValue& ours) {
+  Arrangement saved;
+  for (int i = 0; i < ours.rank(); ++i) saved.add(ours, i);
+  return saved;
+}
 
 /// An image, or what is left of one that has lost a spatial axis: each framework has its own place for the channels.
 inline bool is_map(const ShapeValue& shape) {

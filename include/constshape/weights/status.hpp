@@ -10,6 +10,15 @@ class [[nodiscard]] Status {
  public:
   Status() = default;
 
+#ifdef __CUDACC__  // nvcc would take each assignment for a Status that is discarded.
+  Status(const Status&) = default;
+  Status(Status&&) = default;
+  void operator=(Status other) noexcept {
+    ok_ = other.ok_;
+    message_ = std::move(other.message_);
+  }
+#endif
+
   static Status error(std::string message) {
     Status status;
     status.ok_ = false;

@@ -1,24 +1,33 @@
 #pragma once
 
 #include <constshape/graph/lookup.hpp>
+#include <constshape/plan/int8_queries.hpp>
 #include <constshape/plan/network.hpp>
 #include <constshape/shape/view.hpp>
+#include <constshape/weights/embedding.hpp>
+#include <constshape/weights/int8_prepare.hpp>
 #include <constshape/weights/parameters.hpp>
+#include <constshape/weights/status.hpp>
+#include <constshape/weights/stored.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
-#include <vector>
+#include <type_traits>
 
 namespace constshape {
+
+template <class Net>
+class Weights;
+
 namespace detail {
 
 template <class D, int Id, Role R>
 struct Parameter {
   static constexpr ShapeValue value = parameter_shape(graph_of<D>[Id], R);
   static constexpr bool failed = count_of(graph_of<D>[Id], R) == 0;
-  static constexpr std::int64_t offset = offset_of(graph_of<D>[Id], R);
+  using Value = ElementType<element_of(graph_of<D>[Id], R)>;
 
   static constexpr Fault fault() {
     const Node& node = graph_of<D>[Id];
@@ -28,6 +37,24 @@ struct Parameter {
   }
 };
 
+/// The way in for engines and loaders.
+struct WeightsAccess {
+  static auto& stored(auto& weights) { return weights.stored_; }
+};
+
+/// A float network does not pay to compile the preparation.
+template <class Net>
+PreparedInt8 prepared_int8([[maybe_unused]] const Weights<Net>& weights) {
+  if constexpr (has_int8(graph_of<typename Net::Declaration>))
+    return prepare_int8(WeightsAccess::stored(weights));
+  else
+    return {};
+}
+
+/// An engine for such a network needs no `Weights`.
+template <class Net>
+concept Weightless = Net::parameters == 0 && Net::statistics == 0 && !needs_scales(graph_of<typename Net::Declaration>);
+
 }  // namespace detail
 
 /// A network's values, in the library's own order and at first all 0. Engines copy what they need.
@@ -36,58 +63,109 @@ class Weights {
   using D = typename Net::Declaration;
 
  public:
-  /// One tensor of a layer, as a typed view: `weights.get<"conv1", Role::bias>()`.
+  Weights() = default;
+
+  /// From a header that `embed_weights` wrote.
+  template <EmbeddedWeights Data>
+  explicit Weights([[maybe_unused]] const Data& embedded) {
+    if constexpr (!detail::Report<detail::EmbeddedCheck<Net, Data>>::failed && !detail::is_invalid<Net>)
+      detail::restore(stored_, embedded);
+  }
+
+  /// One tensor of a layer, as a typed view: `weights.get<"conv1", Role::bias>()`. In an int8 layer the weights are
+  /// std::int8_t and the biases std::int32_t.
   template <detail::Literal LayerName, Role R = Role::weight>
   auto get() {
-    return view<LayerName, R>(values_.data());
+    return view<LayerName, R>(stored_);
   }
 
   template <detail::Literal LayerName, Role R = Role::weight>
   auto get() const {
-    return view<LayerName, R>(values_.data());
+    return view<LayerName, R>(stored_);
   }
 
-  /// The same by a name that is known only at run time. Empty if there is no such tensor.
-  std::span<float> find(std::string_view layer, Role role = Role::weight) { return part(values(), layer, role); }
-  std::span<const float> find(std::string_view layer, Role role = Role::weight) const {
-    return part(values(), layer, role);
+  /// The same by a name that is known only at run time. Empty if there is no such tensor of `T`.
+  template <class T = float>
+  std::span<T> find(std::string_view layer, Role role = Role::weight) {
+    const int id = detail::graph_of<D>.find(layer);
+    return id < 0 ? std::span<T>() : stored_.tensor<T>(id, role);
   }
 
-  /// Every value: layer by layer, and within a layer in the order of Role.
-  std::span<float> values() { return values_; }
-  std::span<const float> values() const { return values_; }
+  template <class T = float>
+  std::span<const T> find(std::string_view layer, Role role = Role::weight) const {
+    return const_cast<Weights&>(*this).template find<T>(layer, role);
+  }
+
+  /// Every value of the float layers: layer by layer, and within a layer in the order of Role.
+  std::span<float> values() { return stored_.floats(); }
+  std::span<const float> values() const { return stored_.floats(); }
+
+  // The scale and zero point of an int8 input, output or layer.
+  template <int Index = 0>
+  Quantization input_quantization() const {
+    return stored_.quantization(detail::Report<detail::QuantizedInput<Net, Index>>::id);
+  }
+
+  template <int Index = 0>
+  Quantization output_quantization() const {
+    return stored_.quantization(detail::Report<detail::QuantizedOutput<Net, Index>>::id);
+  }
+
+  template <detail::Literal LayerName>
+  Quantization quantization() const {
+    return stored_.quantization(detail::Report<detail::Quantized<Net, detail::ByName<D, LayerName>>>::id);
+  }
+
+  /// The same by a name that is known only at run time. Its scale is 0 if there is no such int8 layer.
+  Quantization quantization(std::string_view layer) const {
+    const int id = stored_.graph().find(layer);
+    return id < 0 || stored_.graph()[id].element != Element::int8 ? Quantization{} : stored_.quantization(id);
+  }
+
+  template <int Index = 0>
+  void set_input_quantization(Quantization quantization) {
+    stored_.set_quantization(detail::Report<detail::QuantizedInput<Net, Index>>::id, quantization);
+  }
+
+  /// For a layer that has its own, as a convolution does and a pool does not.
+  template <detail::Literal LayerName>
+  void set_quantization(Quantization quantization) {
+    stored_.set_quantization(detail::Report<detail::Quantized<Net, detail::ByName<D, LayerName>, true>>::id,
+                             quantization);
+  }
+
+  /// The same by a name that is known only at run time.
+  Status set_quantization(std::string_view layer, Quantization quantization) {
+    const detail::GraphView& graph = stored_.graph();
+    const int id = graph.find(layer);
+    if (id < 0) return Status::error(std::string(detail::unknown_name(graph, layer).message));
+    if (!has_own_quantization(graph, graph[id]))
+      return refuse_layer(graph, id, "it has no scale and zero point of its own");
+    stored_.set_quantization(id, quantization);
+    return {};
+  }
+
+  /// Whether an engine would accept the int8 layers: their scales and zero points, and that no sum can overflow.
+  Status check() const { return detail::prepared_int8(*this).status; }
 
  private:
-  template <detail::Literal LayerName, Role R, class T>
-  static auto view(T* values) {
+  friend struct detail::WeightsAccess;
+
+  template <detail::Literal LayerName, Role R, class Stored>
+  static auto view(Stored& stored) {
+    using Unknown = std::conditional_t<std::is_const_v<Stored>, const float, float>;
     if constexpr (detail::is_invalid<Net>) {
-      return View<T, detail::UnknownShape>(values);
+      return View<Unknown, detail::UnknownShape>(stored.floats().data());
     } else if constexpr (constexpr int id = detail::Report<detail::ByName<D, LayerName>>::id; id < 0) {
-      return View<T, detail::UnknownShape>(values);
+      return View<Unknown, detail::UnknownShape>(stored.floats().data());
     } else {
       using Found = detail::Report<detail::Parameter<D, id, R>>;
-      return View<T, detail::ShapeType<Found>>(values + Found::offset);
+      auto* const data = stored.template tensor<typename Found::Value>(id, R).data();
+      return View<std::remove_pointer_t<decltype(data)>, detail::ShapeType<Found>>(data);
     }
   }
 
-  template <class T>
-  static std::span<T> part(std::span<T> values, std::string_view layer, Role role) {
-    const int id = detail::graph_of<D>.find(layer);
-    if (id < 0) return {};
-    const detail::Node& node = detail::graph_of<D>[id];
-    return values.subspan(static_cast<std::size_t>(offset_of(node, role)),
-                          static_cast<std::size_t>(count_of(node, role)));
-  }
-
-  static constexpr detail::Totals totals = detail::outline<D>.totals;
-
-  std::vector<float> values_ = std::vector<float>(static_cast<std::size_t>(totals.parameters + totals.statistics));
+  detail::StoredWeights stored_{detail::graph_of<D>};
 };
-
-namespace detail {
-/// An engine for such a network needs no `Weights`.
-template <class Net>
-concept Weightless = Net::parameters == 0 && Net::statistics == 0;
-}  // namespace detail
 
 }  // namespace constshape

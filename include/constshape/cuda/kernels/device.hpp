@@ -24,7 +24,6 @@
 namespace constshape::cuda::detail {
 
 // These hold on every GPU from sm_72 on.
-inline constexpr int warp_size = 32;
 inline constexpr unsigned whole_warp = 0xFFFFFFFF;
 inline constexpr int max_threads = 1024;
 inline constexpr std::size_t max_shared_bytes = std::size_t{48} * 1024;
@@ -34,6 +33,18 @@ CONSTSHAPE_DETAIL_DEVICE int thread_over(unsigned divisor) { return static_cast<
 CONSTSHAPE_DETAIL_DEVICE int thread_modulo(unsigned divisor) { return static_cast<int>(threadIdx.x % divisor); }
 CONSTSHAPE_DETAIL_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 CONSTSHAPE_DETAIL_DEVICE int block_index() { return static_cast<int>(blockIdx.x); }
+
+/// `sum` plus the dot product of the signed bytes of two words, modulo 2^32.
+CONSTSHAPE_DETAIL_DEVICE int dot_of_bytes(int a, int b, int sum) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 610  // CUDA 12 builds for sm_52 unless it is told otherwise.
+  auto total = static_cast<unsigned>(sum);
+  for (int shift = 0; shift < 32; shift += 8)
+    total += static_cast<unsigned>(static_cast<signed char>(a >> shift) * static_cast<signed char>(b >> shift));
+  return static_cast<int>(total);
+#else
+  return __dp4a(a, b, sum);
+#endif
+}
 
 /// The block's shared memory, at first undefined. A kernel keeps all of it in one type.
 template <class T>
@@ -78,8 +89,8 @@ Launch launch_of() {
 /// The launch of a kernel whose threads do not cooperate, with one for each of `Count` items.
 template <int Count>
 struct ThreadForEach {
-  static constexpr int threads = Count < 128 ? pieces(Count, warp_size) * warp_size : 128;
-  static constexpr int blocks = pieces(Count, threads);
+  static constexpr int threads = Count < 128 ? divide_up(Count, warp_size) * warp_size : 128;
+  static constexpr int blocks = divide_up(Count, threads);
 
   CONSTSHAPE_DETAIL_DEVICE static int item() { return block_index() * threads + thread_index(); }
   CONSTSHAPE_DETAIL_DEVICE static bool is_spare() { return Count % threads != 0 && item() >= Count; }

@@ -3,154 +3,189 @@
 // A convolution seen as a product of matrices. The left one is never made: its elements are gathered from the input.
 
 #include <constshape/cuda/kernels/device.hpp>
+#include <constshape/cuda/kernels/float_elements.hpp>
+#include <constshape/cuda/kernels/int8_elements.hpp>
 #include <constshape/cuda/kernels/quad.hpp>
+#include <constshape/cuda/phases.hpp>
 #include <constshape/cuda/tiling.hpp>
+#include <constshape/cuda/words.hpp>
 #include <constshape/formulas/conv.hpp>
 
-#include <cstddef>
-#include <cstring>
-#include <vector>
+#include <type_traits>
 
 namespace constshape::cuda::detail {
 
-/// The right matrices as [group][panel][depth][width], padded with zeros, so that a block reads its weights in order
-/// and without a check.
-template <class Value>
-std::vector<std::byte> pack_panels(const std::vector<float>& weights, const Product& product, int depth, int width) {
-  const auto size = [](int count) { return static_cast<std::size_t>(count); };
-  const int panels = pieces(product.columns, width);
-  std::vector<std::byte> packed(size(product.groups * panels) * size(depth) * size(width) * sizeof(Value));
-  const float* next = weights.data();
-  for (int k = 0; k < product.depth; ++k) {
-    for (int group = 0; group < product.groups; ++group) {
-      for (int column = 0; column < product.columns; ++column) {
-        const std::size_t line = size(group * panels + column / width) * size(depth) + size(k);
-        const Value value(*next++);
-        std::memcpy(&packed[(line * size(width) + size(column % width)) * sizeof value], &value, sizeof value);
-      }
-    }
-  }
-  return packed;
+/// On padding the sum may pass the range of an int.
+CONSTSHAPE_DETAIL_DEVICE unsigned wrapped_dot(const Point& at, const Point& strides) {
+  unsigned sum = 0;
+  CONSTSHAPE_DETAIL_DEVICE_UNROLL
+  for (int i = 0; i < loop_count; ++i) sum += static_cast<unsigned>(at[i]) * static_cast<unsigned>(strides[i]);
+  return sum;
 }
 
+template <class G>
+inline constexpr bool is_transposed = std::is_same_v<G, ConvTranspose> || std::is_same_v<G, Int8ConvTranspose>;
+
+/// The ordinary convolution that gives a geometry's sums. In int8 it is over words.
+template <class K, bool = is_transposed<typename K::Geometry> || in_int8<K>>
+struct OrdinaryOf {
+  using Type = K;
+};
+
+template <class K>
+struct OrdinaryOf<K, true> {
+  struct Source {
+    static constexpr Conv geometry() {
+      Conv g = K::value();
+      if (is_transposed<typename K::Geometry>) g = as_convolution(as_transposed(g));
+      return in_int8<K> ? in_words(g) : g;
+    }
+  };
+  using Type = typename Fix<Source>::Type;
+};
+
+/// An output's sum starts from its `addends`, is turned into its `results`, and goes to `write`. The output may be the
+/// residual's memory, so no compiler moves a load above a store. A thread therefore takes each of those steps for all
+/// of its outputs before the next, and waits for memory only once.
 template <class K>
 struct Matrices {
-  static constexpr int groups = product_of(K::value()).groups;
-  static constexpr int rows = product_of(K::value()).rows;
-  static constexpr int columns = product_of(K::value()).columns;
-  static constexpr int depth = product_of(K::value()).depth;
-  static constexpr int column_quads = pieces(columns, 4);
+  using Ordinary = typename OrdinaryOf<K>::Type;
+  using Elements = std::conditional_t<in_int8<K>, Int8Elements<K>, FloatElements<K>>;
+  using Number = typename Elements::Number;
+  using Numbers = QuadOf<Number>;
+  static constexpr bool transposed = is_transposed<typename K::Geometry>;
 
-  static constexpr bool loads_quads = K::value().channels % 4 == 0 && keeps_quads_aligned(K::value().a);
+  static constexpr Product product = product_of(Ordinary::value());
+  static constexpr int groups = product.groups;
+  static constexpr int rows = product.rows;
+  static constexpr int columns = product.columns;
+  static constexpr int depth = product.depth;
+  static constexpr int column_quads = divide_up(columns, 4);
+
   static constexpr bool stores_quads = writes_quads(K::value());
 
-  /// The output pixel of a row.
+  /// The pixel of a row. A row past the end repeats the last, so that reading it needs no check.
   CONSTSHAPE_DETAIL_DEVICE static Point pixel(int group, int row) {
-    constexpr Point space = K::value().space;
-    Point at = point_at({{space[0], space[1], space[2], space[3], 1, 1}}, row);
+    constexpr Point space = Ordinary::value().space;
+    Point at = point_at({{space[0], space[1], space[2], space[3], 1, 1}}, row < rows ? row : rows - 1);
     at[loop::group] = group;
     return at;
   }
 
-  /// Element `k` of a pixel's row of the left matrix, or the four from there. It is 0 on padding, and past the
-  /// depth, which `k` may pass up to `End`. For a 1x1 convolution all of this folds to one load.
+  /// A number of the input, or the four from there. It is padding unless it is `inside`.
+  template <class V>
+  CONSTSHAPE_DETAIL_DEVICE static V input(const Operands& io, bool inside, unsigned offset, int channel) {
+    const V padding = Elements::template padding<V>(io);
+    return inside ? Elements::template read<V>(io, offset, channel) : padding;
+  }
+
+  /// Number `k` of a pixel's row of the left matrix, or the four from there. It is padding past the depth, which `k`
+  /// may pass up to `End`. For a 1x1 convolution all of this folds to one load.
   template <class V, int End>
   CONSTSHAPE_DETAIL_DEVICE static V left(const Operands& io, const Point& at, int k) {
-    if constexpr (lanes_of<V> == 4 && !loads_quads) {
-      return {left<float, End>(io, at, k), left<float, End>(io, at, k + 1), left<float, End>(io, at, k + 2),
-              left<float, End>(io, at, k + 3)};
+    if constexpr (lanes_of<V> == 4 && !Elements::reads_quads) {
+      return {left<Number, End>(io, at, k), left<Number, End>(io, at, k + 1), left<Number, End>(io, at, k + 2),
+              left<Number, End>(io, at, k + 3)};
     } else {
-      constexpr Conv g = K::value();
+      constexpr Conv g = Ordinary::value();
       constexpr Point window{{1, g.windows[0].kernel, g.windows[1].kernel, g.windows[2].kernel, 1, g.channels}};
-      constexpr Point strides = g.a;
-      if (End > depth && k >= depth) return {};
-      const Point tap = point_at(window, k);
-      Point from = at;
-      from[inner] = tap[inner];
-      const bool inside = Conv::reaches<K, 0>(at, tap[loop::depth], from) &&
-                          Conv::reaches<K, 1>(at, tap[loop::height], from) &&
-                          Conv::reaches<K, 2>(at, tap[loop::width], from);
-      return inside ? load<V, strides[inner]>(io.in() + dot(from, strides)) : V{};
+      Point corner = at;
+      Point within = point_at(window, k);
+      // Counted, because && would put a branch around each load.
+      const int misses = (End > depth && k >= depth ? 1 : 0) + misses_input<0>(corner, within) +
+                         misses_input<1>(corner, within) + misses_input<2>(corner, within);
+      // One term is the same in every step, and the other for every row.
+      const unsigned offset = wrapped_dot(corner, g.a) + wrapped_dot(within, g.a);
+      return input<V>(io, misses == 0, offset, within[inner]);
     }
   }
 
-  /// Gives the sums of four filters their bias, residual and activation, and stores those that exist.
-  CONSTSHAPE_DETAIL_DEVICE static void finish(const Operands& io, Point at, int column, const Quad& sums) {
-    const float* biases = io.biases + at[loop::group] * columns;
+  /// The addends of four columns. Here and in `results`, those that are no output get any value.
+  CONSTSHAPE_DETAIL_DEVICE static Numbers addends(const Operands& io, const Point& at, int column) {
+    Numbers values{};
     if constexpr (stores_quads) {
-      at[inner] = column;
-      if (column < columns) Conv::finish<K>(at, io, sums + load<Quad>(biases + column));
+      values = Elements::template addend<Numbers>(io, output<4>(at, column).at);
     } else {
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        at[inner] = column + i;
-        if (at[inner] < columns) Conv::finish<K>(at, io, sums[i] + biases[at[inner]]);
-      }
+      for (int i = 0; i < 4; ++i) values[i] = Elements::template addend<Number>(io, output<1>(at, column + i).at);
+    }
+    if constexpr (in_int8<K>)
+      Elements::remove_zero_point(io, at[loop::group] * column_quads + (column < columns ? column / 4 : 0), values);
+    return values;
+  }
+
+  CONSTSHAPE_DETAIL_DEVICE static Numbers results(const Operands& io, const Point& at, int column, Numbers totals) {
+    if constexpr (stores_quads) {
+      return Elements::result(io, output<4>(at, column).at, totals);
+    } else {
+      CONSTSHAPE_DETAIL_DEVICE_UNROLL
+      for (int i = 0; i < 4; ++i) totals[i] = Elements::result(io, output<1>(at, column + i).at, totals[i]);
+      return totals;
     }
   }
-};
 
-/// A launch with a thread for each four columns of each row of each group.
-template <class K, class M = Matrices<K>>
-struct ThreadForEachQuad : ThreadForEach<M::rows * M::groups * M::column_quads> {
-  struct Place {
-    Point pixel;
-    int quad;
-  };
-
-  CONSTSHAPE_DETAIL_DEVICE static Place place() {
-    const Point at = point_at({{1, 1, 1, M::rows, M::groups, M::column_quads}}, ThreadForEachQuad::item());
-    return {M::pixel(at[loop::group], at[loop::width]), at[inner]};
-  }
-};
-
-/// Where a kernel's sums go. If its depth is split, they go to the scratch, and this is the kernel that adds them up.
-/// It adds in a fixed order, so unlike atomics it gives the same result every time.
-template <class K, int Splits>
-struct SplitSums : ThreadForEachQuad<K> {
-  using M = Matrices<K>;
-  static constexpr bool split = Splits > 1;
-  static constexpr int quads = M::rows * M::groups * M::column_quads;
-  static constexpr std::size_t scratch_bytes = sizeof(Quad) * Splits * quads;
-
-  CONSTSHAPE_DETAIL_DEVICE static void deliver(const Arguments& arguments, int part, int group, int row, int column,
-                                               const Quad& sums) {
-    if (row >= M::rows) return;
-    if constexpr (!split)
-      M::finish(arguments.io, M::pixel(group, row), column, sums);
-    else if (column < M::columns)
-      partial_sums(arguments, part)[(row * M::groups + group) * M::column_quads + column / 4] = sums;
+  /// Stores those of four results that are outputs.
+  CONSTSHAPE_DETAIL_DEVICE static void write(const Operands& io, const Point& at, int column, const Numbers& values) {
+    if constexpr (stores_quads) {
+      if (const Output to = output<4>(at, column); to.exists) Elements::write(io, to.at, values);
+    } else {
+      CONSTSHAPE_DETAIL_DEVICE_UNROLL
+      for (int i = 0; i < 4; ++i)
+        if (const Output to = output<1>(at, column + i); to.exists) Elements::write(io, to.at, values[i]);
+    }
   }
 
-  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
-    if (SplitSums::is_spare()) return;
-    Quad sums{};
-    CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int part = 0; part < Splits; ++part) sums += partial_sums(arguments, part)[SplitSums::item()];
-    const auto place = SplitSums::place();
-    M::finish(arguments.io, place.pixel, 4 * place.quad, sums);
+  CONSTSHAPE_DETAIL_DEVICE static void finish(const Operands& io, const Point& at, int column, const Numbers& totals) {
+    write(io, at, column, results(io, at, column, totals));
   }
 
  private:
-  CONSTSHAPE_DETAIL_DEVICE static Quad* partial_sums(const Arguments& arguments, int part) {
-    return static_cast<Quad*>(arguments.scratch) + part * quads;
-  }
-};
-
-/// The weights of a kernel that reads them in panels of `Width` columns, as `Chunk`s of 16 bytes.
-template <class K, class Value, class Chunk, int Depth, int Width>
-struct Panels {
-  static constexpr int panel_count = pieces(Matrices<K>::columns, Width);
-  static constexpr int chunks_across = Width * sizeof(Value) / sizeof(Chunk);
-
-  static std::vector<std::byte> pack(const std::vector<float>& weights) {
-    return pack_panels<Value>(weights, product_of(K::value()), Depth, Width);
+  /// Along one axis, turns a pixel into where its window starts, and a tap into how far within the window it lies.
+  /// Gives 1 if together they are on padding.
+  template <int Axis>
+  CONSTSHAPE_DETAIL_DEVICE static int misses_input(Point& pixel, Point& tap) {
+    constexpr Conv g = Ordinary::value();
+    constexpr int along = loop::depth + Axis;
+    constexpr bool unpadded = Conv::stays_on_input<Ordinary, Axis>();
+    pixel[along] = g.windows[Axis].position(pixel[along], 0);
+    tap[along] *= g.windows[Axis].dilation;
+    const unsigned position = static_cast<unsigned>(pixel[along]) + static_cast<unsigned>(tap[along]);
+    return unpadded || position < static_cast<unsigned>(g.input[Axis]) ? 0 : 1;
   }
 
-  /// The panel's lines from `k` on.
-  CONSTSHAPE_DETAIL_DEVICE static const Chunk* panel_at(const Operands& io, int group, int panel, int k = 0) {
-    return reinterpret_cast<const Chunk*>(io.weights) +
-           (std::ptrdiff_t{group * panel_count + panel} * Depth + k) * chunks_across;
+  /// If it does not exist it is some other output, whose addend can be read with no branch.
+  struct Output {
+    Point at;
+    bool exists;
+  };
+
+  template <int Lanes>
+  CONSTSHAPE_DETAIL_DEVICE static Output output(const Point& at, int column) {
+    Output to{at, column < columns};
+    to.at[inner] = to.exists ? column : columns - Lanes;
+    if constexpr (transposed) {
+      constexpr auto g = K::value();
+      constexpr Point phases{{1, g.windows[0].stride, g.windows[1].stride, g.windows[2].stride, 1, g.space[inner]}};
+      const Point phase = point_at(phases, to.at[inner]);
+      to.at[inner] = phase[inner];
+      enter_cell<0>(to, phase);
+      enter_cell<1>(to, phase);
+      enter_cell<2>(to, phase);
+    }
+    return to;
+  }
+
+  template <int Axis>
+  static constexpr int cropped_along = cropped(K::value().windows[Axis]);
+
+  template <int Axis>
+  CONSTSHAPE_DETAIL_DEVICE static void enter_cell(Output& to, const Point& phase) {
+    constexpr auto g = K::value();
+    constexpr int along = loop::depth + Axis;
+    const int position = to.at[along] * g.windows[Axis].stride + phase[along] - cropped_along<Axis>;
+    const bool inside = position >= 0 && position < g.space[along];
+    to.at[along] = inside ? position : 0;
+    to.exists = to.exists && inside;
   }
 };
 

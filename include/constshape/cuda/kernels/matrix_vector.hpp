@@ -5,6 +5,8 @@
 
 #include <constshape/cuda/kernels/device.hpp>
 #include <constshape/cuda/kernels/matrices.hpp>
+#include <constshape/cuda/kernels/panels.hpp>
+#include <constshape/cuda/kernels/split_sums.hpp>
 
 namespace constshape::cuda::detail {
 
@@ -16,13 +18,15 @@ constexpr bool suits_matrix_vector(const Conv& g) { return product_of(g).rows <=
 constexpr int matrix_vector_splits(const Conv& g, int multiprocessors) {
   constexpr int least_depth = 1024;
   const Product product = product_of(g);
-  const int wanted = 2 * multiprocessors / (product.groups * pieces(product.columns, vector_panel_width));
+  const int wanted = 2 * multiprocessors / (product.groups * divide_up(product.columns, vector_panel_width));
   return static_cast<int>(larger(1, smaller(wanted, product.depth / least_depth)));
 }
 
 template <class K, int Splits>
-struct MatrixVector : Panels<K, float, Quad, Matrices<K>::depth, vector_panel_width> {
+struct MatrixVector : WholePanels<K, vector_panel_width> {
   using M = Matrices<K>;
+  using Number = typename M::Number;
+  using Numbers = typename M::Numbers;
   using Sums = SplitSums<K, Splits>;
   static constexpr int threads = 256;
   static constexpr int blocks = Splits * M::groups * MatrixVector::panel_count;
@@ -30,7 +34,7 @@ struct MatrixVector : Panels<K, float, Quad, Matrices<K>::depth, vector_panel_wi
   static constexpr int across = vector_panel_width / 4;
   static constexpr int warps = threads / warp_size;
   static constexpr int lines_at_once = threads / across;
-  static constexpr int turns = pieces(pieces(M::depth, lines_at_once), Splits);
+  static constexpr int turns = divide_up(divide_up(M::depth, lines_at_once), Splits);
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
     const Point at = point_at({{1, 1, 1, Splits, M::groups, MatrixVector::panel_count}}, block_index());
@@ -38,38 +42,39 @@ struct MatrixVector : Panels<K, float, Quad, Matrices<K>::depth, vector_panel_wi
     const int group = at[4];
     const int panel = at[5];
     const int quad = thread_modulo(across);
+    const int own_row = thread_over(across);  // The first threads each finish one quad of one row.
+    const int column = panel * vector_panel_width + 4 * quad;
 
-    Quad sums[M::rows]{};
+    Numbers total = Sums::start(arguments, group, own_row, column);
+    Numbers sums[M::rows]{};
     CONSTSHAPE_DETAIL_DEVICE_UNROLL_BY(8)
     for (int turn = 0; turn < turns; ++turn) {
       const int k = (part * turns + turn) * lines_at_once + thread_over(across);
       if (Splits * turns * lines_at_once > M::depth && k >= M::depth) continue;
-      const Quad weights = MatrixVector::panel_at(arguments.io, group, panel, k)[quad];
+      const Numbers weights = MatrixVector::panel_at(arguments.io, group, panel, k)[quad];
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
       for (int row = 0; row < M::rows; ++row)
-        multiply_add(sums[row], M::template left<float, M::depth>(arguments.io, M::pixel(group, row), k), weights);
+        multiply_add(sums[row], M::template left<Number, M::depth>(arguments.io, M::pixel(group, row), k), weights);
     }
 
-    auto& of_warps = shared_memory<Quad[M::rows][warps][across]>();
+    auto& of_warps = shared_memory<Numbers[M::rows][warps][across]>();
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int row = 0; row < M::rows; ++row) {
-      const Quad total = sum_over_warp(sums[row]);
-      if (thread_modulo(warp_size) < across) of_warps[row][thread_over(warp_size)][quad] = total;
+      const Numbers of_warp = sum_over_warp(sums[row]);
+      if (thread_modulo(warp_size) < across) of_warps[row][thread_over(warp_size)][quad] = of_warp;
     }
     __syncthreads();
 
-    const int row = thread_over(across);
-    if (row >= M::rows) return;
-    Quad total{};
+    if (own_row >= M::rows) return;
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int warp = 0; warp < warps; ++warp) total += of_warps[row][warp][quad];
-    Sums::deliver(arguments, part, group, row, panel * vector_panel_width + 4 * quad, total);
+    for (int warp = 0; warp < warps; ++warp) total += of_warps[own_row][warp][quad];
+    Sums::deliver(arguments, part, group, own_row, column, Sums::results(arguments, group, own_row, column, total));
   }
 
   /// Over the warp's threads that have the same columns.
-  CONSTSHAPE_DETAIL_DEVICE static Quad sum_over_warp(Quad sums) {
+  CONSTSHAPE_DETAIL_DEVICE static Numbers sum_over_warp(Numbers sums) {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (float& sum : sums.lanes) {
+    for (Number& sum : sums.lanes) {
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
       for (int distance = across; distance < warp_size; distance *= 2)
         sum += __shfl_xor_sync(whole_warp, sum, distance);

@@ -4,22 +4,25 @@
 
 #include <constshape/cuda/kernels/device.hpp>
 #include <constshape/cuda/kernels/matrices.hpp>
+#include <constshape/cuda/kernels/panels.hpp>
+#include <constshape/cuda/kernels/split_sums.hpp>
 
 namespace constshape::cuda::detail {
 
 constexpr bool suits_narrow_groups(const Conv& g) { return product_of(g).groups > 1 && product_of(g).columns <= 4; }
 
 template <class K>
-struct NarrowGroups : ThreadForEachQuad<K>, Panels<K, float, Quad, Matrices<K>::depth, 4> {
+struct NarrowGroups : ThreadForEachQuad<K>, WholePanels<K, 4> {
   using M = Matrices<K>;
+  using Numbers = typename M::Numbers;
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
     if (NarrowGroups::is_spare()) return;
     const Point pixel = NarrowGroups::place().pixel;
-    const Quad* weights = NarrowGroups::panel_at(arguments.io, pixel[loop::group], 0);
-    Quad sums{};
+    const Numbers* weights = NarrowGroups::panel_at(arguments.io, pixel[loop::group], 0);
+    Numbers sums = M::addends(arguments.io, pixel, 0);
     for (int k = 0; k < M::depth; ++k)
-      multiply_add(sums, M::template left<float, M::depth>(arguments.io, pixel, k), Quad(weights[k]));
+      multiply_add(sums, M::template left<typename M::Number, M::depth>(arguments.io, pixel, k), Numbers(weights[k]));
     M::finish(arguments.io, pixel, 0, sums);
   }
 };

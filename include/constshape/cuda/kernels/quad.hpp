@@ -1,6 +1,6 @@
 #pragma once
 
-// Four neighbouring floats, which a thread loads and stores in one instruction. Formulas take it as their V.
+// Four neighbouring numbers, which a thread loads and stores in one instruction. Formulas take four floats as their V.
 
 #include <constshape/cuda/kernels/device.hpp>
 #include <constshape/formulas/lanes.hpp>
@@ -8,16 +8,19 @@
 
 namespace constshape::cuda::detail {
 
-struct alignas(load_bytes) Quad {
-  float lanes[4];
+template <class Number>
+struct alignas(load_bytes) QuadOf {
+  Number lanes[4];
 
-  Quad() = default;
-  CONSTSHAPE_DETAIL_DEVICE Quad(float all) : lanes{all, all, all, all} {}
-  CONSTSHAPE_DETAIL_DEVICE Quad(float a, float b, float c, float d) : lanes{a, b, c, d} {}
+  QuadOf() = default;
+  CONSTSHAPE_DETAIL_DEVICE QuadOf(Number all) : lanes{all, all, all, all} {}
+  CONSTSHAPE_DETAIL_DEVICE QuadOf(Number a, Number b, Number c, Number d) : lanes{a, b, c, d} {}
 
-  CONSTSHAPE_DETAIL_DEVICE float operator[](int lane) const { return lanes[lane]; }
-  CONSTSHAPE_DETAIL_DEVICE float& operator[](int lane) { return lanes[lane]; }
+  CONSTSHAPE_DETAIL_DEVICE Number operator[](int lane) const { return lanes[lane]; }
+  CONSTSHAPE_DETAIL_DEVICE Number& operator[](int lane) { return lanes[lane]; }
 };
+
+using Quad = QuadOf<float>;
 
 template <Arithmetic A>
 CONSTSHAPE_DETAIL_DEVICE Quad combined(Quad a, Quad b) {
@@ -52,12 +55,22 @@ CONSTSHAPE_DETAIL_DEVICE void multiply_add(Quad& sum, float factor, const Quad& 
   sum.lanes[3] += factor * other.lanes[3];
 }
 
-/// Whether each quad along the innermost loop is aligned, if it is contiguous.
-constexpr bool keeps_quads_aligned(const Point& strides) {
+CONSTSHAPE_DETAIL_DEVICE void multiply_add(Quad& sum, const Quad& factors, const Quad& other) {
+  sum += factors * other;
+}
+
+/// A tile's sums in shared memory. The spare quad moves each row to other banks.
+template <class Number, int Rows, int Columns>
+using SumTile = QuadOf<Number>[Rows][Columns / 4 + 1];
+
+/// Whether each run of `count` elements along the innermost loop is aligned, if it is contiguous.
+constexpr bool keeps_aligned(const Point& strides, int count) {
   bool aligned = true;
-  for (int i = 0; i < inner; ++i) aligned = aligned && strides[i] % 4 == 0;
+  for (int i = 0; i < inner; ++i) aligned = aligned && strides[i] % count == 0;
   return aligned || strides[inner] != 1;
 }
+
+constexpr bool keeps_quads_aligned(const Point& strides) { return keeps_aligned(strides, 4); }
 
 constexpr bool writes_quads(const Loops& g) {
   return g.space[inner] % 4 == 0 && keeps_quads_aligned(g.out) && keeps_quads_aligned(g.b);

@@ -62,7 +62,7 @@ struct RowTeams {
   static constexpr int rows = volume(K::value().space);
   static constexpr int threads = row_threads;
   static constexpr int rows_in_block = threads / Members::size;
-  static constexpr int blocks = pieces(rows, rows_in_block);
+  static constexpr int blocks = divide_up(rows, rows_in_block);
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
     constexpr Point space = K::value().space;

@@ -10,16 +10,31 @@
 
 namespace constshape::cuda::detail {
 
-/// Multiplies tiles of fp16 on tensor cores, into float. Each warp keeps its sums in fragments of 16x16.
-template <int Rows, int Columns>
+// CUDA 12 builds for sm_52 unless it is told otherwise, and then declares no matrix instructions.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+
+inline constexpr bool has_tensor_cores = false;
+
+template <int Rows, int Columns, int Threads>
+class TensorCore;
+
+#else
+
+inline constexpr bool has_tensor_cores = true;
+
+/// Multiplies tiles of fp16 on tensor cores, into float, on a block or a warp. Each warp keeps its sums in fragments of
+/// 16x16.
+template <int Rows, int Columns, int Threads>
 class TensorCore {
   static constexpr int side = 16;
-  static constexpr int warps = gemm_threads / warp_size;
+  static constexpr int warps = Threads / warp_size;
 
  public:
   using Value = __half;
+  using Number = float;
   static constexpr int rows = Rows;
   static constexpr int columns = Columns;
+  static constexpr int threads = Threads;
   static constexpr int depth = step_depth(true);
 
   /// Eight weights, which are only moved.
@@ -35,11 +50,6 @@ class TensorCore {
   struct alignas(32) Tiles {
     HalfQuad left[Rows][depth / 4 + 2];
     Chunk right[depth][Columns / 8 + 1];
-  };
-
-  struct Shared {
-    Tiles tiles[2];
-    Quad sums[warps][side][side / 4 + 1];
   };
 
   CONSTSHAPE_DETAIL_DEVICE static HalfQuad narrow(const Quad& values) {
@@ -63,39 +73,24 @@ class TensorCore {
     }
   }
 
-  /// Calls `take(row, column, sums)` for each four sums of the tile. Which thread holds which element of a fragment
-  /// is not specified, so each fragment passes through shared memory.
-  template <class Take>
-  CONSTSHAPE_DETAIL_DEVICE void drain(Shared& shared, const Take& take) const {
-    auto& staged = shared.sums[thread_over(warp_size)];
+  CONSTSHAPE_DETAIL_DEVICE void store(SumTile<Number, Rows, Columns>& tile) const {
     for_each_fragment([&](int i, int j) {
-      nvcuda::wmma::store_matrix_sync(staged[0][0].lanes, sums_[i][j], pitch<float>(sizeof staged[0]),
+      nvcuda::wmma::store_matrix_sync(tile[row(i)][column(j) / 4].lanes, sums_[i][j], pitch<float>(sizeof tile[0]),
                                       nvcuda::wmma::mem_row_major);
-      __syncwarp();
-      CONSTSHAPE_DETAIL_DEVICE_UNROLL
-      for (int first = 0; first < side; first += warp_size / 4) {
-        const int line = first + thread_modulo(warp_size) / 4;
-        const Quad sums = staged[line][thread_modulo(4)];
-        take(row(i) + line, column(j) + 4 * thread_modulo(4), sums);
-      }
-      __syncwarp();
     });
   }
 
  private:
-  static constexpr int warps_across = Rows >= 4 * Columns ? 1 : 2;
+  static constexpr int warps_across = warps == 1 || Rows >= 4 * Columns ? 1 : 2;
   static constexpr int own_rows = Rows / side / (warps / warps_across);
   static constexpr int own_columns = Columns / side / warps_across;
 
   template <class Use>
   using Operand = nvcuda::wmma::fragment<Use, side, side, side, __half, nvcuda::wmma::row_major>;
 
-  CONSTSHAPE_DETAIL_DEVICE static int row(int i) {
-    return (thread_over(warp_size * warps_across) * own_rows + i) * side;
-  }
-  CONSTSHAPE_DETAIL_DEVICE static int column(int j) {
-    return (thread_over(warp_size) % warps_across * own_columns + j) * side;
-  }
+  CONSTSHAPE_DETAIL_DEVICE static int warp() { return thread_modulo(Threads) / warp_size; }
+  CONSTSHAPE_DETAIL_DEVICE static int row(int i) { return (warp() / warps_across * own_rows + i) * side; }
+  CONSTSHAPE_DETAIL_DEVICE static int column(int j) { return (warp() % warps_across * own_columns + j) * side; }
 
   template <class Element>
   CONSTSHAPE_DETAIL_DEVICE static unsigned pitch(std::size_t line_bytes) {
@@ -116,5 +111,7 @@ class TensorCore {
 
   nvcuda::wmma::fragment<nvcuda::wmma::accumulator, side, side, side, float> sums_[own_rows][own_columns];
 };
+
+#endif
 
 }  // namespace constshape::cuda::detail

@@ -1,0 +1,20 @@
+# Inside the host's build, this only adds the program that writes weights.hpp.
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  add_executable(embed embed.cpp)
+  target_link_libraries(embed PRIVATE constshape::constshape)
+  target_compile_options(embed PRIVATE -O0)
+  return()
+endif()
+
+# The firmware is a project of its own, for tools/cmake/cortex-m4.cmake.
+cmake_minimum_required(VERSION 3.22)
+project(firmware CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+add_compile_options(-O2 -Wall -Wextra)
+add_subdirectory(board)
+
+add_executable(firmware main.cpp)
+target_link_libraries(firmware PRIVATE board)
+
+add_custom_target(run COMMAND firmware USES_TERMINAL)  # Under QEMU.

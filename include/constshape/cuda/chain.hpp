@@ -1,0 +1,87 @@
+#pragma once
+
+// Kernels that run one after another, as one CUDA graph.
+
+#include <constshape/cuda/launch.hpp>
+#include <constshape/cuda/runtime.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <vector>
+
+namespace constshape::cuda::detail {
+
+/// It has no branches, because the arena's plan reuses memory in the order of the steps.
+class Chain {
+ public:
+  struct Link {
+    int step = 0;
+    Launch launch;
+    Arguments arguments;
+  };
+
+  /// Their arguments may be changed at any time. Launches that are already on a stream keep those that they had.
+  std::vector<Link> links;
+
+  bool instantiated() const { return executable_ != nullptr; }
+
+  Status instantiate() {
+    cudaGraph_t graph = nullptr;
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphCreate(&graph, 0));
+    graph_.reset(graph);
+    for (Link& link : links) {
+      void* arguments = &link.arguments;
+      const cudaKernelNodeParams parameters = parameters_of(link.launch, &arguments);
+      const cudaGraphNode_t* last = nodes_.empty() ? nullptr : &nodes_.back().handle;
+      cudaGraphNode_t handle = nullptr;
+      CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphAddKernelNode(&handle, graph, last, last != nullptr ? 1 : 0, &parameters));
+      nodes_.push_back({handle, link.arguments});
+    }
+    cudaGraphExec_t executable = nullptr;
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+    executable_.reset(executable);
+    return {};
+  }
+
+  Status replay(cudaStream_t stream) {
+    for (std::size_t i = 0; i < links.size(); ++i) CONSTSHAPE_DETAIL_TRY(update(nodes_[i], links[i]));
+    return CONSTSHAPE_DETAIL_CUDA_CALL(cudaGraphLaunch(executable_.get(), stream));
+  }
+
+  /// For a stream that is being captured, which takes kernels but refuses a graph.
+  Status launch_each(cudaStream_t stream) const {
+    for (const Link& link : links) CONSTSHAPE_DETAIL_TRY(launch(link.launch, link.arguments, stream));
+    return {};
+  }
+
+  static Status launch(const Launch& kernel, Arguments arguments, cudaStream_t stream) {
+    void* address = &arguments;
+    const cudaKernelNodeParams p = parameters_of(kernel, &address);
+    return CONSTSHAPE_DETAIL_CUDA_CALL(cudaLaunchKernel(p.func, p.gridDim, p.blockDim, p.kernelParams, 0, stream));
+  }
+
+ private:
+  struct GraphNode {
+    cudaGraphNode_t handle = nullptr;
+    Arguments arguments;  ///< As the executable graph has them.
+  };
+
+  static cudaKernelNodeParams parameters_of(const Launch& kernel, void** arguments) {
+    return {reinterpret_cast<void*>(kernel.kernel), dim3(kernel.blocks), dim3(kernel.threads), 0, arguments, nullptr};
+  }
+
+  Status update(GraphNode& node, Link& link) {
+    if (std::memcmp(&link.arguments, &node.arguments, sizeof node.arguments) == 0) return {};
+    void* arguments = &link.arguments;
+    const cudaKernelNodeParams parameters = parameters_of(link.launch, &arguments);
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphExecKernelNodeSetParams(executable_.get(), node.handle, &parameters));
+    node.arguments = link.arguments;
+    return {};
+  }
+
+  LaunchGraph graph_;  ///< Kept because it owns the nodes' handles.
+  ExecutableGraph executable_;
+  std::vector<GraphNode> nodes_;
+};
+
+}  // namespace constshape::cuda::detail

@@ -1,0 +1,7 @@
+#pragma once
+
+// The back end for small processors: micro::Engine. It needs no heap, streams, exceptions or static constructors.
+
+#include <constshape/constshape.hpp>
+
+#include <constshape/micro/engine.hpp>

@@ -1,0 +1,82 @@
+#pragma once
+
+// Where the data of int8 layers lies. It is two pools, each in the order of the graph: one of int8 values (kernels,
+// constants and tables), and one of 32-bit words (records).
+
+#include <constshape/formulas/geometry.hpp>
+#include <constshape/formulas/int8_records.hpp>
+#include <constshape/graph/int8_form.hpp>
+#include <constshape/graph/list.hpp>
+#include <constshape/plan/schedule.hpp>
+
+#include <cstdint>
+
+namespace constshape::detail {
+
+/// An amount of each pool, or a position in each.
+struct Int8Extent {
+  std::int64_t values = 0;
+  std::int64_t words = 0;
+
+  constexpr std::int64_t bytes() const { return values + words * std::int64_t{sizeof(std::int32_t)}; }
+};
+
+/// What a layer adds to the pools. One that shares a kernel still has a record of its own.
+constexpr Int8Extent int8_extent(const GraphView& graph, const Node& node) {
+  const std::int64_t values = node.shares ? 0 : node.weights;
+  switch (int8_form(graph, node)) {
+    case Int8Form::constant: return {values, 0};
+    case Int8Form::convolution:
+      return {values, ConvRecord::header + ConvRecord::per_filter * node.shape[first_of(node.axes)]};
+    case Int8Form::pad:
+    case Int8Form::average: return {0, PadRecord::size};
+    case Int8Form::clip: return {0, ClipRecord::size};
+    case Int8Form::add: return {0, ArithmeticRecord::add_size};
+    case Int8Form::mul: return {0, ArithmeticRecord::mul_size};
+    case Int8Form::mean: return {0, MeanRecord::size};
+    case Int8Form::table: return {table_size, 0};
+    case Int8Form::softmax: return {0, SoftmaxRecord::size};
+    case Int8Form::quantize:
+    case Int8Form::dequantize: return {0, QuantizationRecord::size};
+    default: return {};
+  }
+}
+
+/// Where each node's data starts; and last, the size of the pools.
+constexpr List<Int8Extent> int8_places(const GraphView& graph) {
+  List<Int8Extent> places;
+  Int8Extent next;
+  for (int id = 0; id < graph.size(); ++id) {
+    const bool borrows = graph[id].shares && graph[id].weights > 0;
+    places.push_back({borrows ? places[weights_owner(graph, id)].values : next.values, next.words});
+    const Int8Extent extent = int8_extent(graph, graph[id]);
+    next = {next.values + extent.values, next.words + extent.words};
+  }
+  places.push_back(next);
+  return places;
+}
+
+/// The layers of an int8 step that can have a record, as in `Records`. -1 stands for none.
+struct Int8Layers {
+  int head = -1;
+  int add = -1;
+  int clip = -1;
+};
+
+constexpr Int8Layers int8_layers(const GraphView& graph, const Step& step) {
+  const bool clips = is_clip(step.activation);
+  const int before_clip = clips ? graph.input_of(graph[step.result]) : step.result;
+  return {step.head, step.residual < 0 ? -1 : before_clip, clips ? step.result : -1};
+}
+
+/// Points a step at its data in the pools. They may be on a device: nothing is read.
+constexpr void bind_int8(Operands& io, const GraphView& graph, const Step& step, const Int8Extent* places,
+                         const std::int8_t* values, const std::int32_t* words) {
+  if (int8_form(graph, graph[step.head]) == Int8Form::none) return;
+  const Int8Layers layers = int8_layers(graph, step);
+  const auto record = [&](int id) { return id < 0 ? nullptr : words + places[id].words; };
+  io.int8_values = values + places[step.head].values;
+  io.records = {record(layers.head), record(layers.add), record(layers.clip)};
+}
+
+}  // namespace constshape::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+// What is checked at compile time when a scale and a zero point are read or set.
+
+#include <constshape/graph/int8_form.hpp>
+#include <constshape/graph/lookup.hpp>
+#include <constshape/plan/int8_data.hpp>
+#include <constshape/plan/network.hpp>
+
+namespace constshape::detail {
+
+constexpr bool has_int8(const GraphView& graph) {
+  for (int id = 0; id < graph.totals.nodes; ++id)
+    if (graph.nodes[id].element == Element::int8) return true;
+  return false;
+}
+
+/// Whether some layer works with a scale that only the weights can give.
+constexpr bool needs_scales(const GraphView& graph) {
+  if (!has_int8(graph)) return false;
+  bool given = false;
+  bool used = false;
+  for (int id = 0; id < graph.size(); ++id) {
+    given = given || has_own_quantization(graph, graph[id]);
+    used = used || int8_extent(graph, graph[id]).bytes() > 0;
+  }
+  return given && used;
+}
+
+/// Adds to a lookup, `ByName` or `Port`, that its tensor is int8, and if `Own`, that its scale is a weight.
+template <class Net, class Lookup, bool Own = false>
+struct Quantized {
+  static constexpr GraphView graph = graph_of<typename Net::Declaration>;
+  static constexpr bool found = !Lookup::failed && graph[Lookup::id].element == Element::int8 &&
+                                (!Own || has_own_quantization(graph, graph[Lookup::id]));
+  static constexpr bool failed = !found && !is_invalid<Net>;
+  static constexpr int id = Lookup::id;
+
+  static constexpr Fault fault() {
+    if (Lookup::failed) return Lookup::fault();
+    const Node& node = graph[id];
+    const auto located = [&](Phrases phrases) {
+      return locate(make_fault(FaultKind::wrong_element, phrases), node.sort, graph.name(node), node.where);
+    };
+    if (node.element != Element::int8)
+      return located({"it is ", say(node.element), ", and only int8 has a scale and a zero point."});
+    return located({"its scale and zero point are ",
+                    say(inherits_quantization(graph, node) ? "those of its input" : "fixed", Label::got),
+                    ". To change them, follow it with quantize."});
+  }
+};
+
+template <class Net, int Index>
+using QuantizedInput = Quantized<Net, Port<typename Net::Declaration, false, Index>>;
+
+template <class Net, int Index>
+using QuantizedOutput = Quantized<Net, Port<typename Net::Declaration, true, Index>>;
+
+}  // namespace constshape::detail

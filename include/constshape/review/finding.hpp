@@ -1,0 +1,151 @@
+#pragma once
+
+// Something in a valid network that deserves a look, and the words for it.
+
+#include <constshape/diagnostics/fault.hpp>
+#include <constshape/graph/node.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+namespace constshape {
+
+/// The first three are the warnings, and always will be. Later releases may add notes.
+enum class FindingKind : std::uint8_t {
+  empty_window,         ///< Some outputs depend on no input.
+  oversized_window,     ///< The window is larger than its padded input.
+  unused_layer,         ///< Nothing reads it, and it is not an output.
+  mostly_padding,       ///< Some windows have more taps off the input than on it.
+  always_padded,        ///< The window fits only with its pads.
+  skipped_cells,        ///< No window of this layer reads some of its input.
+  unread_input,         ///< No output of the network depends on some of an input.
+  uneven_pads,          ///< A SAME policy pads one end more.
+  rounding_differs,     ///< Another framework would give another size.
+  misaligned_branches,  ///< The receptive fields of the branches that merge here are out of line.
+  unportable_divisor,   ///< No average that rounds down divides as this one does.
+  tensorrt_refusal,     ///< The Caffe padding modes of TensorRT 7 to 9 refuse this pool.
+};
+
+enum class Severity : std::uint8_t { note, warning };
+
+constexpr Severity severity_of(FindingKind kind) {
+  return kind <= FindingKind::unused_layer ? Severity::warning : Severity::note;
+}
+
+namespace detail {
+
+struct FindingWords {
+  std::string_view name;
+  const char* reason;  ///< @ is the axis, $ the policy, & the other policy, and # or % (in hundredths) the next number.
+};
+
+/// Indexed by FindingKind.
+inline constexpr FindingWords finding_words[] = {
+    {"empty_window",
+     "under $, # of its # outputs along @ depend on no input. Trained weights may need that size; if not, change the "
+     "policy, the pads or the window."},
+    {"oversized_window",
+     "the window of # is larger than the padded input of # along @. $ gives an output where others refuse. Use a "
+     "window that fits, or a global pool."},
+    {"unused_layer", "nothing reads it, and it is not an output. Use it, return it or remove it."},
+    {"mostly_padding", "in # of its # windows along @, fewer than half of the # taps are on the input."},
+    {"always_padded", "the window of # is larger than the input of # along @, and fits only with the pads of $."},
+    {"skipped_cells", "its windows never read # of the # cells of its input along @."},
+    {"unread_input", "no output depends on &# of the # cells of input # along @. The first are # to #."},
+    {"uneven_pads", "$ pads # before and # after along @. One pad for both ends gives other values."},
+    {"rounding_differs",
+     "$ takes # to # along @, but & with pads of # and # gives #. If a later size does not match, "
+     "this rounding may be the cause."},
+    {"misaligned_branches",
+     "the receptive fields of its branches # and # are out of line by up to % along @ of the network's input #."},
+    {"unportable_divisor",
+     "its last windows hang over the pad, and $ leaves that out of the divisor. An engine that only rounds down must "
+     "pad there, and counts all pads or none. &"},
+    {"tensorrt_refusal",
+     "TensorRT 7 to 9 refuse a $ pool with & (pad #, stride # and kernel # along @). Give them explicit pads."},
+};
+
+}  // namespace detail
+
+constexpr std::string_view to_text(FindingKind kind) { return detail::finding_words[static_cast<int>(kind)].name; }
+constexpr std::string_view to_text(Severity severity) { return severity == Severity::warning ? "warning" : "note"; }
+
+namespace detail {
+
+inline constexpr int finding_kinds = sizeof finding_words / sizeof finding_words[0];
+
+/// What the words of a finding leave open.
+struct Evidence {
+  std::int64_t numbers[6]{};
+  std::string_view other{};
+  std::string_view policy{};
+  const char* sort = "";
+  bool named = false;
+};
+
+}  // namespace detail
+
+struct Finding {
+  FindingKind kind = FindingKind::empty_window;
+  int index = 0;           ///< Of the layer.
+  std::string_view layer;  ///< Its name, or its sort if it has none.
+  SourceLine where;
+  Axis axis{};                ///< If the finding concerns one.
+  detail::Evidence evidence;  ///< Not part of the interface.
+
+  constexpr Severity severity() const { return severity_of(kind); }
+
+  /// "max_pool `pool1` (app.cpp:12): " and the reason.
+  constexpr Text<720> text() const;
+  constexpr Text<720> reason() const;
+};
+
+namespace detail {
+
+constexpr std::string_view name_or_sort(const GraphView& graph, const Node& node) {
+  return node.name.count > 0 ? graph.name(node) : node.sort;
+}
+
+constexpr Finding make_finding(const GraphView& graph, int id, FindingKind kind, Axis axis, Evidence evidence) {
+  const Node& node = graph.nodes[id];
+  evidence.policy = node.policy;
+  evidence.sort = node.sort;
+  evidence.named = node.name.count > 0;
+  return {kind, id, name_or_sort(graph, node), node.where, axis, evidence};
+}
+
+constexpr Phrase say_hundredths(std::int64_t hundredths) {
+  Phrase phrase = say(hundredths / 100);
+  if (hundredths % 100 != 0) phrase.text << "." << hundredths / 10 % 10;
+  if (hundredths % 10 != 0) phrase.text << hundredths % 10;
+  return phrase;
+}
+
+constexpr Fault reason_for(const Finding& finding) {
+  Fault fault = make_fault(FaultKind::finding, {});
+  const std::int64_t* number = finding.evidence.numbers;
+  const char* words = finding_words[static_cast<int>(finding.kind)].reason;
+  for (const char* c = words; *c != '\0'; ++c) {
+    if (*c != '@' && (*c < '#' || *c > '&')) continue;
+    fault.message << std::string_view(words, c);
+    words = c + 1;
+    if (*c == '@') append(fault, {say(finding.axis)});
+    if (*c == '$') append(fault, {say(finding.evidence.policy, Label::policy)});
+    if (*c == '&') append(fault, {finding.evidence.other});
+    if (*c == '#') append(fault, {say(*number++, Label::value)});
+    if (*c == '%') append(fault, {say_hundredths(*number++)});
+  }
+  fault.message << words;
+  return fault;
+}
+
+constexpr Fault as_fault(const Finding& finding) {
+  return locate(reason_for(finding), finding.evidence.sort, finding.evidence.named ? finding.layer : "", finding.where);
+}
+
+}  // namespace detail
+
+constexpr Text<720> Finding::text() const { return detail::as_fault(*this).message; }
+constexpr Text<720> Finding::reason() const { return detail::reason_for(*this).message; }
+
+}  // namespace constshape

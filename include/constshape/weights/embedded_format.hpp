@@ -1,0 +1,196 @@
+#pragma once
+
+// Weights as constant data: a generated struct of static arrays, which docs/embedded.md describes. Each array is in
+// the order of the graph and depends neither on the target nor on the plan. Every later release must read version 1,
+// so a change to an order, a record or a fingerprint needs a new number.
+
+#include <constshape/diagnostics/error.hpp>
+#include <constshape/graph/int8_form.hpp>
+#include <constshape/graph/list.hpp>
+#include <constshape/plan/int8_data.hpp>
+#include <constshape/plan/network.hpp>
+#include <constshape/weights/parameters.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace constshape {
+
+/// The type of the constant that `embed_weights` or `constshape import --embed` writes.
+template <class T>
+concept EmbeddedWeights = requires { int{T::constshape_format}; };
+
+namespace detail {
+
+inline constexpr int embedded_version = 1;
+
+/// An amount of each array, or a position in each.
+struct EmbeddedExtent {
+  std::int64_t layers = 0;
+  std::int64_t floats = 0;
+  std::int64_t affines = 0;
+  std::int64_t values = 0;
+  std::int64_t words = 0;
+  std::int64_t scales = 0;  ///< And zero points.
+  std::int64_t weight_scales = 0;
+
+  constexpr EmbeddedExtent operator+(const EmbeddedExtent& more) const {
+    return {layers + more.layers,
+            floats + more.floats,
+            affines + more.affines,
+            values + more.values,
+            words + more.words,
+            scales + more.scales,
+            weight_scales + more.weight_scales};
+  }
+  friend constexpr bool operator==(const EmbeddedExtent&, const EmbeddedExtent&) = default;
+};
+
+/// The weights after such a reshape are in another order than they would be for a channels-last image.
+constexpr bool flattens_channels_first(const GraphView& graph, const Node& node) {
+  if (node.op != Op::reshape || is_image(node.shape.layout())) return false;
+  const ShapeValue& in = graph.input_shape(node);
+  return is_channels_first(in.layout()) && in[1] > 1 && in.size() > in[0] * in[1];
+}
+
+constexpr EmbeddedExtent embedded_extent(const GraphView& graph, const Node& node) {
+  const Int8Extent int8 = int8_extent(graph, node);
+  EmbeddedExtent extent{.values = int8.values, .words = int8.words};
+  if (is_affine(node.op)) extent.affines = 2 * node.shape[first_of(node.axes)];
+  if (!node.shares) {
+    extent.floats = node.element == Element::int8 ? 0 : node.weights + node.biases + node.statistics;
+    extent.scales = has_own_quantization(graph, node) ? 1 : 0;
+    extent.weight_scales = count_of(node, Role::weight_scale);
+  }
+  // A join has no data, but it relies on a check of its inputs' scales that firmware cannot repeat.
+  const bool joins = int8_form(graph, node) == Int8Form::join;
+  extent.layers = extent != EmbeddedExtent{} || joins || flattens_channels_first(graph, node) ? 1 : 0;
+  return extent;
+}
+
+/// Where each node's data starts; and last, the sizes of the arrays.
+constexpr List<EmbeddedExtent> embedded_places(const GraphView& graph) {
+  List<EmbeddedExtent> places{EmbeddedExtent{}};
+  for (int id = 0; id < graph.size(); ++id) places.push_back(places[id] + embedded_extent(graph, graph[id]));
+  return places;
+}
+
+template <class D>
+inline constexpr Kept<EmbeddedExtent, outline<D>.totals.nodes + 1> embedded_places_of{embedded_places(graph_of<D>)};
+
+/// Whether its kernels read nothing that is embedded.
+template <class D>
+inline constexpr bool reads_no_data = [] {
+  const EmbeddedExtent& sizes = embedded_places_of<D>.all().back();
+  return sizes.floats + sizes.affines + sizes.values + sizes.words == 0;
+}();
+
+/// 32-bit FNV-1a. A text ends with a 0, and a number is four bytes, the lowest first.
+struct Fingerprint {
+  std::uint32_t bits = 2166136261U;
+
+  constexpr void add_byte(std::uint32_t byte) { bits = (bits ^ (byte & 0xFFU)) * 16777619U; }
+  constexpr void add(std::int64_t number) {
+    for (const int shift : {0, 8, 16, 24}) add_byte(static_cast<std::uint32_t>(number >> shift));
+  }
+  constexpr void add_real(float real) { add(__builtin_bit_cast(std::uint32_t, real)); }
+  constexpr void add(std::string_view text) {
+    for (const char c : text) add_byte(static_cast<unsigned char>(c));
+    add_byte(0);
+  }
+};
+
+/// Of all that a layer's data depends on. The size of an image is not part of that, unless a mean divides by it.
+constexpr std::uint32_t fingerprint_of(const GraphView& graph, const Node& node) {
+  Fingerprint print;
+  const auto add_layer = [&](const Node& layer) {
+    const bool found_by_name =
+        layer.weights + layer.biases + layer.statistics > 0 || has_own_quantization(graph, layer);
+    print.add(layer.sort);
+    print.add(found_by_name ? graph.name(layer) : "");
+  };
+  add_layer(node);
+  print.add(facts(node.element).name);
+  for (const std::int64_t count : {node.weights, node.biases, node.statistics}) print.add(count);
+  if (node.weights > 0) {
+    const ShapeValue shape = parameter_shape(node, Role::weight);
+    for (int i = 0; i < shape.rank(); ++i) print.add(shape[i]);
+  }
+  for (const float option : {node.value, node.activation.alpha, node.activation.beta}) print.add_real(option);
+  print.add(node.scalar_first ? 1 : 0);
+  if (int8_form(graph, node) == Int8Form::mean) print.add(graph.input_shape(node).size() / node.shape.size());
+  for (int i = 0; i < node.inputs.count; ++i) {
+    if (graph[graph.input_of(node, i)].element != Element::int8) continue;
+    const int source = quantization_source(graph, graph.input_of(node, i));
+    add_layer(graph[source]);
+    print.add(source < graph.totals.inputs ? source : 0);
+  }
+  return print.bits;
+}
+
+/// The first layer whose fingerprint is not the one stored: -1 if there is none, and the graph's size if some are over.
+constexpr int first_stranger(const GraphView& graph, const EmbeddedExtent* places,
+                             std::span<const std::uint32_t> stored) {
+  for (int id = 0; id < graph.size(); ++id) {
+    const auto index = static_cast<std::size_t>(places[id].layers);
+    if (places[id + 1].layers > places[id].layers &&
+        (index >= stored.size() || stored[index] != fingerprint_of(graph, graph[id])))
+      return id;
+  }
+  return static_cast<std::size_t>(places[graph.size()].layers) < stored.size() ? graph.size() : -1;
+}
+
+template <class Net, class Data, bool Known = (Data::constshape_format == embedded_version)>
+struct EmbeddedCheck {
+  static constexpr bool failed = !is_invalid<Net>;
+  static constexpr Fault fault() {
+    return make_fault(FaultKind::wrong_weights,
+                      {"the embedded weights are in format ", say(Data::constshape_format, Label::got),
+                       ", and this release reads up to ", say(embedded_version, Label::limit),
+                       ". Use a newer release, or embed them again."});
+  }
+};
+
+template <class Net, class Data>
+struct EmbeddedCheck<Net, Data, true> {
+  using D = typename Net::Declaration;
+  static constexpr int stranger = first_stranger(graph_of<D>, embedded_places_of<D>.items, Data::layers);
+  static constexpr EmbeddedExtent sizes{Data::layers.size(),       Data::floats.size(), Data::affines.size(),
+                                        Data::values.size(),       Data::words.size(),  Data::scales.size(),
+                                        Data::weight_scales.size()};
+  static constexpr bool failed = !is_invalid<Net> && (stranger >= 0 || sizes != embedded_places_of<D>.all().back() ||
+                                                      Data::zero_points.size() != Data::scales.size());
+
+  static constexpr Fault fault() {
+    if (stranger < 0 || stranger == graph_of<D>.size())
+      return make_fault(
+          FaultKind::wrong_weights,
+          {"the embedded weights ", say(stranger < 0 ? "have been edited" : "are for a longer network", Label::got),
+           ". Embed them again."});
+    const Node& node = graph_of<D>[stranger];
+    return locate(make_fault(FaultKind::wrong_weights,
+                             {"the embedded weights were made for a network that differs here, in the layer's name, "
+                              "sort, size, options or inputs. Embed them again."}),
+                  node.sort, graph_of<D>.name(node), node.where);
+  }
+};
+
+/// The arrays that an engine reads. Those that it does not name are not linked.
+struct EmbeddedArrays {
+  const float* floats = nullptr;
+  const float* affines = nullptr;
+  const std::int8_t* values = nullptr;
+  const std::int32_t* words = nullptr;
+  const float* scales = nullptr;
+  const std::int32_t* zero_points = nullptr;
+};
+
+constexpr EmbeddedArrays arrays_of(const auto& data) {
+  return {data.floats.data(), data.affines.data(), data.values.data(),
+          data.words.data(),  data.scales.data(),  data.zero_points.data()};
+}
+
+}  // namespace detail
+}  // namespace constshape

@@ -1,0 +1,76 @@
+#pragma once
+
+// Between the weights that a host holds and the arrays of embedded_format.hpp. Neither way loses a bit.
+
+#include <constshape/weights/embedded_format.hpp>
+#include <constshape/weights/fold.hpp>
+#include <constshape/weights/int8_prepare.hpp>
+#include <constshape/weights/status.hpp>
+#include <constshape/weights/stored.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace constshape::detail {
+
+/// What a generated header holds. The arrays are incomplete unless the status is ok.
+struct Embedding {
+  Status status;
+  std::vector<std::uint32_t> layers;
+  std::vector<float> floats;
+  std::vector<float> affines;
+  std::vector<std::int8_t> values;
+  std::vector<std::int32_t> words;
+  std::vector<float> scales;
+  std::vector<std::int32_t> zero_points;
+  std::vector<float> weight_scales;
+
+  explicit Embedding(const StoredWeights& weights) : floats(weights.floats().begin(), weights.floats().end()) {
+    PreparedInt8 prepared = prepare_int8(weights);
+    status = std::move(prepared.status);
+    values = std::move(prepared.values);
+    words = std::move(prepared.words);
+    for (int id = 0; status && id < weights.graph().size(); ++id) add(weights, id);
+  }
+
+ private:
+  void add(const StoredWeights& weights, int id) {
+    const Node& node = weights.graph()[id];
+    const EmbeddedExtent extent = embedded_extent(weights.graph(), node);
+    if (extent.layers > 0) layers.push_back(fingerprint_of(weights.graph(), node));
+    for (const auto part : {&Affine::scale, &Affine::shift})
+      for (std::size_t c = 0; c < static_cast<std::size_t>(extent.affines / 2); ++c)
+        affines.push_back(static_cast<float>(affine_of(node, values_of(node, floats), c).*part));
+    if (extent.scales > 0) {
+      scales.push_back(weights.quantization(id).scale);
+      zero_points.push_back(weights.quantization(id).zero_point);
+    }
+    if (extent.weight_scales > 0)
+      for (const float scale : weights.tensor<float>(id, Role::weight_scale)) weight_scales.push_back(scale);
+  }
+};
+
+/// `data` is an Embedding, or embedded weights that have been checked against the graph.
+inline void restore(StoredWeights& weights, const auto& data) {
+  const auto fill = [](auto to, const auto* from) {
+    for (auto& value : to) value = *from++;
+  };
+  const GraphView& graph = weights.graph();
+  const List<EmbeddedExtent> places = embedded_places(graph);
+  fill(weights.floats(), data.floats.data());
+  for (int id = 0; id < graph.size(); ++id) {
+    if (graph[id].element != Element::int8 || graph[id].shares) continue;
+    const EmbeddedExtent& at = places[id];
+    fill(weights.tensor<std::int8_t>(id, Role::weight), data.values.data() + at.values);
+    fill(weights.tensor<float>(id, Role::weight_scale), data.weight_scales.data() + at.weight_scales);
+    for (int filter = 0; std::int32_t& bias : weights.tensor<std::int32_t>(id, Role::bias))
+      bias = ConvRecord{data.words.data() + at.words}.bias(filter++);
+    if (has_own_quantization(graph, graph[id]))
+      weights.set_quantization(id, {data.scales.data()[at.scales], data.zero_points.data()[at.scales]});
+  }
+}
+
+}  // namespace constshape::detail

@@ -1,0 +1,108 @@
+#pragma once
+
+// The scales and zero points that an int8 network cannot have. Sums that could overflow are found by `prepare_int8`.
+
+#include <constshape/diagnostics/printable.hpp>
+#include <constshape/graph/int8_form.hpp>
+#include <constshape/plan/int8_data.hpp>
+#include <constshape/weights/status.hpp>
+#include <constshape/weights/stored.hpp>
+
+#include <cstddef>
+#include <cstdio>
+#include <span>
+#include <string>
+
+namespace constshape::detail {
+
+inline Status refuse_layer(const GraphView& graph, int id, const std::string& why) {
+  const Node& node = graph[id];
+  std::string title = node.sort;
+  if (node.op == Op::input)
+    title += " " + std::to_string(id);
+  else if (node.name.count > 0)
+    title += " " + printable_name(graph.name(node));
+  else if (node.where.line > 0)
+    title += " (" + std::string(file_name(node.where.file)) + ":" + std::to_string(node.where.line) + ")";
+  return Status::error(title + ": " + why);
+}
+
+/// With enough digits to tell any two floats apart.
+inline std::string real_text(double value) {
+  char text[32];
+  return {text, static_cast<std::size_t>(std::snprintf(text, sizeof text, "%.9g", value))};
+}
+
+inline std::string quantization_text(Quantization quantization) {
+  return "scale " + real_text(double{quantization.scale}) + " and zero point " +
+         std::to_string(quantization.zero_point);
+}
+
+inline bool is_scale(const float& scale) { return is_finite(scale) && scale > 0; }
+
+inline std::string bad_scale(const std::string& which, float scale, const std::string& how_to_set) {
+  return which + " is " + real_text(double{scale}) + ", and must be finite and above 0" +
+         (is_finite(scale) && scale == 0 ? ". Load the weights, or set it with " + how_to_set : "");
+}
+
+/// For a node that has its own.
+inline Status check_quantization(const GraphView& graph, int id, Quantization quantization) {
+  if (graph[id].op != Op::input && !names_its_quantization(graph, graph[id]))
+    return refuse_layer(graph, id, "its scale and zero point are needed, and are found by name. Give it one");
+  if (!is_scale(quantization.scale))
+    return refuse_layer(graph, id,
+                        bad_scale("its scale", quantization.scale,
+                                  graph[id].op == Op::input ? "set_input_quantization" : "set_quantization"));
+  if (quantization.zero_point >= INT8_MIN && quantization.zero_point <= INT8_MAX) return {};
+  return refuse_layer(
+      graph, id, "its zero point is " + std::to_string(quantization.zero_point) + ", and must be from -128 to 127");
+}
+
+/// An input, or a layer of the user's own, needs no scale unless some layer works with it.
+inline bool is_left_unset(const StoredWeights& weights, int id) {
+  return int8_form(weights.graph(), weights.graph()[id]) == Int8Form::given &&
+         weights.quantization(id) == Quantization{};
+}
+
+inline Status check_kernel_scales(const StoredWeights& weights, int id) {
+  const GraphView& graph = weights.graph();
+  const std::span<const float> scales = weights.tensor<float>(id, Role::weight_scale);
+  for (std::size_t filter = 0; filter < scales.size(); ++filter)
+    if (!is_scale(scales[filter]))
+      return refuse_layer(
+          graph, id, bad_scale("the scale of filter " + std::to_string(filter), scales[filter], "Role::weight_scale"));
+  const float ours = weights.quantization(graph.input_of(graph[id])).scale;
+  const float owners = weights.quantization(graph.input_of(graph[weights_owner(graph, id)])).scale;
+  if (graph[id].biases == 0 || ours == owners) return {};
+  return refuse_layer(graph, id,
+                      "its bias counts in steps of the input's scale, which is " + real_text(double{owners}) +
+                          " where it is first used and " + real_text(double{ours}) +
+                          " where it is shared. Give both inputs one scale");
+}
+
+inline Status check_joined(const StoredWeights& weights, int id) {
+  const GraphView& graph = weights.graph();
+  const Quantization first = weights.quantization(graph.input_of(graph[id]));
+  for (int i = 1; i < graph[id].inputs.count; ++i)
+    if (const Quantization other = weights.quantization(graph.input_of(graph[id], i)); other != first)
+      return refuse_layer(graph, id,
+                          "input 0 has " + quantization_text(first) + ", and input " + std::to_string(i) + " has " +
+                              quantization_text(other) + ". Make them equal, or convert one with quantize");
+  return {};
+}
+
+inline Status check_scales(const StoredWeights& weights, int id) {
+  const GraphView& graph = weights.graph();
+  const Node& node = graph[id];
+  const Int8Form form = int8_form(graph, node);
+  if (form == Int8Form::missing) return refuse_layer(graph, id, "there is no kernel for int8");
+  for (int i = 0; int8_extent(graph, node).bytes() > 0 && form != Int8Form::quantize && i < node.inputs.count; ++i)
+    if (const int source = quantization_source(graph, graph.input_of(node, i)); is_left_unset(weights, source))
+      return check_quantization(graph, source, {});
+  if (has_own_quantization(graph, node) && !is_left_unset(weights, id))
+    if (Status status = check_quantization(graph, id, weights.quantization(id)); !status) return status;
+  if (form == Int8Form::convolution) return check_kernel_scales(weights, id);
+  return form == Int8Form::join ? check_joined(weights, id) : Status();
+}
+
+}  // namespace constshape::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+// What an engine keeps of its int8 layers.
+
+#include <constshape/plan/int8_data.hpp>
+#include <constshape/plan/int8_queries.hpp>
+#include <constshape/weights/status.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <vector>
+
+namespace constshape::detail {
+
+/// The pools of plan/int8_data.hpp. They are empty after a failure, and for a network with no int8 tensor.
+struct PreparedInt8 {
+  Status status;
+  std::vector<std::int8_t> values{};
+  std::vector<std::int32_t> words{};
+  List<Int8Extent> places{};
+  std::vector<Quantization> ports{};  ///< Of each input, then each output. That of another type is all 0.
+
+  template <class Net, int Index>
+  Quantization input_quantization() const {
+    return ports[static_cast<std::size_t>(Report<QuantizedInput<Net, Index>>::id)];
+  }
+
+  template <class Net, int Index>
+  Quantization output_quantization() const {
+    using Output = Report<QuantizedOutput<Net, Index>>;
+    return ports[static_cast<std::size_t>(Output::graph.totals.inputs) + static_cast<std::size_t>(Index)];
+  }
+
+  /// For a call that cannot report a failure, and would otherwise give wrong values in silence.
+  void abort_if_refused() const {
+    if (status) return;
+    static_cast<void>(std::fprintf(stderr, "constshape: an engine was run with weights that it refused. %s\n",
+                                   status.message().c_str()));
+    std::abort();
+  }
+
+  /// `values` and `words` may have been copied to a device.
+  void bind(Operands& io, const GraphView& graph, const Step& step, const void* values_at, const void* words_at) const {
+    if (!places.empty())
+      bind_int8(io, graph, step, places.begin(), static_cast<const std::int8_t*>(values_at),
+                static_cast<const std::int32_t*>(words_at));
+  }
+};
+
+}  // namespace constshape::detail

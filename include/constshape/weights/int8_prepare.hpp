@@ -1,0 +1,190 @@
+#pragma once
+
+// Checks the weights of int8 layers, and turns them into the integers that kernels read. Which ratios are formed in
+// float and which in double follows TensorFlow Lite 2.19, since that decides how some results round.
+
+#include <constshape/formulas/int8_records.hpp>
+#include <constshape/plan/int8_data.hpp>
+#include <constshape/plan/runnable.hpp>
+#include <constshape/weights/int8_check.hpp>
+#include <constshape/weights/int8_multiplier.hpp>
+#include <constshape/weights/int8_pools.hpp>
+#include <constshape/weights/int8_tables.hpp>
+#include <constshape/weights/stored.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+
+namespace constshape::detail {
+
+/// Appends one layer's data to the pools.
+class Int8Preparer {
+ public:
+  Int8Preparer(const StoredWeights& weights, int id, PreparedInt8& pools)
+      : weights_(weights), graph_(weights.graph()), id_(id), node_(graph_[id]), pools_(pools) {}
+
+  Status prepare() {
+    if (node_.element == Element::int8 && !node_.shares) {
+      const std::span<const std::int8_t> values = weights_.tensor<std::int8_t>(id_, Role::weight);
+      pools_.values.insert(pools_.values.end(), values.begin(), values.end());
+    }
+    switch (int8_form(graph_, node_)) {
+      case Int8Form::convolution: return convolution();
+      case Int8Form::average: return average();
+      case Int8Form::add: return add();
+      case Int8Form::mul: return mul();
+      case Int8Form::mean: return mean();
+      case Int8Form::pad: write({in().quantize(node_.value)}); break;
+      case Int8Form::clip: clip(); break;
+      case Int8Form::quantize: write({std::bit_cast<std::int32_t>(out().scale), out().zero_point}); break;
+      case Int8Form::dequantize: write({std::bit_cast<std::int32_t>(in().scale), in().zero_point}); break;
+      case Int8Form::table:
+        for (int x = INT8_MIN; x <= INT8_MAX; ++x)
+          pools_.values.push_back(table_entry(node_, in(), out(), static_cast<std::int8_t>(x)));
+        break;
+      case Int8Form::softmax:
+        for (int distance = 0; distance < SoftmaxRecord::size; ++distance) write({softmax_entry(in().scale, distance)});
+        break;
+      default: break;
+    }
+    return {};
+  }
+
+ private:
+  Quantization in(int index = 0) const { return weights_.quantization(graph_.input_of(node_, index)); }
+  Quantization out() const { return weights_.quantization(id_); }
+  void write(std::initializer_list<std::int32_t> words) { pools_.words.insert(pools_.words.end(), words); }
+
+  /// The most that an element of an input can differ from its zero point.
+  std::int64_t reach(int index = 0) const {
+    return larger(INT8_MAX - in(index).zero_point, in(index).zero_point - INT8_MIN);
+  }
+
+  Status overflow(const std::string& what, std::int64_t size, const std::string& way_out) const {
+    return refuse_layer(
+        graph_, id_, what + " could reach " + std::to_string(size) + " and overflow its 32-bit accumulator" + way_out);
+  }
+
+  /// Writes a multiplier for sums of up to this size.
+  Status write_multiplier(Multiplier multiplier, std::int64_t size, const std::string& what) {
+    write({multiplier.fraction, multiplier.shift});
+    if (can_scale(multiplier, size)) return {};
+    if (size > largest_sum) return overflow(what, size, ". Check the bias, or sum fewer inputs");
+    return overflow(what, size,
+                    " when it is multiplied by " + real_text(std::ldexp(multiplier.fraction, multiplier.shift - 31)) +
+                        ". The output's scale, " + real_text(double{out().scale}) + ", is too small");
+  }
+
+  Status convolution() {
+    const std::span<const std::int8_t> kernel = weights_.tensor<std::int8_t>(id_, Role::weight);
+    const std::span<const std::int32_t> biases = weights_.tensor<std::int32_t>(id_, Role::bias);
+    const std::span<const float> scales = weights_.tensor<float>(id_, Role::weight_scale);
+    const std::size_t depth = kernel.size() / scales.size();
+    const Quantization input = in();
+    bool one_scale = node_.op == Op::dense;
+    for (const float scale : scales) one_scale = one_scale && scale == scales[0];
+
+    write({input.zero_point, out().zero_point});
+    for (std::size_t f = 0; f < scales.size(); ++f) {
+      const std::int32_t bias = biases.empty() ? 0 : biases[f];
+      std::int64_t highest = bias;
+      std::int64_t lowest = bias;
+      for (std::size_t i = 0; i < depth; ++i) {
+        const std::int8_t weight = kernel[node_.depthwise ? i * scales.size() + f : f * depth + i];
+        highest += std::int64_t{weight} * ((weight > 0 ? INT8_MAX : INT8_MIN) - input.zero_point);
+        lowest += std::int64_t{weight} * ((weight > 0 ? INT8_MIN : INT8_MAX) - input.zero_point);
+      }
+      const double step = one_scale ? double{input.scale * scales[f]} : double{input.scale} * double{scales[f]};
+      write({bias});
+      if (Status status = write_multiplier(multiplier_for(step / double{out().scale}), larger(highest, -lowest),
+                                           "the sum of filter " + std::to_string(f));
+          !status)
+        return status;
+    }
+    return {};
+  }
+
+  Status average() {
+    std::int64_t taps = 1;
+    for (int i = 0; i < facts(node_.shape.layout()).spatial_rank; ++i) {
+      const int position = facts(node_.shape.layout()).first_spatial + i;
+      const std::int64_t input = graph_.input_shape(node_)[position];
+      taps = checked_mul(
+          taps, node_.op == Op::pool ? node_.windows[i].kernel : smaller(input, input / node_.shape[position] + 2));
+    }
+    write({in().zero_point});
+    const std::int64_t size = checked_mul(taps, 129);  // With what is added to round.
+    return size <= largest_sum ? Status() : overflow("the sum of a window", size, ". Use a smaller window");
+  }
+
+  Status add() {
+    const double shared_scale = 2 * double{greater_of(in(0).scale, in(1).scale)};
+    constexpr int headroom = ArithmeticRecord::headroom;
+    const Multiplier a = multiplier_for(double{in(0).scale} / shared_scale);
+    const Multiplier b = multiplier_for(double{in(1).scale} / shared_scale);
+    const auto size = [&](Multiplier multiplier, int index) {
+      return multiplier.times(static_cast<std::int32_t>(reach(index) << headroom)) + 1;
+    };
+    write({in(0).zero_point, in(1).zero_point, out().zero_point});
+    Status status = write_multiplier(multiplier_for(shared_scale / std::ldexp(double{out().scale}, headroom)),
+                                     size(a, 0) + size(b, 1), "the sum");
+    write({a.fraction, a.shift, b.fraction, b.shift});
+    return status;
+  }
+
+  Status mul() {
+    write({in(0).zero_point, in(1).zero_point, out().zero_point});
+    return write_multiplier(multiplier_for(double{in(0).scale * in(1).scale / out().scale}), reach(0) * reach(1),
+                            "the product");
+  }
+
+  Status mean() {
+    const std::int64_t count = graph_.input_shape(node_).size() / node_.shape.size();
+    Multiplier multiplier = multiplier_for(double{in().scale} / double{out().scale});
+    if (node_.reduction == Reduction::mean) {  // The power of two in the count goes to the shift.
+      const auto bits = static_cast<std::int32_t>(
+          smaller(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1, 31 + multiplier.shift));
+      multiplier = {static_cast<std::int32_t>((std::int64_t{multiplier.fraction} << bits) / count),
+                    multiplier.shift - bits};
+    }
+    write({in().zero_point, out().zero_point});
+    return write_multiplier(multiplier, count * reach(), "the sum");
+  }
+
+  void clip() {
+    if (node_.activation.curve == Curve::relu)
+      write({in().zero_point, INT8_MAX});
+    else
+      write({in().quantize(node_.activation.alpha), in().quantize(node_.activation.beta)});
+  }
+
+  const StoredWeights& weights_;
+  const GraphView& graph_;
+  int id_;
+  const Node& node_;
+  PreparedInt8& pools_;
+};
+
+inline PreparedInt8 prepare_int8(const StoredWeights& weights) {
+  const GraphView& graph = weights.graph();
+  PreparedInt8 prepared;
+  for (int id = 0; prepared.status && id < graph.size(); ++id) {
+    prepared.status = check_scales(weights, id);
+    if (prepared.status) prepared.status = Int8Preparer(weights, id, prepared).prepare();
+  }
+  if (prepared.status)
+    prepared.places = int8_places(graph);
+  else
+    prepared = {prepared.status};
+  for (int port = 0; port < port_count(graph); ++port) {
+    const int id = port_node(graph, port);
+    prepared.ports.push_back(graph[id].element == Element::int8 ? weights.quantization(id) : Quantization{});
+  }
+  return prepared;
+}
+
+}  // namespace constshape::detail

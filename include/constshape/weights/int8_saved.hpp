@@ -1,0 +1,112 @@
+#pragma once
+
+// Int8 layers as named tensors. A layer has "<layer>.weight", ".bias" and ".weight_scale", and if it has its own, the
+// scalars ".scale" and ".zero_point". Those of an input are "input<i>_scale" and "input<i>_zero_point": with no dot,
+// they cannot be a layer's.
+
+#include <constshape/weights/int8_prepare.hpp>
+#include <constshape/weights/saved_tensor.hpp>
+#include <constshape/weights/saved_values.hpp>
+#include <constshape/weights/source.hpp>
+#include <constshape/weights/stored.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace constshape::detail {
+
+template <class T>
+inline constexpr const char* saved_type = std::is_same_v<T, float> ? "F32" : (sizeof(T) == 1 ? "I8" : "I32");
+
+/// Calls `visit(name, shape, values)` for each tensor of an int8 node, where `values` is a span that it may change.
+template <class Stored, class Visit>
+void visit_int8_tensors(Stored& weights, int id, Quantization& quantization, const Visit& visit) {
+  const GraphView& graph = weights.graph();
+  const Node& node = graph[id];
+  const std::string stem =
+      node.op == Op::input ? "input" + std::to_string(id) + "_" : std::string(graph.name(node)) + ".";
+  const auto visit_role = [&](Role role, auto values) {
+    if (values.empty()) return;
+    const ShapeValue shape = parameter_shape(node, role);
+    visit(stem + std::string(role_names[static_cast<int>(role)]),
+          std::vector(shape.extents().begin(), shape.extents().end()), values);
+  };
+  visit_role(Role::weight, weights.template tensor<std::int8_t>(id, Role::weight));
+  visit_role(Role::bias, weights.template tensor<std::int32_t>(id, Role::bias));
+  visit_role(Role::weight_scale, weights.template tensor<float>(id, Role::weight_scale));
+  visit(stem + "scale", std::vector<std::int64_t>(), std::span(&quantization.scale, 1));
+  visit(stem + "zero_point", std::vector<std::int64_t>(), std::span(&quantization.zero_point, 1));
+}
+
+/// Every int8 layer with weights also has its own scale.
+inline bool has_int8_tensors(const GraphView& graph, const Node& node) {
+  return has_own_quantization(graph, node) && !node.shares;
+}
+
+inline SavedTensors saved_int8(const StoredWeights& weights) {
+  SavedTensors tensors;
+  for (int id = 0; id < weights.graph().size(); ++id) {
+    if (!has_int8_tensors(weights.graph(), weights.graph()[id]) || is_left_unset(weights, id)) continue;
+    Quantization quantization = weights.quantization(id);
+    visit_int8_tensors(weights, id, quantization, [&](const std::string& name, const auto& shape, auto values) {
+      using T = typename decltype(values)::value_type;
+      using Bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint32_t>;
+      const auto bits = [](T value) { return std::bit_cast<Bits>(value); };
+      tensors[name] = {saved_type<T>, shape, encode_each(std::vector<T>(values.begin(), values.end()), bits)};
+    });
+  }
+  return tensors;
+}
+
+/// The message reads on from the tensor's name.
+template <class T>
+Status read_int8_tensor(const SavedTensor& saved, const std::vector<std::int64_t>& shape, std::span<T> into) {
+  if (sizeof(T) == 1 && saved.type != saved_type<T>)
+    return Status::error("holds " + printable_name(saved.type) +
+                         " values, and the layer is int8. Only I8 is supported");
+  // One scale may stand for those of all filters.
+  const bool one_value = without_ones(saved.shape).empty() && (std::is_same_v<T, float> || shape.empty());
+  if (saved.shape != shape && !one_value)
+    return Status::error("is " + shape_text(saved.shape) + " in the file, and the network needs " + shape_text(shape));
+  std::vector<T> values;
+  if (Status status = to_values(saved, values); !status) return status;
+  values.resize(into.size(), T{values[0]});
+  std::copy(values.begin(), values.end(), into.begin());
+  return {};
+}
+
+/// Reads and checks the int8 layers, and strikes the tensors that it takes from `unused`.
+inline Status load_int8(StoredWeights& weights, const SavedTensors& file, const SourceOptions& options,
+                        std::vector<std::string>& unused) {
+  const GraphView& graph = weights.graph();
+  for (int id = 0; id < graph.size(); ++id) {
+    if (!has_int8_tensors(graph, graph[id])) continue;
+    if (graph[id].op != Op::input && graph[id].name.count == 0) continue;  // The check says so, if it matters.
+    Quantization quantization = weights.quantization(id);
+    Status status;
+    int found = 0;
+    visit_int8_tensors(weights, id, quantization, [&](const std::string& ours, const auto& shape, auto values) {
+      const std::string name = renamed(ours, options);
+      const auto entry = file.find(name);
+      found += entry == file.end() ? 0 : 1;
+      if (!status) return;
+      if (entry == file.end())
+        status = Status::error("the file has no tensor " + printable_name(name) + " (" + shape_text(shape) + ")");
+      else if (const Status read = read_int8_tensor(entry->second, shape, values); !read)
+        status = Status::error("tensor " + printable_name(name) + " " + read.message());
+      std::erase(unused, name);
+    });
+    if (found == 0 && int8_form(graph, graph[id]) == Int8Form::given) continue;  // As `is_left_unset` allows.
+    if (!status) return refuse_layer(graph, id, status.message());
+    if (status = check_quantization(graph, id, quantization); !status) return status;
+    weights.set_quantization(id, quantization);
+  }
+  return prepare_int8(weights).status;
+}
+
+}  // namespace constshape::detail
