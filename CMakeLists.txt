@@ -4,6 +4,7 @@ project(constshape VERSION 0.1.0 LANGUAGES CXX
 
 option(CONSTSHAPE_BUILD_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CONSTSHAPE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(CONSTSHAPE_BUILD_TOOL "Build the command-line tool, which needs protobuf, ONNX, FlatBuffers and CLI11" OFF)
 option(CONSTSHAPE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -27,6 +28,9 @@ if(CONSTSHAPE_INSTALL)
 endif()
 if(CONSTSHAPE_BUILD_TESTS OR CONSTSHAPE_BUILD_EXAMPLES)
   include(tools/cmake/development.cmake)
+endif()
+if(CONSTSHAPE_BUILD_TOOL)
+  add_subdirectory(tools/constshape)
 endif()
 if(CONSTSHAPE_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "core/model.hpp"
+
+namespace constshape::tool {
+
+/// Reads a model, whose format its first bytes tell. `weights` is a prototxt's caffemodel, or empty.
+std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::filesystem::path& weights);
+
+}  // namespace constshape::tool

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <csignal>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace constshape::tool {
+
+/// Refuses a file that exists, unless `force`, and a folder in any case.
+void check_overwrite(const std::filesystem::path& path, bool force);
+
+void write_text(const std::filesystem::path& path, std::string_view text);
+
+/// Holds back the signals that would end the program, for as long as it lives.
+class Uninterrupted {
+ public:
+  Uninterrupted();
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted();
+
+ private:
+  sigset_t before_{};
+};
+
+/// Files that appear in a folder all together or not at all. Until `commit` they lie in a hidden folder within it.
+class Staging {
+ public:
+  Staging(std::filesystem::path folder, std::vector<std::string> names, bool force);
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+  ~Staging() { discard(); }
+
+  /// Where to write one of the files.
+  std::filesystem::path operator[](const std::string& name) const { return stage_ / name; }
+
+  void commit();
+
+ private:
+  void create_folders();
+  void discard() noexcept;
+
+  Uninterrupted uninterrupted_;
+  std::filesystem::path folder_;
+  std::vector<std::string> names_;
+  std::vector<std::filesystem::path> created_;  ///< Outermost first.
+  std::filesystem::path stage_;
+};
+
+}  // namespace constshape::tool

@@ -1,0 +1,31 @@
+#include "core/names.hpp"
+
+#include <constshape/diagnostics/utf8.hpp>
+#include <constshape/graph/name.hpp>
+
+#include <cstddef>
+
+namespace constshape::tool {
+
+std::string storable(std::string_view name) {
+  constexpr std::size_t most = Name::max_size - 15;  // The rest is for a last character and a number.
+  std::string kept;
+  while (!name.empty() && kept.size() < most) {
+    const auto character = detail::first_utf8_character(name);
+    const bool sound = character && character->code != 0;
+    kept += sound ? name.substr(0, character->size) : "_";
+    name.remove_prefix(sound ? character->size : 1);
+  }
+  return kept;
+}
+
+std::string UniqueNames::claim(const std::string& wanted) {
+  const auto [entry, is_new] = uses_.try_emplace(wanted, 1);
+  if (is_new) return wanted;
+  std::string name;
+  do name = wanted + "_" + std::to_string(++entry->second);
+  while (!uses_.try_emplace(name, 1).second);
+  return name;
+}
+
+}  // namespace constshape::tool

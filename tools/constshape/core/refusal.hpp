@@ -1,0 +1,25 @@
+#pragma once
+
+#include <constshape/diagnostics/printable.hpp>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace constshape::tool {
+
+/// A file that cannot be read, is not supported or cannot be written. The tool prints it and exits with 2.
+class Refusal : public std::runtime_error {
+ public:
+  explicit Refusal(const std::string& cause) : std::runtime_error(cause) {}
+};
+
+/// Text from a file, fit for a message: in quotation marks, cut short, and with no control characters.
+inline std::string quote(std::string_view text) { return detail::printable_name(text); }
+
+/// How a message about a text file starts. Empty if the line is not known.
+inline std::string at_line(int line) { return line > 0 ? "line " + std::to_string(line) + ": " : ""; }
+
+inline std::string shown(const std::string& path) { return detail::printable(path, detail::shown_path_bytes); }
+
+}  // namespace constshape::tool

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "core/listing.hpp"
+
+namespace constshape::tool {
+
+/// The definition of `network`.
+std::string network_function(const Listing& listing);
+
+}  // namespace constshape::tool

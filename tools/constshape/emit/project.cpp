@@ -1,0 +1,108 @@
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/refusal.hpp"
+#include "core/spelling.hpp"
+#include "emit/emit.hpp"
+#include "emit/function.hpp"
+#include "emit/templates.hpp"
+#include "emit/wrapping.hpp"
+
+namespace constshape::tool {
+namespace {
+
+/// Keywords, and what the generated files, their headers and CMake already use at the top level.
+constexpr std::string_view reserved_names =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl"
+    " concept const consteval constexpr constinit const_cast continue co_await co_return co_yield decltype default "
+    "delete"
+    " do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable"
+    " namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast"
+    " requires return short signed sizeof static static_assert static_cast struct switch template this thread_local "
+    "throw"
+    " true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq"
+    " std boost constshape cs main errno linux unix i386 tm uint ulong ushort timespec timeval timex lconv"
+    " FILE EOF NULL NAN INFINITY Net all clean help install package test ";
+
+std::string filled(std::string_view text, const std::vector<std::pair<std::string, std::string>>& values) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto value =
+        std::ranges::find_if(values, [&](const auto& entry) { return text.substr(at).starts_with(entry.first); });
+    result += value == values.end() ? text.substr(at, 1) : value->second;
+    at += value == values.end() ? 1 : value->first.size();
+  }
+  return result;
+}
+
+/// Keeps a line that starts with @LOADS@ or @EMBEDS@ only for a project that does so.
+std::string variant_for(const Project& project, std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    if (!line.starts_with(project.embeds ? "@LOADS@" : "@EMBEDS@")) result += line;
+    text.remove_prefix(line.size());
+  }
+  return filled(result, {{"@LOADS@", ""}, {"@EMBEDS@", ""}});
+}
+
+std::string type_of(const detail::Node& node) { return spell_type(node.shape, node.element); }
+
+std::string port_table(const std::string& name, const std::vector<Terminal>& terminals) {
+  std::vector<std::string> entries;
+  entries.reserve(terminals.size());
+  for (const Terminal& terminal : terminals)
+    entries.push_back("{" + string_literal(detail::printable(terminal.name, detail::shown_name_bytes)) + ", \"" +
+                      terminal.saved_as + "\"}");
+  return wrapped("constexpr Port " + name + "[] = {", entries, "};");
+}
+
+}  // namespace
+
+void check_project_name(const std::string& name) {
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto continues = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '_'; };
+  if (name.empty() || name.size() > 64 || !is_letter(name[0]) || !std::ranges::all_of(name, continues))
+    throw Refusal("--name " + quote(name) +
+                  " cannot name a namespace. Give a letter, then up to 63 letters, digits and _");
+  // The C library's functions, such as `time` and `index`, are declared outside any namespace.
+  if (reserved_names.find(" " + name + " ") != std::string_view::npos || name.ends_with("_t") ||
+      name.find("__") != std::string::npos || dlsym(RTLD_DEFAULT, name.c_str()) != nullptr)
+    throw Refusal("--name " + quote(name) + " is taken by C++, its libraries or CMake. Choose another, such as " +
+                  "my_model");
+}
+
+std::string network_header(const Translation& translation, const Project& project) {
+  const detail::GraphView graph = translation.graph->view();
+  std::vector<std::string> arguments{"network"};
+  for (int id = 0; id < graph.totals.inputs; ++id) arguments.push_back(type_of(graph[id]));
+  std::string assertions;
+  for (int i = 0; i < graph.totals.outputs.count; ++i) {
+    const bool alone = graph.totals.outputs.count == 1;
+    if (!alone) assertions += "// " + string_literal(translation.outputs[static_cast<std::size_t>(i)].name) + "\n";
+    assertions += wrapped(
+        "static_assert(cs::expect_shape<",
+        {alone ? "Net::Output" : "Net::OutputAt<" + std::to_string(i) + ">", type_of(graph[graph.output(i)])}, ">);");
+  }
+  return filled(variant_for(project, templates::network_hpp),
+                {{"@NAME@", project.name},
+                 {"@ORIGIN@", string_literal(project.origin)},
+                 {"@FUNCTION@\n", network_function(translation.listing)},
+                 {"@NETWORK@\n", wrapped("using Net = cs::Network<", arguments, ">;")},
+                 {"@ASSERTIONS@\n", assertions}});
+}
+
+std::string main_source(const Translation& translation, const Project& project) {
+  return filled(variant_for(project, templates::main_cpp),
+                {{"@NAME@", project.name},
+                 {"@PORTS@\n", port_table("inputs", translation.inputs) + port_table("outputs", translation.outputs)}});
+}
+
+std::string cmake_lists(const Project& project) { return filled(templates::cmake_lists, {{"@NAME@", project.name}}); }
+
+}  // namespace constshape::tool
