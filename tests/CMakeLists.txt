@@ -6,14 +6,19 @@ target_link_libraries(test_main PUBLIC constshape::constshape doctest::doctest T
 target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_main PUBLIC CONSTSHAPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# add_doctest(name [UNOPTIMISED] [LABELS label...] SOURCES file...)
+# add_doctest(name [UNOPTIMISED] [SEPARATE] [LABELS label...] SOURCES file...)
+# The files are compiled as one, since the headers are most of their cost, unless they must be SEPARATE.
 # UNOPTIMISED is for tests that run no kernel: they build several times faster.
 # The labels say which builds of full.sh run the test too: `portable` the other compilers, `kernels` the other
 # instruction sets and the sanitizers, `sanitized` the sanitizers, and `narrow` a 32-bit size_t.
 function(add_doctest name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg UNOPTIMISED "" "SOURCES;LABELS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNOPTIMISED;SEPARATE" "" "SOURCES;LABELS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE test_main)
+  list(LENGTH arg_SOURCES count)
+  if(count GREATER 1 AND NOT arg_SEPARATE)
+    set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
   if(arg_UNOPTIMISED)
     target_compile_options(${name}_test PRIVATE -O0)
   endif()

@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Installs what is missing, then builds and runs the tests.
 # With --full it adds the slow tests, the other compilers, the sanitizers and the cross builds.
+# With --aarch64 it runs only the kernels' tests, built for aarch64, under qemu-user.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
 source tools/packages.sh
 
 case "$*" in
-  "") full=OFF ;;
-  --full) full=ON ;;
-  *) echo "usage: tests/run.sh [--full]" >&2 && exit 2 ;;
+  "" | --full | --aarch64) mode=$* ;;
+  *) echo "usage: tests/run.sh [--full | --aarch64]" >&2 && exit 2 ;;
 esac
 jobs=$(getconf _NPROCESSORS_ONLN)
 
@@ -27,10 +27,26 @@ suite() {
   ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error "${filter[@]}"
 }
 
+# Everything, with the tool. The tests on MLPerf Tiny's models are skipped without those.
+default_suite() {
+  suite default "" -DCONSTSHAPE_BUILD_TOOL=ON -DCONSTSHAPE_MLPERF_MODELS="$(realpath -qe ../shared/models || true)" "$@"
+}
+
+aarch64_suite() {
+  require_packages g++-aarch64-linux-gnu qemu-user
+  suite aarch64-neon kernels --toolchain tools/cmake/aarch64-linux.cmake -DCMAKE_CXX_FLAGS=-O1 \
+    -DCONSTSHAPE_WERROR=ON -DCONSTSHAPE_CUDA=OFF -DCONSTSHAPE_BUILD_EXAMPLES=OFF -DCONSTSHAPE_FIRST_SEED=300
+}
+
 require_packages g++ cmake ninja-build git pkg-config python3 libboost-dev doctest-dev nlohmann-json3-dev libstb-dev \
-  zlib1g-dev dataset-fashion-mnist
-if [[ $full == OFF ]]; then
-  suite default "" -DCONSTSHAPE_FULL_TESTS=OFF -DCONSTSHAPE_WERROR=OFF
+  zlib1g-dev dataset-fashion-mnist libcli11-dev libprotobuf-dev protobuf-compiler libonnx-dev libflatbuffers-dev \
+  flatbuffers-compiler flatbuffers-compiler-dev cmark-gfm
+if [[ $mode != --full ]]; then
+  if [[ $mode == --aarch64 ]]; then
+    aarch64_suite
+  else
+    default_suite -DCONSTSHAPE_FULL_TESTS=OFF -DCONSTSHAPE_WERROR=OFF
+  fi
   announce "passed"
   exit
 fi

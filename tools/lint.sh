@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
 source tools/packages.sh
-require_packages clang-19 clang-format-19 clang-tidy-19 shellcheck python3-venv
+require_packages clang-19 clang-format-19 clang-tidy-22 libclang-rt-22-dev shellcheck python3-venv
 python3 -m venv build/linters
 build/linters/bin/pip install -q ruff==0.17.8 mypy==2.5.0 numpy==2.4.6
 
@@ -19,7 +19,26 @@ git ls-files -z '*.py' ':!tests' | xargs -0 build/linters/bin/mypy --disallow-un
 
 echo "=== clang-tidy"
 cmake -S . -B build/tidy -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-19 -DCONSTSHAPE_WERROR=ON \
-  -DCONSTSHAPE_CUDA=OFF -DCONSTSHAPE_FULL_TESTS=ON
-# The programs that must not compile cannot be parsed.
-git ls-files -z '*.cpp' ':!tests/acceptance/rejects_*' | xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-19 -p build/tidy --quiet
+  -DCONSTSHAPE_CUDA=OFF -DCONSTSHAPE_FULL_TESTS=ON -DCONSTSHAPE_BUILD_TOOL=ON
+cmake --build build/tidy --target constshape_schemas
+
+# The library's headers are checked in the units that between them use all of it. The others would only repeat that.
+tidy() {
+  local library=(--extra-arg=--system-header-prefix=constshape/)
+  case $1 in
+    */engine_test.dir/* | */int8_test.dir/* | */weights_test.dir/* | */io_test.dir/* | */review_queries_test.dir/* | \
+      */emulated_kernels_test.dir/* | tests/micro/awkward_test.cpp | tests/micro/engine_test.cpp | \
+      tests/report/render.cpp | tests/shapes/* | tests/vectors/instantiate.cpp) library=() ;;
+  esac
+  # doctest uses __COUNTER__.
+  clang-tidy-22 -p build/tidy --quiet --extra-arg=-Wno-c2y-extensions "${library[@]}" "$1"
+}
+export -f tidy
+
+# The programs that must not compile cannot be parsed. Files that are compiled as one are checked as one.
+mapfile -t units < <(find build/tidy -name 'unity_*.cxx')
+{
+  printf '%s\n' "${units[@]}"
+  git ls-files '*.cpp' ':!tests/acceptance/rejects_*' | grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" "${units[@]}")
+} | xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'tidy "$@"' tidy
 echo "The linters found nothing ($SECONDS s)."

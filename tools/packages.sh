@@ -25,3 +25,8 @@ require_packages() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
+
+require_cortex_m_packages() {
+  require_packages gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm cmake \
+    ninja-build libboost-dev
+}

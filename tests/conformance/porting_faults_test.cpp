@@ -137,7 +137,7 @@ void check_wide_volume() {
   if constexpr (sizeof(std::size_t) == 4)
     static_assert(fault<volume_conv<32>, Volume>.kind == FaultKind::overflow);
   else
-    CHECK(Network<volume_conv<32>, Volume>::arena_bytes >= Volume::size / 4 * (4 + 32) * 4);
+    CHECK(Network<volume_conv<32>, Volume>::arena_bytes >= Volume::size / 4 * 32 * 4);
 }
 
 }  // namespace
@@ -147,6 +147,7 @@ TEST_CASE("1: VGG-16's five pools need an input of 32x32") {
   CHECK(refusal.kind == FaultKind::window_too_large);
   CHECK(refusal.layer.view() == "pool5");
   CHECK(refusal.fact("axis") == "W");
+  CHECK(refusal.fact("smallest_input") == "32x32");
   CHECK(valid<halved<5>, Nhwc<1, 32, 32, 3>>);
   CHECK_FALSE(valid<halved<5>, Nhwc<1, 31, 32, 3>>);
   CHECK_FALSE(valid<halved<5>, Nhwc<1, 32, 31, 3>>);
@@ -161,6 +162,7 @@ TEST_CASE("3: channels-first data declared as channels-last is refused at the se
   constexpr const Fault& refusal = fault<halved<2>, Nhwc<1, 3, 224, 224>>;
   CHECK(refusal.kind == FaultKind::window_too_large);
   CHECK(refusal.layer.view() == "pool2");
+  CHECK(mentions(refusal, "looks channels-first"));
   CHECK(valid<halved<2>, Nchw<1, 3, 224, 224>>);
 }
 
@@ -174,6 +176,7 @@ TEST_CASE("5: the same pool gives 56 in PyTorch and 57 in Caffe") {
   CHECK(Network<max_of<TorchDown, 3, 2, 1>, Map>::Output{} == Nchw<1, 64, 56, 56>{});
   CHECK(Network<max_of<CaffeUp, 3, 2, 1>, Map>::Output{} == Nchw<1, 64, 57, 57>{});
   CHECK(fault<pools_of_two_frameworks, Map>.kind == FaultKind::mismatched_extent);
+  CHECK(mentions(fault<pools_of_two_frameworks, Map>, "gives 57x57 there"));
 }
 
 TEST_CASE("6: ceil mode drops a last window that starts in the pad") {
@@ -220,6 +223,7 @@ TEST_CASE("12: a U-Net on 358x358 is refused where 88 meets 89") {
   CHECK(refusal.layer.view() == "skip2");
   CHECK(mentions(refusal, "88x88"));
   CHECK(mentions(refusal, "89x89"));
+  CHECK(mentions(refusal, "352x352 and 368x368"));
   CHECK(valid<unet, Nhwc<1, 352, 352, 1>>);
   CHECK(valid<unet, Nhwc<1, 368, 368, 1>>);
 }

@@ -1,65 +1,112 @@
 #!/usr/bin/env python3
 """Compiles a network's kernels in float and in fp16, and checks ptxas's report and the PTX.
 
-usage: device_code.py NVCC ARCH NETWORK [FLAG]...
+usage: device_code.py NVCC NETWORK [TARGET]... -- [FLAG]...
+
+With no target it is nvcc's default, which must have no tensor cores: float must compile, and fp16 be one clear error.
 """
 
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SOURCE = """#include "cuda/networks.hpp"
-template class cs::cuda::Engine<networks::{0}>;
-template class cs::cuda::Engine<networks::{0}, cs::cuda::Fp16>;
-"""
+SKIPPED = 77
+PRODUCTS = ["Gemm", "OneByOne", "SplitSums", "FewChannels", "MatrixVector", "RegisterCore"]
+KINDS = [*PRODUCTS, "RowTeams", "Points", "TensorCore"]
+# Each network's header, its own layers, and what must be in the names of its kernels.
+NETWORKS = {
+    "Resnet18": ("networks", "", KINDS),
+    "MobilenetV2": ("networks", "", [*KINDS, "DepthwiseStrips"]),
+    "EveryKernel": (
+        "every_kernel",
+        ", test::Stretch",
+        [*KINDS, "DepthwiseStrips", "NarrowGroups", "ConvTranspose", "Softmax", "Argmax", "Stretch"],
+    ),
+    "Int8Kernels": ("int8_kernels", "", [*PRODUCTS, "DepthwiseStrips", "NarrowGroups", "Int8ConvTranspose"]),
+}
 REPORT = re.compile(
-    r"properties for (\S+)\s+(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads"
+    r"entry function '(\S+)' for '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads",
+    re.DOTALL,
 )
 DIVISION_BY_REGISTER = re.compile(r"\b(?:div|rem)\.[su]\d+\s+[^,]+,[^,]+,\s*%")
 WIDE_LOAD = re.compile(r"ld\.global\S*\.(?:v4\.[bfu]32|v2\.[bu]64)")
 
 
-def compile_kernels(nvcc, arch, network, flags):
-    """Gives the PTX of each kernel by its name, and ptxas's report."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "network.cu").write_text(SOURCE.format(network))
-        includes = [f"-I{ROOT / part}" for part in ("include", "tests", "examples")]
-        command = [nvcc, "-std=c++20", f"-arch={arch}", *includes, *flags, "-cubin", "-Xptxas=-v", "--keep"]
-        done = subprocess.run([*command, "network.cu"], cwd=folder, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(done.stderr[:4000])
-        entries = Path(folder, "network.ptx").read_text().split(".entry ")[1:]
-    return {entry.split("(")[0]: entry for entry in entries}, done.stderr
+def run_nvcc(command, network, options, folder):
+    header, layers, _ = NETWORKS[network]
+    engines = [f"template class cs::cuda::Engine<networks::{network}{layers}{option}>;\n" for option in options]
+    Path(folder, "network.cu").write_text("".join([f'#include "cuda/{header}.hpp"\n', *engines]))
+    includes = [f"-I{ROOT / part}" for part in ("include", "tests", "examples")]
+    command = [*command, "-std=c++20", "--Werror=all-warnings", *includes, "network.cu"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 
-def problems(kernels, report):
-    frames = {name: sizes for name, *sizes in REPORT.findall(report)}
-    for core in ("FloatCore", "TensorCore"):
-        if not any(core in name for name in kernels):
-            yield f"no kernel has a {core}"
-    for name, code in kernels.items():
-        if frames[name] != ["0", "0", "0"]:
-            yield f"a stack frame or spills of {frames[name]} bytes: {name}"
-        if DIVISION_BY_REGISTER.search(code):
-            yield f"an integer division by a run-time value: {name}"
-        if "TensorCore" in name and "wmma.mma" not in code:
-            yield f"no matrix instruction: {name}"
-        if "RowTeams" not in name and not WIDE_LOAD.search(code):
-            yield f"no 16-byte load: {name}"
+def kernel_problems(name, code, frame):
+    if frame != ["0", "0", "0"]:
+        yield f"a stack frame or spills of {frame} bytes"
+    if DIVISION_BY_REGISTER.search(code):
+        yield "an integer division by a run-time value"
+    if "TensorCore" in name and "wmma.mma" not in code:
+        yield "no matrix instruction"
+    if "Int8" in name and "SplitSums" not in name and "dp4a.s32.s32" not in code:
+        yield "no dp4a"
+    if "RowTeams" not in name and "Stretch" not in name and not WIDE_LOAD.search(code):
+        yield "no 16-byte load"
+
+
+def target_problems(command, network, targets, folder):
+    gencodes = [f"-gencode=arch={target.replace('sm', 'compute')},code={target}" for target in targets]
+    # The host's part is the same for every network, so only the small one has it compiled.
+    output = "-c" if network == "EveryKernel" else "-fatbin"
+    done = run_nvcc([*command, *gencodes, output, "-Xptxas=-v", "--keep"], network, ["", ", cs::cuda::Fp16"], folder)
+    if done.returncode != 0:
+        sys.exit("\n".join(line for line in done.stderr.splitlines() if not line.startswith("ptxas info"))[:4000])
+    frames = {(name, target): sizes for name, target, *sizes in REPORT.findall(done.stderr)}
+    programs = {re.search(r"\.target (\w+)", text)[1]: text for text in map(Path.read_text, Path(folder).glob("*.ptx"))}
+    for target in targets:
+        kernels = {entry.split("(")[0]: entry for entry in programs[target].split(".entry ")[1:]}
+        print(f"{network} has {len(kernels)} kernels on {target}")
+        yield from (f"{target}: no {kind}" for kind in NETWORKS[network][2] if not any(kind in n for n in kernels))
+        for name, code in kernels.items():
+            yield from (f"{target}: {problem}: {name}" for problem in kernel_problems(name, code, frames[name, target]))
+
+
+def default_target_problems(command, network, folder):
+    errors = re.findall(
+        r"error(?: #\S+)?: .*", run_nvcc([*command, "-ptx"], network, ["", ", cs::cuda::Fp16"], folder).stderr
+    )
+    if len(errors) != 1 or "Fp16 needs tensor cores" not in errors[0]:
+        yield f"the errors are not fp16's alone: {errors}"
+
+
+def reason_to_skip(nvcc, targets, flags):
+    listed = subprocess.run([nvcc, "--list-gpu-code"], stdout=subprocess.PIPE, text=True, check=False)
+    if listed.returncode == SKIPPED:
+        return "this nvcc is not installed"
+    listed.check_returncode()
+    if "-ccbin" in flags and not shutil.which(host := flags[flags.index("-ccbin") + 1]):
+        return f"{host} is not installed"
+    return next(
+        (f"this nvcc does not know {target}" for target in targets if target not in listed.stdout.split()), None
+    )
 
 
 def main():
-    nvcc, arch, network, *flags = sys.argv[1:]
-    targets = subprocess.run([nvcc, "--list-gpu-code"], capture_output=True, text=True, check=True).stdout.split()
-    if arch not in targets:
-        print(f"skipped, since this nvcc does not know {arch}")
-        return 77
-    kernels, report = compile_kernels(nvcc, arch, network, flags)
-    found = list(problems(kernels, report))
-    print("\n".join(found) or f"The {len(kernels)} kernels of {network} are in order on {arch}.")
+    end = sys.argv.index("--")
+    (nvcc, network, *targets), flags = sys.argv[1:end], sys.argv[end + 1 :]
+    if reason := reason_to_skip(nvcc, targets, flags):
+        print(f"skipped, since {reason}")
+        return SKIPPED
+    with tempfile.TemporaryDirectory() as folder:
+        if targets:
+            found = list(target_problems([nvcc, *flags], network, targets, folder))
+        else:
+            found = list(default_target_problems([nvcc, *flags], network, folder))
+    print("\n".join(found) or "All is in order.")
     return 1 if found else 0
 
 

@@ -1,5 +1,8 @@
 // Where an engine's tensors may lie.
 
+#include <constshape/review/comparison.hpp>
+#include <constshape/weights/load.hpp>
+
 #include "cuda/layers.hpp"
 #include "cuda/support.hpp"
 #include "cuda/three_steps.hpp"
@@ -7,8 +10,6 @@
 
 #include <algorithm>
 #include <utility>
-
-template class cs::cuda::Engine<test::ThreeSteps>;
 
 namespace {
 
@@ -83,6 +84,42 @@ TEST_CASE("work that is waiting on the caller's stream keeps its own buffers") {
   CHECK(cudaStreamDestroy(stream) == cudaSuccess);
 }
 
+TEST_CASE("enqueue joins the caller's capture, and what cannot join leaves it whole") {
+  cudaStream_t stream = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  {
+    Engine engine(weights(), stream);
+    DeviceImage input;
+    MappedImage output;
+    test::Heap<Image> host;
+    cudaGraph_t graph = nullptr;
+    REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+    require_ok(engine.enqueue(input, output));
+    for (const cs::Status& refused : {engine.run(input, host), engine.wait(), input.upload(host, stream),
+                                      cs::Status(Engine(weights(), stream).status())})
+      CHECK(refused.message().starts_with("the stream is being captured"));
+    REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+
+    cudaGraphExec_t executable = nullptr;
+    REQUIRE(cudaGraphInstantiateWithFlags(&executable, graph, 0) == cudaSuccess);
+    for (const Example& example : {Example(1), Example(2)}) {
+      require_ok(input.upload(example.input, stream));
+      REQUIRE(cudaGraphLaunch(executable, stream) == cudaSuccess);
+      require_ok(engine.wait());
+      example.check(output);
+
+      // The engine's own graph still works, on the captured buffers too, and leaves the caller's as it was.
+      std::ranges::fill(output, 0.0F);
+      require_ok(engine.run(input, output));
+      example.check(output);
+      require_ok(engine.run(example.input, host));
+    }
+    CHECK(cudaGraphExecDestroy(executable) == cudaSuccess);
+    CHECK(cudaGraphDestroy(graph) == cudaSuccess);
+  }
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+}
+
 TEST_CASE("device views need not be aligned") {
   const Example example(1);
   cs::cuda::MappedBuffer<float, cs::Shape<2 * Image::size + 2>> memory;
@@ -112,6 +149,15 @@ TEST_CASE("an output may be an input, or another output") {
   test::check_against_reference<test::OnDevice, cs::Network<no_kernels, Image>>();
 }
 
+TEST_CASE("outputs that overlap are an error") {
+  using Net = cs::Network<repeats, Image>;
+  DeviceImage input;
+  DeviceImage outputs[2];
+  cs::cuda::DeviceBuffer<float, Net::OutputAt<2>> flat;
+  CHECK(cs::cuda::Engine<Net>().run(input, outputs[0], outputs[1], flat, outputs[0]).message() ==
+        "arguments 2 and 5 overlap. Give each output memory of its own.");
+}
+
 TEST_CASE("a user's layer runs among the library's") {
   test::check_against_reference<test::OnDevice, cs::Network<stretched, cs::Ncw<1, 5, 20>>, test::Stretch>();
 }
@@ -125,9 +171,27 @@ TEST_CASE("a moved engine works, and what it leaves behind says so") {
   example.check(output);
   // NOLINTNEXTLINE(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
   CHECK(from.run(example.input, output).message() == "the engine has been moved from.");
+
+  DeviceImage input;
+  MappedImage pending;
+  require_ok(input.upload(example.input));
+  require_ok(to.enqueue(input, pending));
+  to = Engine(cs::Weights<test::ThreeSteps>());
+  require_ok(to.wait());
+  example.check(pending);
 }
 
 TEST_CASE("a null view is an error") {
   const cs::Status status = Engine(weights()).run(Example(1).input, cs::cuda::DeviceView<float, Image>(nullptr));
   CHECK(status.message().starts_with("argument 2 is null"));
+}
+
+TEST_CASE("outcomes can be assigned, which nvcc must take without a warning") {
+  cs::Status status;
+  cs::LoadStatus loaded;
+  cs::Comparison comparison;
+  status = cs::Status::error("no");
+  loaded = cs::LoadStatus{status};
+  comparison = cs::Comparison{.problem = loaded.message()};
+  CHECK(comparison.text() == "no\n");
 }

@@ -1,7 +1,7 @@
-// The example's hand-written kernel, with the example's grid.
+// The last lesson's hand-written kernel, with the lesson's grid.
 
-#include "cuda/shrink.hpp"
 #include "cuda/support.hpp"
+#include "lessons/shrink.hpp"
 
 #include <emulator.hpp>
 

@@ -20,8 +20,9 @@ TEST_CASE("Fashion-MNIST gets the CPU's predictions") {
   cs::cuda::Engine<Net, cs::cuda::Fp16> gpu_fp16(weights);
 
   const auto prediction = [](const auto& logits) { return std::ranges::max_element(logits) - logits.begin(); };
+  constexpr std::size_t pictures = 200;
   const fashion::TestSet set = fashion::read_test_set(folder);
-  for (std::size_t i = 0; i < PICTURE_COUNT; ++i) {
+  for (std::size_t i = 0; i < pictures; ++i) {
     INFO("picture ", i);
     test::Heap<Net::Input> input;
     std::ranges::transform(set.pictures.at(i), input.data(),

@@ -40,6 +40,17 @@ void check_on_teams() {
   test::check_against_reference<test::OnDevice, Net>();
 }
 
+template <class Kernel>
+constexpr bool is_one_by_one = false;
+
+template <class K, class Core, int Slices>
+constexpr bool is_one_by_one<kernels::OneByOne<K, Core, Slices>> = true;
+
+/// A decoder's step, whose skip connection is the residual of its transposed convolution.
+constexpr cs::Tensor upsampled(cs::Tensor skip, cs::Tensor x) {
+  return cs::relu(cs::add(test::transposed<8, 2, 2>(x), skip));
+}
+
 constexpr cs::Tensor softmax(cs::Tensor x) { return cs::softmax(x, Axis::C); }
 constexpr cs::Tensor argmax(cs::Tensor x) { return cs::argmax(x, Axis::C); }
 constexpr cs::Tensor global_mean(cs::Tensor x) { return cs::global_avg_pool(x); }
@@ -71,6 +82,21 @@ TEST_CASE("the engine splits a deep product that has few tiles, and fuses its re
   using Net = cs::Network<test::residual<3>, Nhwc<1, 3, 3, 64>>;
   static_assert(test::KernelOf<Net, 1>::Sums::split);
   test::check_against_reference<test::OnDevice, Net>();
+}
+
+TEST_CASE("a 1x1 convolution with few pixels takes one launch, and may overwrite its residual") {
+  using Net = cs::Network<test::residual<1>, Nhwc<1, 3, 7, 100>>;
+  static_assert(is_one_by_one<test::KernelOf<Net, 1>> && test::KernelOf<Net, 1>::team > kernels::warp_size);
+  test::check_against_reference<test::OnDevice, Net>();
+}
+
+TEST_CASE("a transposed convolution takes the kernel that suits its phases") {
+  using Net = cs::Network<upsampled, Nhwc<1, 6, 10, 8>, Nhwc<1, 3, 5, 12>>;
+  static_assert(is_one_by_one<test::KernelOf<Net, 0>>);
+  test::check_against_reference<test::OnDevice, Net>();
+  check_on<kernels::NarrowGroups, test::transposed<3, 4, 2, 1, 3>, Nchw<1, 3, 4, 5>>();
+  check_on<kernels::MatrixVector, 1, test::transposed<5, 2, 1, 1, 1, 2>, cs::Nwc<1, 3, 6>>();
+  check_on<kernels::Points, test::transposed<4, 2, 3>, Nhwc<1, 3, 3, 4>>();  // Some phases have no tap.
 }
 
 TEST_CASE("rows in part of a warp, in a warp and in a block") {

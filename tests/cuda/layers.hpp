@@ -14,6 +14,13 @@ constexpr cs::Tensor convolution(cs::Tensor x) {
                   {.filters = Filters, .kernel = Kernel, .stride = Stride, .dilation = Dilation, .groups = Groups});
 }
 
+template <int Filters, int Kernel, int Stride, int Pad = 0, int Groups = 1, int Dilation = 1>
+constexpr cs::Tensor transposed(cs::Tensor x) {
+  return cs::conv_transpose(
+      "conv", x, cs::TorchDown{},
+      {.filters = Filters, .kernel = Kernel, .stride = Stride, .dilation = Dilation, .pad = Pad, .groups = Groups});
+}
+
 /// Bias, residual and activation are fused, and the output takes the place of the residual.
 template <int Kernel, int Groups = 1>
 constexpr cs::Tensor residual(cs::Tensor x) {

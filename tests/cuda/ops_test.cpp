@@ -1,4 +1,4 @@
-// What the frameworks answered for single operations. Built once for each, whose list of cases is FRAMEWORK_OPS.
+// What the frameworks answered for single operations.
 
 #include "conformance/ops/caffe.hpp"
 #include "conformance/ops/match.hpp"
@@ -40,5 +40,9 @@ class InBothPrecisions {
 }  // namespace
 
 TEST_CASE("each operation gives the framework's values") {
-  conformance::FRAMEWORK_OPS(conformance::MatchesOn<InBothPrecisions>{});
+  const conformance::MatchesOn<InBothPrecisions> matches;
+  conformance::caffe_ops(matches);
+  conformance::onnxruntime_ops(matches);
+  conformance::pytorch_ops(matches);
+  conformance::tensorflow_ops(matches);
 }

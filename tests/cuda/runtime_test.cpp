@@ -40,6 +40,12 @@ class Failing {
   ~Failing() { emulator::failure = {}; }
 };
 
+/// The same weights on two sizes of image.
+constexpr cs::Tensor pyramid(cs::Tensor x) {
+  x = cs::conv("conv", x, cs::TfSame{}, {.filters = 8, .kernel = 1, .stride = 2});
+  return cs::conv(cs::shared("conv"), x, cs::TfSame{}, {.filters = 8, .kernel = 1, .stride = 2});
+}
+
 }  // namespace
 
 TEST_CASE("a run is one graph launch, and copies only host memory") {
@@ -56,7 +62,7 @@ TEST_CASE("a run is one graph launch, and copies only host memory") {
     CHECK(counts.copies == copies);
     CHECK(counts.node_updates == node_updates);
     CHECK(counts.graph_launches == 1);
-    CHECK(counts.calls == copies + node_updates + 2);  // The launch and the wait.
+    CHECK(counts.calls == copies + node_updates + 4);  // Two queries, the launch and the wait.
   };
   check_run(example.input, host, 2, 0);
   check_run(device, mapped[0], 0, 2);
@@ -78,6 +84,7 @@ TEST_CASE("whichever call fails, the caller is told and nothing leaks") {
     CHECK(message.starts_with("cuda"));
     CHECK(message.ends_with(" failed: an emulated error."));
     CHECK(emulator::live_resources() == 0);
+    CHECK(cudaGetLastError() == cudaSuccess);
   }
 }
 
@@ -88,7 +95,7 @@ TEST_CASE("an engine recovers from a failure halfway through moving its tensors"
   DeviceImage output;
   require_ok(input.upload(example.input));
   {
-    const Failing failing(1, cudaErrorInvalidValue);
+    const Failing failing(3, cudaErrorInvalidValue);  // After two queries and one update.
     CHECK(engine.run(input, output).message().starts_with("cudaGraphExecKernelNodeSetParams failed"));
   }
   require_ok(engine.run(input, output));
@@ -103,4 +110,26 @@ TEST_CASE("a missing driver, device or kernel image comes with advice") {
   CHECK(advice(cudaErrorInsufficientDriver, "no NVIDIA driver"));
   CHECK(advice(cudaErrorNoDevice, "no GPU"));
   CHECK(advice(cudaErrorNoKernelImageForDevice, "-arch"));
+  CHECK(advice(cudaErrorUnsupportedPtxVersion, "-arch"));
+  CHECK(advice(cudaErrorStreamCaptureImplicit, "a stream of your own"));
+}
+
+TEST_CASE("shared weights are uploaded once") {
+  using Net = cs::Network<pyramid, cs::Nhwc<1, 4, 4, 8>>;
+  const auto weights = test::random_weights<Net>();
+  counts = {};
+  const cs::cuda::Engine<Net> engine(weights);
+  require_ok(engine.status());
+  CHECK(counts.copies == 2);       // The weights and the biases.
+  CHECK(counts.allocations == 3);  // And the arena.
+  test::check_against_reference<cs::cuda::Engine, Net>();
+}
+
+TEST_CASE("an engine is used on its own device") {
+  Engine engine(test::random_weights<test::ThreeSteps>());
+  DeviceImage image;
+  REQUIRE(cudaSetDevice(1) == cudaSuccess);
+  CHECK(engine.run(image, image).message().starts_with("the engine is on device 0, but this thread is on device 1."));
+  REQUIRE(cudaSetDevice(0) == cudaSuccess);
+  require_ok(engine.run(image, image));
 }

@@ -35,6 +35,3 @@ struct Example {
 };
 
 }  // namespace test
-
-// As in a program that compiles its kernels once. They are in engine_test.cpp.
-extern template class cs::cuda::Engine<test::ThreeSteps>;

@@ -20,14 +20,21 @@ PRELUDE = """
 #include <constshape/cpu.hpp>
 #include <constshape/io.hpp>
 namespace cs = constshape;
-#line 1 "app.cpp"
 """
+
+
+def with_prelude(command, folder):
+    """Every page starts with the same headers, so they are compiled once."""
+    header = Path(folder, "prelude.hpp")
+    header.write_text(PRELUDE)
+    subprocess.run([*command, "-xc++-header", str(header), "-o", f"{header}.gch"], check=True)
+    return [*command, "-include", str(header), "-fsyntax-only"]
 
 
 def compile_text(command, text):
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "app.cpp")
-        source.write_text(PRELUDE + text)
+        source.write_text('#line 1 "app.cpp"\n' + text)
         done = subprocess.run([*command, str(source)], capture_output=True, text=True, check=False)
     return done.returncode == 0, done.stderr
 
@@ -38,6 +45,8 @@ def problems(page, command, prints_sentences):
         if not (page.parent / target).exists():
             yield f"the link to {target} is broken"
     if page.name == "cuda.md":  # Its code needs nvcc.
+        return
+    if page.name == "errors.md":  # Its code is that of tests/errors.
         return
 
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
@@ -55,10 +64,12 @@ def problems(page, command, prints_sentences):
 
 def main():
     compiler, *flags = sys.argv[1:]
-    command = [compiler, "-std=c++20", f"-I{ROOT / 'include'}", *flags, "-fsyntax-only"]
+    command = [compiler, "-std=c++20", f"-I{ROOT / 'include'}", *flags]
     version = subprocess.run([compiler, "--version"], capture_output=True, text=True, check=True).stdout
     pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    found = [f"{page.name}: {problem}" for page in pages for problem in problems(page, command, "clang" not in version)]
+    with tempfile.TemporaryDirectory() as scratch:
+        command = with_prelude(command, scratch)
+        found = [f"{page.name}: {why}" for page in pages for why in problems(page, command, "clang" not in version)]
     print("\n".join(found) or f"All {len(pages)} pages are in order.")
     return 1 if found else 0
 

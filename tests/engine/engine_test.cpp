@@ -1,5 +1,4 @@
 #include <constshape/cpu.hpp>
-#include <constshape/summary.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -125,6 +124,16 @@ TEST_CASE("named and numbered axes") {
   check<numbered, cs::Shape<2, 3, 5, 2, 3, 4>>();
 }
 
+TEST_CASE("a constant of its own shape can be convolved, joined and returned") {
+  constexpr auto network = [](cs::Tensor x) {
+    const cs::Tensor image = cs::constant_of_shape("image", x, cs::Nchw<1, 3, 2, 5>{});
+    const cs::Tensor both =
+        cs::concat({cs::conv("conv", image, cs::TfSame{}, {.filters = 2, .kernel = 1}), x}, cs::Axis::C);
+    return cs::outputs(cs::concat({image, both}, cs::Axis::C), cs::constant_of_shape("list", x, cs::Shape<7>{}));
+  };
+  check<network, cs::Nchw<1, 2, 2, 5>>();
+}
+
 TEST_CASE("bytes can be moved, cast and normalised") {
   constexpr auto network = [](cs::Tensor x) {
     x = cs::cast(cs::pad(cs::to_layout(x, cs::Layout::ncw), {.after = 1, .value = 7}), cs::Element::float32);
@@ -149,7 +158,7 @@ TEST_CASE("argmax gives the first of equal maxima") {
 TEST_CASE("vector activations equal the C library's, from zero to overflow") {
   constexpr auto network = [](cs::Tensor x) {
     return cs::concat({cs::exp(x), cs::sigmoid(x), cs::tanh(x), cs::elu(x, 1), cs::silu(x), cs::gelu(x),
-                       cs::gelu_tanh(x), cs::relu(x)},
+                       cs::gelu_tanh(x), cs::relu(x), cs::softplus(x), cs::mish(x), cs::erf(x), cs::abs(x)},
                       cs::axis(0));
   };
   using Input = cs::Shape<512>;
@@ -186,16 +195,4 @@ TEST_CASE("a user's layers get their options, and tensors in the declared layout
         std::vector<float>{12, 12, 22, 22, 0, 0, 44, 44});
   constexpr auto counted = [](cs::Tensor x) { return cs::custom("count", test::CountPositive{}, x); };
   CHECK(run<counted, Input, test::CountPositive>(input) == std::vector<std::int32_t>{3});
-}
-
-TEST_CASE("the summary lists shapes, resolved pads and costs") {
-  CHECK(cs::summary<Net>() ==
-        "layer   sort     output         padding          parameters   MACs\n"
-        "        input    NHWC 1x9x10x3\n"
-        "conv    conv     NHWC 1x5x5x8   TfSame 1+1, 0+1         224  5,400\n"
-        "        relu     NHWC 1x5x5x8\n"
-        "        flatten  NC 1x200\n"
-        "logits  dense    NC 1x10                              2,010  2,000\n"
-        "total                                                 2,234  7,400\n"
-        "arena: 1,920 bytes\n");
 }

@@ -104,8 +104,9 @@ TEST_CASE("no two live tensors overlap in the arena of a random graph") {
     REQUIRE(arena.bytes >= planner.peak());
     at_peak += arena.bytes == planner.peak() ? 1 : 0;
   }
-  // All but argmax, cast and custom, which have tests of their own.
-  CHECK(ops.size() == static_cast<std::size_t>(Op::custom) + 1 - 3);
+  // The others have tests of their own.
+  ops.insert({Op::argmax, Op::cast, Op::quantize, Op::dequantize, Op::custom});
+  CHECK(ops.size() == static_cast<std::size_t>(Op::custom) + 1);
   CHECK(at_peak >= graphs * 9 / 10);
 }
 
@@ -119,7 +120,7 @@ TEST_CASE("the rehearsal notices tensors that overlap") {
 
 TEST_CASE("batch norm, a residual add and an activation join their convolution, which overwrites the residual") {
   CHECK(plan<residual, Map>.step_count == 2);
-  CHECK(cs::Network<residual, Map>::arena_bytes == 2 * map_bytes);
+  CHECK(plan<residual, Map>.arena_bytes == 2 * map_bytes);
 }
 
 TEST_CASE("a tensor that something else reads is not fused away") {
@@ -135,7 +136,7 @@ TEST_CASE("a chain needs only its largest pair of neighbours") {
     for (const int filters : {32, 8, 48, 16, 40}) x = conv_bn(cs::Name{"c"} + filters, x, filters);
     return x;
   };
-  CHECK(cs::Network<network, Map>::arena_bytes == 8 * 8 * (48 + 16) * 4);
+  CHECK(plan<network, Map>.arena_bytes == 8 * 8 * (48 + 16) * 4);
 }
 
 TEST_CASE("elementwise layers work in place, and reshapes, broadcasts and unused layers cost nothing") {
@@ -144,7 +145,7 @@ TEST_CASE("elementwise layers work in place, and reshapes, broadcasts and unused
     x = cs::sub(x, cs::broadcast_like(cs::global_avg_pool(x), x));
     return cs::softmax(cs::tanh(cs::flatten(cs::sigmoid(x))), cs::Axis::C);
   };
-  CHECK(cs::Network<network, Map>::arena_bytes == map_bytes + 16 * 4);
+  CHECK(plan<network, Map>.arena_bytes == map_bytes + 16 * 4);
 }
 
 TEST_CASE("a channels-first network is channels-last inside, with no step to convert it") {

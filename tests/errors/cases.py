@@ -14,12 +14,13 @@ applied to its own line. "// fault: a => b" changes a line that the error need n
 
 import re
 import shlex
+import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 
 CASE = re.compile(
     r"^// (?P<kind>[a-z_]+): (?P<words>.*\n(?://.*\n)*)"
-    r"namespace (?P<name>\w+) \{\n(?s:.*?)^\}  // namespace (?P=name)\n",
+    r"namespace (?P<name>\w+) \{\n(?P<code>(?s:.*?))^\}  // namespace (?P=name)\n",
     re.MULTILINE,
 )
 CHANGE = re.compile(r"(?P<code>.*)// fault(?:y line)?: (?P<old>.+?) =>(?P<new>.*)")
@@ -39,6 +40,8 @@ class Program:
     source: str
     expected: Expected | None = None  # None if it must compile.
     slow: bool = False
+    whole: str = ""  # The faulty case, for the catalogue.
+    changed: str = ""  # Only its marked lines.
 
 
 def faulty_line(source: str) -> int | None:
@@ -67,6 +70,10 @@ def only_case(source: str, name: str) -> str:
     return CASE.sub(lambda case: case[0] if case["name"] == name else "\n" * case[0].count("\n"), source)
 
 
+def shown(lines: list[str]) -> str:
+    return textwrap.dedent("\n".join(apply_change(line).split("  // fault")[0] for line in lines))
+
+
 def programs_in(path: Path) -> list[Program]:
     source = path.read_text()
     slow = path.name.startswith("slow_")
@@ -80,5 +87,8 @@ def programs_in(path: Path) -> list[Program]:
         kind = None if case["kind"] == "no_kind" else case["kind"]
         expected = Expected(shlex.split(words), faulty_line(alone), kind, shlex.split(phrases))
         faulty = "\n".join(apply_change(line) for line in alone.split("\n"))
-        programs.append(Program(f"{path.stem}/{case['name']}", faulty, expected, slow))
+        declaration = re.split(r"^(?:#include|static_assert(?!.*// fault))", case["code"], flags=re.MULTILINE)[0]
+        lines = declaration.splitlines()
+        marked = [line.strip() for line in case["code"].splitlines() if "// fault" in line]
+        programs.append(Program(f"{path.stem}/{case['name']}", faulty, expected, slow, shown(lines), shown(marked)))
     return programs

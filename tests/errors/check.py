@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import catalogue
 from cases import Expected, Program, acceptance_program, programs_in
 
 HERE = Path(__file__).resolve().parent
@@ -102,6 +103,7 @@ def main() -> int:
     parser.add_argument("--full", action="store_true", help="add the slow cases, which have thousands of layers")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print each error")
+    parser.add_argument("--write-catalogue", action="store_true", help="refresh docs/errors.md from this compiler")
     parser.add_argument("pattern", nargs="?", default="", help="run only the programs whose names match this")
     args = parser.parse_args()
 
@@ -109,17 +111,27 @@ def main() -> int:
     programs += [program for path in sorted((HERE / "cases").glob("*.cpp")) for program in programs_in(path)]
     if untested := kinds_with_no_case(programs):
         sys.exit(f"no case gives {sorted(untested)}")
+    if not args.pattern and (gaps := catalogue.gaps(programs)):
+        sys.exit(f"docs/errors.md and the cases differ in {sorted(gaps)}")
     matching = [program for program in programs if re.search(args.pattern, program.name)]
     chosen = [program for program in matching if args.full or not program.slow]
 
     compiler = Compiler(shlex.split(args.compiler), [folder.resolve() for folder in args.include])
     failures = 0
+    results = {}
     with ThreadPoolExecutor(args.jobs) as pool:
         for program, (compiled, output) in zip(chosen, pool.map(compiler.compile, chosen), strict=True):
             why = problem(program, compiled, output)
             failures += why is not None
+            results[program.name] = (program, output)
             if why or args.show:
                 print(f"{'FAILED ' if why else ''}{program.name} {why or ''}\n{output[: 2 * MAX_BYTES]}", flush=True)
+    page = catalogue.refreshed(results)
+    if args.write_catalogue:
+        catalogue.PAGE.write_text(page)
+    elif not catalogue.is_current(page):
+        failures += 1
+        print("FAILED docs/errors.md is not what the compiler prints. Run this with --write-catalogue.")
     skipped = len(matching) - len(chosen)
     print(f"{args.compiler}: {len(chosen) - failures} passed, {failures} failed, {skipped} skipped (see --full)")
     return 1 if failures or not chosen else 0

@@ -4,6 +4,7 @@
 usage: check.py CXX [--alone] [FLAG]...
 """
 
+import platform
 import re
 import subprocess
 import sys
@@ -11,22 +12,26 @@ from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 ROOT = INCLUDE / "constshape"
-# A folder includes only those before it, and the two back ends never include each other.
+# A folder includes only those before it, and the back ends never include each other.
 FOLDERS = [
     "diagnostics",
     "shape",
     "padding",
     "graph",
     "layers",
+    "ways_out",
     "formulas",
     "plan",
     "weights",
     "io",
     "reference",
     "review",
+    "report",
     "cpu",
     "cuda",
+    "micro",
 ]
+BACK_ENDS = {"cpu", "cuda", "micro"}
 HEAVY = {"vector", "string", "memory", "iostream", "ostream", "sstream", "algorithm", "functional", "cuda_runtime.h"}
 
 
@@ -41,12 +46,12 @@ def misplaced_includes():
             if not name.startswith("constshape/"):
                 continue
             other = name.split("/")[1]
-            if other not in FOLDERS[: FOLDERS.index(folder) + 1] or {folder, other} == {"cpu", "cuda"}:
+            if other not in FOLDERS[: FOLDERS.index(folder) + 1] or len({folder, other} & BACK_ENDS) == 2:
                 yield f"{header} may not include {name}"
 
 
 def heavy_includes():
-    seen, waiting = set(), ["constshape/constshape.hpp"]
+    seen, waiting = set(), ["constshape/constshape.hpp", "constshape/micro.hpp"]
     while waiting:
         header = waiting.pop()
         for name in set(includes(INCLUDE / header)) - seen:
@@ -54,14 +59,23 @@ def heavy_includes():
             if name.startswith("constshape/"):
                 waiting.append(name)
             elif name in HEAVY:
-                yield f"{header} brings <{name}> into constshape.hpp"
+                yield f"{header} brings <{name}> into constshape.hpp or micro.hpp"
 
 
 def dependent_headers(compiler, flags, alone):
     # The CUDA headers need nvcc or the emulator, and tests/cuda compiles them.
     headers = [h for h in ROOT.glob("**/*.hpp" if alone else "*.hpp") if "cuda" not in h.relative_to(ROOT).as_posix()]
-    for header in sorted(headers):
-        command = [compiler, "-std=c++20", "-fno-exceptions", "-fno-rtti", f"-I{INCLUDE}", *flags, "-fsyntax-only"]
+    # A header that another includes before anything else stands alone there.
+    first = {INCLUDE / name for header in headers for name in includes(header)[:1]}
+    for header in sorted(set(headers) - first):
+        if header.parent.name == "int8" and header.parent.parent.name == "cpu":
+            if header.name == "neon.hpp" or platform.machine() != "x86_64":
+                continue  # tests/vectors compiles these.
+            target = ["-march=x86-64-v3"]
+        else:
+            target = []
+        command = [compiler, "-std=c++20", "-fno-exceptions", "-fno-rtti", f"-I{INCLUDE}", *flags, *target]
+        command.append("-fsyntax-only")
         source = f"#include <{header.relative_to(INCLUDE)}>\n"
         done = subprocess.run([*command, "-xc++", "-"], input=source, capture_output=True, text=True, check=False)
         if done.returncode != 0:

@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::string_literals;
 
-std::string file_of(const std::string& header, const std::string& data = "") {
+std::string safetensors_of(const std::string& header, const std::string& data = "") {
   return little_endian(header.size(), 8) + header + data;
 }
 
@@ -23,20 +23,20 @@ std::string entry(const std::string& name, const std::string& type, const std::s
 
 std::string one_tensor(const std::string& type, const std::string& shape, const std::string& offsets,
                        std::size_t size = 0) {
-  return file_of('{' + entry("w", type, shape, offsets) + '}', std::string(size, 'x'));
+  return safetensors_of('{' + entry("w", type, shape, offsets) + '}', std::string(size, 'x'));
 }
 
 std::string two_tensors(const std::string& a_offsets, const std::string& b_offsets, std::size_t size) {
-  return file_of('{' + entry("a", "U8", "4", a_offsets) + ',' + entry("b", "U8", "4", b_offsets) + '}',
-                 std::string(size, 'x'));
+  return safetensors_of('{' + entry("a", "U8", "4", a_offsets) + ',' + entry("b", "U8", "4", b_offsets) + '}',
+                        std::string(size, 'x'));
 }
 
 std::string named(const std::string& name, const std::string& type = "U8") {
-  return file_of('{' + entry(name, type, "0", "0,0") + '}');
+  return safetensors_of('{' + entry(name, type, "0", "0,0") + '}');
 }
 
 std::string with_ignored_value(const std::string& json) {
-  return file_of(R"({"w":{"dtype":"U8","shape":[0],"data_offsets":[0,0],"extra":)" + json + "}}");
+  return safetensors_of(R"({"w":{"dtype":"U8","shape":[0],"data_offsets":[0,0],"extra":)" + json + "}}");
 }
 
 TEST_CASE("safetensors: each floating-point type gives the saved values") {
@@ -68,7 +68,7 @@ TEST_CASE("safetensors: scalars, empty tensors, odd names and metadata") {
   CHECK(tensors.at("empty") == cs::SavedTensor{"F32", {2, 0, 3}, {}});
   CHECK(floats_of(tensors.at("quote\" slash\\ line\n bell\a \u00e9 \u91cd \U0001f600")) == Floats{7});
   CHECK(Safetensors::accepts(fixture("safetensors/no_tensors.safetensors")).empty());
-  CHECK(Safetensors::accepts(file_of(R"({"__metadata__":null})")).empty());
+  CHECK(Safetensors::accepts(safetensors_of(R"({"__metadata__":null})")).empty());
 }
 
 TEST_CASE("safetensors: keys come in any order, with any spacing") {
@@ -77,7 +77,7 @@ TEST_CASE("safetensors: keys come in any order, with any spacing") {
     "a": {"shape": [2], "dtype": "U8", "data_offsets": [0, 2]} }   )";
   const cs::SavedTensors wanted{
       {"a", {"U8", {2}, bytes_of("xy")}}, {"b", {"I8", {}, bytes_of("z")}}, {"none", {"F32", {0}, {}}}};
-  CHECK(Safetensors::accepts(file_of(header + "\t\r\n", "xyz")) == wanted);
+  CHECK(Safetensors::accepts(safetensors_of(header + "\t\r\n", "xyz")) == wanted);
 }
 
 TEST_CASE("safetensors: escapes in a name are decoded") {
@@ -110,15 +110,15 @@ TEST_CASE("safetensors: an unknown key is skipped if its value is JSON") {
 }
 
 TEST_CASE("safetensors: a malformed header is refused") {
-  Safetensors::refuses(file_of(""), {"expected `{` but found nothing more at byte 0 of the header"});
-  Safetensors::refuses(file_of("[]"), {"expected `{` but found `[]`"});
-  Safetensors::refuses(file_of("{}\0"s), {"expected only padding but found `\\x00` at byte 2"});
-  Safetensors::refuses(file_of('{' + entry("w", "U8", "0", "0,0") + ",}"), {"expected a string"});
-  Safetensors::refuses(file_of(R"({"w":1})"), {"tensor \"w\": expected `{`"});
-  Safetensors::refuses(file_of(R"({"w":{"shape":[],"data_offsets":[0,0]}})"), {"\"w\"", "\"dtype\" is missing"});
-  Safetensors::refuses(file_of(R"({"w":{"dtype":"U8","data_offsets":[0,1]}})", "x"), {"\"shape\" is missing"});
-  Safetensors::refuses(file_of(R"({"w":{"dtype":"U8","shape":[0]}})"), {"\"data_offsets\" is missing"});
-  Safetensors::refuses(file_of(R"({"__metadata__":{"epoch":3}})"), {"only strings", "\"epoch\""});
+  Safetensors::refuses(safetensors_of(""), {"expected `{` but found nothing more at byte 0 of the header"});
+  Safetensors::refuses(safetensors_of("[]"), {"expected `{` but found `[]`"});
+  Safetensors::refuses(safetensors_of("{}\0"s), {"expected only padding but found `\\x00` at byte 2"});
+  Safetensors::refuses(safetensors_of('{' + entry("w", "U8", "0", "0,0") + ",}"), {"expected a string"});
+  Safetensors::refuses(safetensors_of(R"({"w":1})"), {"tensor \"w\": expected `{`"});
+  Safetensors::refuses(safetensors_of(R"({"w":{"shape":[],"data_offsets":[0,0]}})"), {"\"w\"", "\"dtype\" is missing"});
+  Safetensors::refuses(safetensors_of(R"({"w":{"dtype":"U8","data_offsets":[0,1]}})", "x"), {"\"shape\" is missing"});
+  Safetensors::refuses(safetensors_of(R"({"w":{"dtype":"U8","shape":[0]}})"), {"\"data_offsets\" is missing"});
+  Safetensors::refuses(safetensors_of(R"({"__metadata__":{"epoch":3}})"), {"only strings", "\"epoch\""});
   Safetensors::refuses(one_tensor("U8", "0", "0"), {"expected `,`"});
   Safetensors::refuses(one_tensor("U8", "0", "0,0,0"), {"expected `]`"});
   Safetensors::refuses(one_tensor("F24", "0", "0,0"), {R"(tensor "w" has the unknown dtype "F24")"});
@@ -130,15 +130,15 @@ TEST_CASE("safetensors: a malformed header is refused") {
 TEST_CASE("safetensors: a header that stops anywhere is refused") {
   const std::string header = '{' + entry("\u00e9\\ud83d\\ude00", "U8", "1,0", "0,0") + R"(,"__metadata__":{"a":"b"}})";
   for (std::size_t size = 0; size < header.size(); ++size) {
-    Safetensors::refuses(file_of(header.substr(0, size)), {"of the header"});
+    Safetensors::refuses(safetensors_of(header.substr(0, size)), {"of the header"});
   }
 }
 
 TEST_CASE("safetensors: nothing may be declared twice") {
   const std::string header = '{' + entry("w", "U8", "1", "0,1") + ',' + entry("\\u0077", "U8", "1", "1,2") + '}';
-  Safetensors::refuses(file_of(header, "xy"), {"tensor \"w\" appears twice"});
+  Safetensors::refuses(safetensors_of(header, "xy"), {"tensor \"w\" appears twice"});
   Safetensors::refuses(with_ignored_value(R"(0,"shape":[0])"), {"\"shape\" appears twice"});
-  Safetensors::refuses(file_of(R"({"__metadata__":{},"__metadata__":{}})"), {"\"__metadata__\" appears twice"});
+  Safetensors::refuses(safetensors_of(R"({"__metadata__":{},"__metadata__":{}})"), {"\"__metadata__\" appears twice"});
 }
 
 TEST_CASE("safetensors: the shape must be possible and match the offsets") {
@@ -179,7 +179,8 @@ TEST_CASE("safetensors: the limits hold") {
   const auto nested = [](std::size_t depth) { return repeated("[", depth) + repeated("]", depth); };
   Safetensors::accepts(with_ignored_value(nested(json_depth)));
   Safetensors::refuses(with_ignored_value(nested(json_depth + 1)), {"nested more than 64 levels"});
-  Safetensors::refuses(file_of(R"({"__metadata__":)" + repeated(R"({"a":)", 100'000)), {"nested more than 64 levels"});
+  Safetensors::refuses(safetensors_of(R"({"__metadata__":)" + repeated(R"({"a":)", 100'000)),
+                       {"nested more than 64 levels"});
 }
 
 TEST_CASE("safetensors: a name from the file is shown safely") {

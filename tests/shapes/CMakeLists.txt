@@ -1,6 +1,6 @@
 set(sources dimensions_test.cpp shapes_test.cpp aliases_test.cpp networks_test.cpp window_faults_test.cpp
-            layer_faults_test.cpp graph_faults_test.cpp hana_test.cpp)
-add_doctest(shapes UNOPTIMISED LABELS portable SOURCES ${sources})
+            layer_faults_test.cpp graph_faults_test.cpp hana_test.cpp ways_out_test.cpp)
+add_doctest(shapes UNOPTIMISED SEPARATE LABELS portable SOURCES ${sources})
 add_doctest(slide UNOPTIMISED LABELS portable kernels SOURCES slide_test.cpp)
 
 # nvcc has a front end of its own, so the same assertions are put to it. They take a while: build this target by name.

@@ -27,7 +27,8 @@ TEST_CASE("activations and arithmetic") {
 
 TEST_CASE("two tensors meet") {
   CHECK_REFUSED(add(x, y), mixed_layouts, "add", "NHWC 2x8x10x4 meets NCHW 2x4x8x10", test::image, test::planar);
-  CHECK_REFUSED(add(x, cast(y, Element::int8)), mixed_elements, "add", "float32 meets int8. Convert one with cast.");
+  CHECK_REFUSED(add(x, cast(y, Element::int8)), mixed_elements, "add",
+                "float32 meets int8. Convert one with quantize or dequantize.");
   CHECK_REFUSED(add(x, y), mismatched_extent, "add",
                 "the inputs differ along C: 4 in NC 2x4, and 5 in NC 2x5. Give both branches the same extent",
                 test::features, Nc<2, 5>{});

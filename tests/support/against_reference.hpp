@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "random_graph.hpp"
+#include "random_int8_graph.hpp"
 #include "values.hpp"
 
 namespace test {
@@ -19,7 +20,7 @@ template <class Type>
 Heap<Type> random_tensor(std::uint32_t seed) {
   std::vector<float> values(Heap<Type>::size());
   const bool whole = std::is_integral_v<cs::ElementOf<Type>>;
-  randomise(values, seed, whole ? 0 : -1, whole ? 127 : 1);
+  randomise(values, seed, whole ? (std::is_signed_v<cs::ElementOf<Type>> ? -128.5F : 0) : -1, whole ? 127.5F : 1);
   Heap<Type> tensor;
   for (std::size_t i = 0; i < values.size(); ++i) tensor.values[i] = static_cast<cs::ElementOf<Type>>(values[i]);
   return tensor;
@@ -68,6 +69,18 @@ void check_random_networks(double tolerance = 1e-4) {
       check_against_reference<Engine, RandomNetwork<First>>(tolerance);
     }
     check_random_networks<Engine, First + 1, End>(tolerance);
+  }
+}
+
+/// In int8, every element must be equal.
+template <template <class...> class Engine, std::uint64_t First, std::uint64_t End>
+void check_random_int8_networks() {
+  if constexpr (First < End) {
+    {
+      INFO("seed ", First);
+      check_against_reference<Engine, RandomInt8Network<First>>(0);
+    }
+    check_random_int8_networks<Engine, First + 1, End>();
   }
 }
 

@@ -62,7 +62,7 @@ class RandomGraph {
     return outputs;
   }
 
- private:
+ protected:
   constexpr cs::Tensor last() const { return tensors_[tensors_.size() - 1]; }
   constexpr cs::Tensor any() { return tensors_[dice_.below(tensors_.size())]; }
   constexpr cs::Name name() { return cs::Name{"layer"} + names_++; }

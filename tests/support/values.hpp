@@ -14,6 +14,8 @@
 #include <span>
 #include <vector>
 
+#include "int8_values.hpp"
+
 namespace cs = constshape;
 
 namespace test {
@@ -32,7 +34,7 @@ inline void randomise_weights(const cs::detail::GraphView& graph, std::span<floa
       return values.subspan(static_cast<std::size_t>(offset_of(node, role)),
                             static_cast<std::size_t>(count_of(node, role)));
     };
-    if (node.shares) continue;
+    if (node.shares || node.element == cs::Element::int8) continue;
     randomise(tensor(cs::Role::variance), seed, 0.5F, 2);
     if (!is_convolution(node.op)) continue;
     const auto inputs =
@@ -45,6 +47,8 @@ template <class Net>
 cs::Weights<Net> random_weights(std::uint32_t seed = 1) {
   cs::Weights<Net> weights;
   randomise_weights(cs::detail::graph_of<typename Net::Declaration>, weights.values(), seed);
+  if constexpr (has_int8(cs::detail::graph_of<typename Net::Declaration>))
+    randomise_int8(cs::detail::WeightsAccess::stored(weights), seed);
   return weights;
 }
 

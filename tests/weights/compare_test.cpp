@@ -11,16 +11,16 @@
 
 namespace {
 
-constexpr cs::Tensor network(cs::Tensor x) {
+constexpr cs::Tensor compared(cs::Tensor x) {
   x = cs::mul("double", x, 2.0F);
   x = cs::max_pool("pool", x, cs::TorchDown{}, {.kernel = 2, .stride = 2});
   return cs::sub("shifted", x, 1.0F);
 }
-using Net = cs::Network<network, cs::Ncw<1, 1, 5>>;
+using Compared = cs::Network<compared, cs::Ncw<1, 1, 5>>;
 
 cs::Comparison compare(cs::SavedTensors saved) {
   saved.try_emplace("input", test::counting({1, 1, 5}));
-  return cs::compare(cs::Weights<Net>(), saved, cs::Source::pytorch);
+  return cs::compare(cs::Weights<Compared>(), saved, cs::Source::pytorch);
 }
 
 }  // namespace
@@ -61,5 +61,5 @@ TEST_CASE("a comparison of nothing does not pass") {
   CHECK(compare({}).problem.find("no saved tensor has the name of a layer") != std::string::npos);
   CHECK(compare({{"input", test::counting({1, 1, 4})}}).problem ==
         "the input \"input\" is 1x1x4 in the source and 1x1x5 here");
-  CHECK_FALSE(cs::compare(cs::Weights<Net>(), {}, cs::Source::pytorch).ok());
+  CHECK_FALSE(cs::compare(cs::Weights<Compared>(), {}, cs::Source::pytorch).ok());
 }

@@ -37,6 +37,12 @@ TEST_CASE("further operations give PyTorch's values") {
   op("curves", Nchw<1, 3, 5, 7>{}, [](Tensor x) {
     return concat({gelu_tanh(x), clip(x, -1.5F, 2.5F), exp(x), hard_sigmoid(x, 1.0F / 6, 0.5F)}, Axis::C);
   });
+  op("math", Nchw<1, 3, 5, 7>{}, [](Tensor x) {
+    const Tensor halves = mul(floor(mul(x, 2.0F)), 0.5F);
+    return concat({softplus(x), mish(x), sqrt(abs(x)), log(abs(x)), erf(x), sin(x), cos(x), ceil(x), round(halves),
+                   pow(x, 2), pow(x, 3), pow(abs(x), -0.5F), pow(abs(x), 1.3F)},
+                  Axis::C);
+  });
   op("pixel_unshuffle", Nchw<2, 3, 4, 6>{},
      [](Tensor x) { return space_to_depth(x, {.block = 2, .order = BlockOrder::crd}); });
   op("channel_shuffle", Nchw<2, 12, 2, 3>{}, [](Tensor x) { return channel_shuffle(x, {.groups = 3}); });

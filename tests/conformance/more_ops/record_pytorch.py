@@ -40,6 +40,12 @@ def curves(x: torch.Tensor) -> torch.Tensor:
     )
 
 
+def math(x: torch.Tensor) -> torch.Tensor:
+    halves = (x * 2).floor() / 2
+    functions = [functional.softplus(x), functional.mish(x), x.abs().sqrt(), x.abs().log(), x.erf(), x.sin(), x.cos()]
+    return torch.cat([*functions, x.ceil(), halves.round(), x**2, x**3, x.abs() ** -0.5, x.abs() ** 1.3], 1)
+
+
 def by_factor(x: torch.Tensor, factor: tuple[float, float]) -> torch.Tensor:
     modes = [("nearest", None), ("nearest-exact", None), ("bilinear", False), ("bilinear", True)]
     resized = [functional.interpolate(x, scale_factor=factor, mode=mode, align_corners=ends) for mode, ends in modes]
@@ -62,6 +68,7 @@ def main() -> None:
     function("argmax_first_of_equals", lambda x: x.clamp(-1, 1).argmax(1, keepdim=True), (2, 7, 3, 4))
     function("arithmetic", arithmetic, (2, 3, 2, 5), (2, 3, 2, 5))
     function("curves", curves, (1, 3, 5, 7), scale=8.0)
+    function("math", math, (1, 3, 5, 7))
     function("pixel_unshuffle", lambda x: functional.pixel_unshuffle(x, 2), (2, 3, 4, 6))
     function("channel_shuffle", lambda x: functional.channel_shuffle(x, 3), (2, 12, 2, 3))
     function("resize_by_factor", lambda x: by_factor(x, (1.5, 0.7)), (1, 2, 5, 9))

@@ -20,13 +20,9 @@ using constshape::cuda::detail::Arguments;
 
 struct CUstream_st {};
 
-/// The only kernels that graphs take are the library's, whose parameter is known.
 struct CUgraphNode_st {
   std::size_t index = 0;
-  void (*kernel)(Arguments) = nullptr;
-  dim3 grid;
-  dim3 block;
-  Arguments arguments;
+  std::function<void()> work;
 };
 
 struct CUgraph_st {
@@ -46,12 +42,39 @@ struct Memory {
 std::map<const void*, Memory> memories;
 std::map<cudaStream_t, std::vector<std::function<void()>>> queues;
 int handles = 0;
+int current_device = 0;
+cudaError_t last_error = cudaSuccess;
+
+/// One stream at a time may be captured.
+struct Capture {
+  cudaStream_t stream = nullptr;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  CUgraph_st graph;
+};
+
+Capture capture;  // NOLINT(bugprone-throwing-static-initialization): a test may die for want of memory
+
+bool is_captured(cudaStream_t stream) {
+  return capture.status != cudaStreamCaptureStatusNone && capture.stream == stream;
+}
+
+cudaError_t spoil_capture() {
+  capture.status = cudaStreamCaptureStatusInvalidated;
+  return last_error = cudaErrorStreamCaptureUnsupported;
+}
 
 /// Counts a call, and makes it unless it is the one that is to fail.
 cudaError_t call(const std::function<void()>& work) {
-  if (emulator::counts.calls++ == emulator::failure.call) return emulator::failure.error;
+  if (emulator::counts.calls++ == emulator::failure.call) return last_error = emulator::failure.error;
   work();
   return cudaSuccess;
+}
+
+void submit(cudaStream_t stream, const std::function<void()>& work) {
+  if (is_captured(stream))
+    capture.graph.nodes.push_back({capture.graph.nodes.size(), work});
+  else
+    queues[stream].push_back(work);
 }
 
 void drain(cudaStream_t stream) {
@@ -59,9 +82,11 @@ void drain(cudaStream_t stream) {
 }
 
 cudaError_t allocate(void** address, std::size_t bytes, bool mapped) {
+  if (is_captured(capture.stream)) return spoil_capture();
   emulator::Allocation allocation = emulator::poisoned(bytes);
   if (!allocation) return cudaErrorMemoryAllocation;
   return call([&] {
+    ++emulator::counts.allocations;
     *address = allocation.get();
     memories[*address] = {std::move(allocation), bytes, mapped};
   });
@@ -96,20 +121,23 @@ bool device_can_reach(const void* address) {
   return std::less<const void*>{}(address, static_cast<const std::byte*>(found->first) + found->second.bytes);
 }
 
-CUgraphNode_st make_node(std::size_t index, const cudaKernelNodeParams& parameters) {
-  const dim3 block = parameters.blockDim;
-  emulator::require(parameters.gridDim.x > 0 && block.x > 0 && block.x * block.y * block.z <= 1024,
-                    "a launch must have a block, of 1 to 1024 threads");
-  return {index, reinterpret_cast<void (*)(Arguments)>(parameters.func), parameters.gridDim, block,
-          *static_cast<const Arguments*>(parameters.kernelParams[0])};
-}
-
-void run(const CUgraphNode_st& node) {
-  const auto& [io, scratch] = node.arguments;
+void require_reachable(const Arguments& arguments) {
+  const auto& [io, scratch] = arguments;
   for (const void* address : std::initializer_list<const void*>{io.inputs[0], io.inputs[1], io.inputs[2], io.inputs[3],
                                                                 io.weights, io.biases, io.output, scratch})
     emulator::require(address == nullptr || device_can_reach(address), "a kernel was given host memory");
-  emulator::launch(node.grid, node.block, [&] { node.kernel(node.arguments); });
+}
+
+/// The only kernels that the runtime takes are the library's, whose parameter is known.
+std::function<void()> launch_of(const cudaKernelNodeParams& parameters) {
+  const dim3 block = parameters.blockDim;
+  emulator::require(parameters.gridDim.x > 0 && block.x > 0 && block.x * block.y * block.z <= 1024,
+                    "a launch must have a block, of 1 to 1024 threads");
+  return [parameters, arguments = *static_cast<const Arguments*>(parameters.kernelParams[0])] {
+    require_reachable(arguments);
+    emulator::launch(parameters.gridDim, parameters.blockDim,
+                     [&] { reinterpret_cast<void (*)(Arguments)>(parameters.func)(arguments); });
+  };
 }
 
 }  // namespace
@@ -118,8 +146,18 @@ int emulator::live_resources() { return handles + static_cast<int>(memories.size
 
 const char* cudaGetErrorString(cudaError_t error) { return error == cudaSuccess ? "no error" : "an emulated error"; }
 
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+
 cudaError_t cudaGetDeviceCount(int* count) {
-  return call([&] { *count = 1; });
+  return call([&] { *count = 2; });
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  return call([&] { *device = current_device; });
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return call([&] { current_device = device; });
 }
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes) { return allocate(address, bytes, false); }
@@ -138,13 +176,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
                             cudaStream_t stream) {
   return call([&] {
     ++emulator::counts.copies;
-    queues[stream].emplace_back([=] { std::memcpy(to, from, bytes); });
+    submit(stream, [=] { std::memcpy(to, from, bytes); });
   });
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) { return create(stream); }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  if (is_captured(stream)) return spoil_capture();
   drain(stream);  // Even a wait that reports a failure leaves nothing running.
   return call([] {});
 }
@@ -152,6 +191,24 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   drain(stream);
   return destroy(stream);
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  return call([&] { capture = {stream, cudaStreamCaptureStatusActive, {}}; });
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return call([&] { *status = is_captured(stream) ? capture.status : cudaStreamCaptureStatusNone; });
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* graph) {
+  const Capture ended = std::exchange(capture, {});
+  return ended.status == cudaStreamCaptureStatusActive ? create(graph, ended.graph) : cudaErrorStreamCaptureInvalidated;
+}
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t /*shared_bytes*/,
+                             cudaStream_t stream) {
+  return call([&] { submit(stream, launch_of({const_cast<void*>(kernel), grid, block, 0, arguments, nullptr})); });
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) { return create(graph); }
@@ -162,7 +219,10 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, con
                                    std::size_t dependency_count, const cudaKernelNodeParams* parameters) {
   emulator::require(graph->nodes.empty() || (dependency_count == 1 && dependencies[0] == &graph->nodes.back()),
                     "each node of a graph must follow the one before");
-  return call([&] { *node = &graph->nodes.emplace_back(make_node(graph->nodes.size(), *parameters)); });
+  return call([&] {
+    graph->nodes.push_back({graph->nodes.size(), launch_of(*parameters)});
+    *node = &graph->nodes.back();
+  });
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
@@ -174,14 +234,15 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGra
                                              const cudaKernelNodeParams* parameters) {
   return call([&] {
     ++emulator::counts.node_updates;
-    executable->nodes.at(node->index) = make_node(node->index, *parameters);
+    executable->nodes.at(node->index).work = launch_of(*parameters);
   });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  if (is_captured(stream)) return spoil_capture();
   return call([&] {
     ++emulator::counts.graph_launches;
-    for (const CUgraphNode_st& node : executable->nodes) queues[stream].emplace_back([node] { run(node); });
+    for (const CUgraphNode_st& node : executable->nodes) submit(stream, node.work);
   });
 }
 

@@ -39,7 +39,7 @@ struct Thread {
   unsigned exchanges = 0;
 };
 
-struct Machine {
+struct Machine {  // NOLINT(bugprone-random-generator-seed): the same shuffles every time
   Fiber scheduler;
   std::deque<Thread> threads;
   Thread* running = nullptr;
@@ -48,10 +48,10 @@ struct Machine {
   std::size_t shared_bytes = 0;
   /// Warps take turns at these. A lane may be one exchange ahead of another, so there are two.
   alignas(max_exchange_bytes) std::byte mailboxes[2][warp_size * max_exchange_bytes]{};
-  std::mt19937 random;  // NOLINT(cert-msc51-cpp): the same shuffles every time
+  std::mt19937 random;
 };
 
-Machine machine;
+Machine machine;  // NOLINT(bugprone-throwing-static-initialization): a test may die for want of memory
 
 void suspend(Wait wait) {
   machine.running->wait = wait;

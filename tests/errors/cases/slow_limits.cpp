@@ -27,7 +27,7 @@ constexpr cs::Tensor net(cs::Tensor x) {
   return x;
 }
 using Net = cs::Network<net, Image>;  // faulty line
-static_assert(Net::parameters == 4000 * 84 && Net::arena_bytes == 2 * 28 * 28 * 3 * 4);
+static_assert(Net::parameters == 4000 * 84 && Net::arena_bytes == (28 * 28 + 28 + 2) * 3 * 4);
 }  // namespace a_million_layers
 
 // bad_option: block.0.conv1 stride 0

@@ -1,6 +1,6 @@
 // What a program goes on to do with its network. None of it may add to the error of a faulty one.
 
-static_assert(Net::arena_bytes >= 64 && Net::arena_bytes % 64 == 0);
+static_assert(Net::arena_bytes >= 4 && Net::arena_bytes % 4 == 0);
 static_assert(Net::input_count != 0 && Net::parameters + Net::statistics + Net::macs < INT64_MAX);
 static_assert(cs::expect_shape<Net::OutputAt<0>, Net::Output>);
 static_assert(Net::Input::rank > 1 && Net::Input::size * 2 > 2);

@@ -15,7 +15,8 @@
 
 struct dim3 {
   unsigned x, y, z;
-  constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1) : x(width), y(height), z(depth) {}
+  constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1) noexcept
+      : x(width), y(height), z(depth) {}
 };
 
 enum cudaError_t {
@@ -25,9 +26,22 @@ enum cudaError_t {
   cudaErrorInvalidConfiguration = 9,
   cudaErrorStubLibrary = 34,
   cudaErrorInsufficientDriver = 35,
+  cudaErrorInvalidDeviceFunction = 98,
   cudaErrorNoDevice = 100,
   cudaErrorNoKernelImageForDevice = 209,
+  cudaErrorUnsupportedPtxVersion = 222,
+  cudaErrorStreamCaptureUnsupported = 900,
+  cudaErrorStreamCaptureInvalidated = 901,
+  cudaErrorStreamCaptureImplicit = 906,
 };
+
+enum cudaStreamCaptureStatus {
+  cudaStreamCaptureStatusNone,
+  cudaStreamCaptureStatusActive,
+  cudaStreamCaptureStatusInvalidated,
+};
+
+enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal };
 
 enum cudaMemcpyKind { cudaMemcpyDefault = 4 };
 
@@ -49,7 +63,10 @@ struct cudaKernelNodeParams {
 };
 
 const char* cudaGetErrorString(cudaError_t error);
+cudaError_t cudaGetLastError();
 cudaError_t cudaGetDeviceCount(int* count);
+cudaError_t cudaGetDevice(int* device);
+cudaError_t cudaSetDevice(int device);
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes);
 cudaError_t cudaFree(void* address);
@@ -61,6 +78,12 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
+                             cudaStream_t stream);
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags);
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
@@ -93,6 +116,14 @@ void require(bool condition, const char* rule);
 inline unsigned lane() { return threadIdx.x % 32; }
 
 }  // namespace emulator
+
+/// The signed form. The sum wraps.
+inline int __dp4a(int a, int b, int sum) {
+  long long total = sum;
+  for (int shift = 0; shift < 32; shift += 8)
+    total += static_cast<long long>(static_cast<signed char>(a >> shift)) * static_cast<signed char>(b >> shift);
+  return static_cast<int>(total);
+}
 
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, int distance) {

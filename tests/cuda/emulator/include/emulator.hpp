@@ -21,6 +21,7 @@ void launch(dim3 grid, dim3 block, const std::function<void()>& kernel);
 
 struct Counts {
   int calls = 0;  ///< Of the runtime, but for those that release something.
+  int allocations = 0;
   int copies = 0;
   int graph_launches = 0;
   int node_updates = 0;

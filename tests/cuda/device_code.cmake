@@ -1,0 +1,49 @@
+# What nvcc makes of the kernels, for each target. Nothing here needs a GPU.
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# add_device_code_test(name nvcc subject target... [FLAGS flag...])
+function(add_device_code_test name nvcc)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" FLAGS)
+  add_test(NAME device_code_${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/device_code.py ${nvcc}
+    ${arg_UNPARSED_ARGUMENTS} -- -I${Boost_INCLUDE_DIRS} ${arg_FLAGS})
+  set_tests_properties(device_code_${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# A Jetson's host compiler, which gets the toolkit's headers for this machine.
+set(for_jetson -ccbin aarch64-linux-gnu-g++ -target-dir ${CMAKE_HOST_SYSTEM_PROCESSOR}-linux)
+
+set(oldest_nvcc ${CMAKE_CURRENT_SOURCE_DIR}/oldest_nvcc.sh)
+add_device_code_test(cuda_12_2 ${oldest_nvcc} EveryKernel sm_72 sm_87 FLAGS ${for_jetson})
+add_device_code_test(cuda_12_2_int8 ${oldest_nvcc} Int8Kernels sm_72)
+add_device_code_test(cuda_12_2_without_arch ${oldest_nvcc} EveryKernel)
+set_tests_properties(device_code_cuda_12_2 device_code_cuda_12_2_int8 device_code_cuda_12_2_without_arch
+  PROPERTIES RESOURCE_LOCK oldest_nvcc)
+
+if(NOT CONSTSHAPE_CUDA)
+  return()
+endif()
+
+add_device_code_test(every_kernel ${CMAKE_CUDA_COMPILER} EveryKernel sm_87 sm_90 sm_110 FLAGS ${for_jetson})
+add_device_code_test(int8 ${CMAKE_CUDA_COMPILER} Int8Kernels sm_87)
+foreach(network Resnet18 MobilenetV2)
+  add_device_code_test(${network} ${CMAKE_CUDA_COMPILER} ${network} sm_87 sm_110)
+endforeach()
+
+# tests/gpu.sh builds the bodies in full. Here nvcc only has to accept them, which takes a third of the time.
+list(TRANSFORM kernel_bodies REPLACE ".+" "#include \"cuda/\\0\"\n" OUTPUT_VARIABLE kernel_lines)
+list(TRANSFORM network_bodies REPLACE ".+" "#include \"cuda/\\0\"\n" OUTPUT_VARIABLE network_lines)
+string(JOIN "" lines ${kernel_lines} ${network_lines})
+file(CONFIGURE OUTPUT bodies.cu CONTENT "${lines}")
+add_library(gpu_bodies OBJECT ${CMAKE_CURRENT_BINARY_DIR}/bodies.cu)
+set_target_properties(gpu_bodies PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 87-virtual)
+target_compile_options(gpu_bodies PRIVATE $<$<VERSION_GREATER_EQUAL:${CMAKE_CUDA_COMPILER_VERSION},13>:-Ofc=max>)
+target_link_libraries(gpu_bodies PRIVATE test_main)
+
+find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+if(CUDNN_INCLUDE_DIR)
+  set(includes "$<TARGET_PROPERTY:test_main,INCLUDE_DIRECTORIES>")
+  add_test(NAME gpu_benchmark_compiles COMMAND_EXPAND_LISTS COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only
+    "-I$<JOIN:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES};${CUDNN_INCLUDE_DIR};${includes},;-I>"
+    -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/gpu/benchmark.cu)
+endif()

@@ -1,0 +1,25 @@
+#pragma once
+
+// A small network that has a layer for each kind of kernel.
+
+#include <constshape/cuda.hpp>
+
+#include "engine/user_layers.hpp"
+
+namespace networks {
+
+constexpr auto every_kernel(cs::Tensor image, cs::Tensor line) {
+  const cs::TfSame same;
+  cs::Tensor x = cs::relu(cs::conv("first", image, same, {.filters = 64, .kernel = 3, .stride = 2}));
+  x = cs::add(x, cs::conv("split", x, same, {.filters = 64, .kernel = 3}));
+  x = cs::depthwise_conv("depthwise", x, same, {.kernel = 3});
+  x = cs::conv("narrow", x, same, {.filters = 64, .kernel = 3, .groups = 16});
+  x = cs::conv_transpose("transposed", x, same, {.filters = 32, .kernel = 2, .stride = 2});
+  x = cs::dense("dense", cs::global_avg_pool(x, {.keep_axes = false}), {.units = 12});
+  return cs::outputs(cs::argmax(cs::softmax(x, cs::Axis::C), cs::Axis::C),
+                     cs::custom("own", test::Stretch{}, line, cs::reduce_max(line, {cs::Axis::W})));
+}
+
+using EveryKernel = cs::Network<every_kernel, cs::Nchw<1, 3, 12, 12>, cs::Ncw<1, 4, 8>>;
+
+}  // namespace networks

@@ -1,0 +1,12 @@
+// Prints the GPU's architecture and its count of multiprocessors. A Jetson may have no nvidia-smi to ask.
+
+#include <cstdio>
+
+int main() {
+  cudaDeviceProp gpu{};
+  if (const cudaError_t error = cudaGetDeviceProperties(&gpu, 0); error != cudaSuccess) {
+    std::fprintf(stderr, "There is no GPU: %s\n", cudaGetErrorString(error));
+    return 1;
+  }
+  std::printf("%d%d %d\n", gpu.major, gpu.minor, gpu.multiProcessorCount);
+}

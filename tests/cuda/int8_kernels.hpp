@@ -1,0 +1,26 @@
+#pragma once
+
+// A small int8 network that has a layer for each kind of kernel that multiplies.
+
+#include <constshape/cuda.hpp>
+
+#include <cstdint>
+
+namespace cs = constshape;
+
+namespace networks {
+
+constexpr auto int8_kernels(cs::Tensor image) {
+  const cs::TfSame same;
+  cs::Tensor x = cs::relu(cs::conv("first", image, same, {.filters = 128, .kernel = 3, .stride = 2}));
+  x = cs::relu(cs::add("sum", x, cs::conv("split", x, same, {.filters = 128, .kernel = 3})));
+  x = cs::relu6(cs::depthwise_conv("depthwise", x, same, {.kernel = 3}));
+  x = cs::conv("narrow", x, same, {.filters = 128, .kernel = 3, .groups = 32});
+  x = cs::conv("mix", x, same, {.filters = 22, .kernel = 1});
+  x = cs::conv_transpose("unaligned", x, same, {.filters = 32, .kernel = 3, .stride = 2});
+  return cs::dense("dense", cs::flatten(x), {.units = 12});
+}
+
+using Int8Kernels = cs::Network<int8_kernels, cs::Of<std::int8_t, cs::Nhwc<1, 12, 12, 3>>>;
+
+}  // namespace networks

@@ -1,0 +1,21 @@
+# Builds each program in the folder CASES as firmware. run.sh drives it.
+cmake_minimum_required(VERSION 3.22)
+project(device_tests CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+set(root ${CMAKE_CURRENT_SOURCE_DIR}/../../..)
+add_subdirectory(${root}/examples/firmware/board board)
+add_library(watch OBJECT watch.cpp)
+
+set(OPTIMISE -O2 CACHE STRING "The option that sets the level of optimisation")
+enable_testing()
+file(GLOB programs ${CASES}/*.cpp)
+foreach(program IN LISTS programs)
+  cmake_path(GET program STEM name)
+  add_executable(${name} ${program})
+  target_link_libraries(${name} PRIVATE board watch)
+  target_include_directories(${name} PRIVATE ${root}/tests)
+  target_compile_options(${name} PRIVATE ${OPTIMISE})
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CASES})
+endforeach()

@@ -1,0 +1,54 @@
+#pragma once
+
+// Random weights for int8 layers, with scales at which most results use their range and a few saturate.
+
+#include <constshape/weights/stored.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <random>
+
+namespace cs = constshape;
+
+namespace test {
+
+inline float likely_scale(const cs::detail::StoredWeights& weights, const cs::detail::Node& node) {
+  using Form = cs::detail::Int8Form;
+  const cs::detail::GraphView& graph = weights.graph();
+  const auto in = [&](int index) { return weights.quantization(graph.input_of(node, index)).scale; };
+  switch (int8_form(graph, node)) {
+    case Form::add: return std::max(in(0), in(1));
+    case Form::mul: return in(0) * in(1) * 50;
+    case Form::mean: return in(0) * (node.reduction == cs::detail::Reduction::sum ? 3 : 0.6F);
+    case Form::table: return node.op == cs::detail::Op::binary ? in(0) + 0.01F : in(0);
+    case Form::convolution: return in(0) * 1.5F;
+    default: return 0.02F;
+  }
+}
+
+inline void randomise_int8(cs::detail::StoredWeights& weights, std::uint32_t seed) {
+  const cs::detail::GraphView& graph = weights.graph();
+  std::mt19937 random(seed);
+  const auto between = [&](int low, int high) {
+    return low + static_cast<int>(random() % static_cast<unsigned>(high - low + 1));
+  };
+  const auto near = [&](float value) { return value * static_cast<float>(between(700, 1400)) / 1000; };
+  for (int id = 0; id < graph.size(); ++id) {
+    const cs::detail::Node& node = graph[id];
+    // Tensors that are joined need one scale, so the graph converts each that could have another.
+    for (int i = 1; int8_form(graph, node) == cs::detail::Int8Form::join && i < node.inputs.count; ++i)
+      if (const int input = graph.input_of(node, i); graph[input].op == cs::detail::Op::quantize)
+        weights.set_quantization(input, weights.quantization(graph.input_of(node)));
+    if (!has_own_quantization(graph, node) || node.shares) continue;
+    weights.set_quantization(id, {near(likely_scale(weights, node)), between(-40, 40)});
+    for (auto& weight : weights.tensor<std::int8_t>(id, cs::Role::weight))
+      weight = static_cast<std::int8_t>(between(-128, 127));
+    for (auto& bias : weights.tensor<std::int32_t>(id, cs::Role::bias)) bias = between(-3000, 3000);
+    const auto scales = weights.tensor<float>(id, cs::Role::weight_scale);
+    for (float& scale : scales)
+      scale = near(std::sqrt(static_cast<float>(scales.size()) / static_cast<float>(node.weights)) / 50);
+  }
+}
+
+}  // namespace test

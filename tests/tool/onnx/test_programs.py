@@ -1,0 +1,20 @@
+"""Compiles what the ONNX reader writes."""
+
+import unittest
+from pathlib import Path
+
+from harness import ToolTest
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+class Programs(ToolTest):
+    def test_every_declaration_compiles(self):
+        self.check_syntax([self.imported(model, "--name", model.stem) for model in sorted(FIXTURES.glob("*.onnx"))])
+
+    def test_element_types(self):
+        self.assert_program_matches(FIXTURES / "opset21_types.onnx")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,176 @@
+"""What the ONNX reader says of files that it cannot import, and of those with a shape fault."""
+
+import os
+import random
+import struct
+import unittest
+from pathlib import Path
+
+from harness import ToolTest, run
+from wire import STRING, field, function, integers, model, node, tensor
+
+FIXTURES = Path(__file__).parent / "fixtures"
+RELU = [node("Relu", "x", "y")]
+CONV = [node("Conv", "x w", "y", "conv")]
+KERNEL = tensor("w", [1, 2, 1, 1], struct.pack("<2f", 1, 2))
+
+
+class OnnxTest(ToolTest):
+    def check(self, content, *says, code=2, options=()):
+        return self.tool("check", self.write("model.onnx", content), *options, code=code, says=says, memory=1 << 29)
+
+
+class Unsupported(OnnxTest):
+    def test_all_nodes_are_listed_at_once(self):
+        nodes = [
+            node("LSTM", "x", "a", "memory"),
+            node("Relu", "a", "b", "innocent"),
+            node("Resize", "b", "c", "zoom", mode="cubic"),
+            node("Relu", "c", "d", "foreign", "com.example"),
+            node("TopK", "d", "y"),
+            node("Einsum", "x", "unused", "dead"),
+        ]
+        listed = ['"memory" (LSTM)', '"zoom" (Resize): mode is "cubic"', '"foreign" (com.example.Relu)', '"y" (TopK)']
+        self.check(model(nodes), "4 nodes", *listed)
+
+    def test_quantised_activations_are_sent_to_tflite(self):
+        for op in ("QuantizeLinear", "DynamicQuantizeLinear", "QLinearConv", "MatMulInteger"):
+            nodes = [node(op, "x w", "y", "first")]
+            self.check(model(nodes, [KERNEL]), f'"first" ({op}): the model\'s activations are quantised', "TFLite")
+
+    def test_a_shape_fault_does_not_hide_them(self):
+        self.check(model([node("MaxPool", "x", "a", kernel_shape=[9, 9]), node("TopK", "a", "y")]), "TopK")
+
+    def test_nothing_that_changes_the_result_is_ignored(self):
+        constants = [KERNEL, integers("sizes", 1, 2, 2, 2), tensor("on", [], b"\1", 9)]
+        for bad, says in [
+            (node("Relu", "x", "y", slope=0.5), 'attribute "slope"'),
+            (node("Relu", "x w", "y"), "input 1"),
+            (node("LeakyRelu", "x", "y", alpha=2), "wrong type"),
+            (node("Elu", "x", "y", alpha=2.0) + node("Elu", "", "", alpha=3.0), "twice"),
+            (node("Conv", "x w", "y", auto_pad="SAME_UPPER", pads=[1, 1, 1, 1]), "both auto_pad and pads"),
+            (node("Conv", "x w", "y", kernel_shape=[3, 3]), "kernel_shape"),
+            (node("Conv", "x x", "y"), "weights must not depend"),
+            (node("MaxPool", "x", "values y", kernel_shape=[2, 2]), "indices"),
+            (node("BatchNormalization", "x w w w w", "y", training_mode=1), "training"),
+            (node("BatchNormalization", "x w w w w", "y mean variance"), "training"),
+            (node("Dropout", "x", "y") + field(1, ["", "on"]), "training"),
+            (node("Resize", "x", "y", mode="linear", antialias=1) + field(1, ["", "", "sizes"]), "antialias"),
+            (node("Resize", "x", "y", coordinate_transformation_mode="tf_crop_and_resize"), "tf_crop_and_resize"),
+            (node("Pad", "x sizes", "y", mode="mirror"), "mirror"),
+        ]:
+            with self.subTest(says):
+                self.check(model([bad], constants), says)
+
+    def test_a_choice_from_what_may_not_be_finite(self):
+        nodes = [node("Greater", "x w", "above"), node("Log", "x", "log"), node("Where", "above log x", "y")]
+        self.check(model(nodes, [KERNEL]), "infinities")
+
+    def test_opsets_and_types(self):
+        self.check(model(RELU, opset=6), "opset is 6")
+        self.check(model(RELU, opset=99), "opset is 99")
+        self.check(model(RELU, kind=STRING), "string")
+        self.check(model(CONV, [tensor("w", [1, 2, 1, 1], b"ab", 17)]), "data type 17")
+
+
+class Shapes(OnnxTest):
+    def test_a_dynamic_size_asks_for_the_input_shape(self):
+        dynamic = model(CONV, [KERNEL], ("batch", 2, "height", "width"))
+        self.check(dynamic, "--input-shape")
+        self.check(dynamic, "3x1x5x7", code=0, options=["--input-shape", "3x2x5x7"])
+
+    def test_faults_name_their_node(self):
+        for nodes in [
+            [node("MaxPool", "x", "y", "culprit", kernel_shape=[5, 5])],
+            [node("Reshape", "x shape", "y", "culprit")],
+            [node("Conv", "x w", "a", strides=[2, 2]), node("Add", "a x", "y", "culprit")],
+            [node("Conv", "x w", "a"), node("Conv", "a other", "y", "culprit")],
+            [node("Split", "x", "a b y", "culprit", axis=2)],
+            [node("Squeeze", "x", "y", "culprit", axes=[1])],
+        ]:
+            with self.subTest(nodes):
+                other = tensor("other", [1, 2, 1, 1], bytes(8))
+                self.check(model(nodes, [KERNEL, other, integers("shape", 1, 31)], opset=11), "culprit", code=1)
+
+    def test_a_kernel_is_shared_only_by_layers_that_lay_it_out_alike(self):
+        twice = [node("Conv", "x w", "a", group=2), node("Conv", "a w", "y", group=4)]
+        self.check(model(twice, [tensor("w", [4, 1, 1, 1], bytes(16))]), "NCHW 1x4x4x4", code=0)
+
+    def test_nodes_need_not_be_in_order(self):
+        self.check(model([node("Relu", "a", "y"), node("Tanh", "x", "a")]), "tanh", code=0)
+
+
+class ExternalData(OnnxTest):
+    def setUp(self):
+        super().setUp()
+        self.outside = self.write("outside.data", bytes(8))
+        self.folder /= "model"
+        (self.folder / "weights").mkdir(parents=True)
+        self.write("weights/w.data", bytes(12))
+
+    def located(self, location, *says, code=2, **more):
+        self.check(model(CONV, [tensor("w", [1, 2, 1, 1], location=location, **more)]), *says, code=code)
+
+    def test_within_the_folder(self):
+        (self.folder / "link.data").symlink_to("weights/w.data")
+        for location in ("weights/w.data", "./weights/../link.data"):
+            self.located(location, code=0, offset=4, length=8)
+
+    def test_outside_the_folder(self):
+        (self.folder / "link.data").symlink_to(self.outside)
+        (self.folder / "up").symlink_to("..")
+        for location in ("../outside.data", "weights/../../outside.data", self.outside, "link.data", "up/outside.data"):
+            self.located(location, "outside the model's folder")
+
+    def test_missing_or_damaged(self):
+        os.mkfifo(self.folder / "pipe")
+        self.located("absent.data", "absent.data", "cannot be read")
+        self.located("pipe", "not a regular file")
+        self.located("weights/w.data", "cut short", offset=5)
+        self.located("weights/w.data", "cut short", offset=2**64 - 4)
+        self.located("weights/w.data", "offset", offset=-1)
+        self.located("weights/w.data", "needs 8 bytes", length=4)
+
+
+class Damage(OnnxTest):
+    def test_graphs(self):
+        cycle = [node("Add", "x b", "a", "there"), node("Relu", "a", "b", "back"), node("Relu", "b", "y", "after")]
+        self.assertNotIn("after", self.check(model(cycle), "cycle").stderr)
+        self.check(model([node("Relu", "y", "y")]), "cycle")
+        self.check(model([node("Relu", "nowhere", "y")]), '"nowhere"')
+        self.check(model(RELU * 2), "defined twice")
+        self.check(model(CONV, [tensor("w", [1, 2, 1, 1], bytes(7))]), "needs 8 bytes")
+        self.check(model(CONV, [KERNEL])[:-20], "cut short")
+
+    def test_absurd_sizes(self):
+        self.check(model(CONV, [tensor("w", [2**31, 2**31, 1, 1])]), "absurd")
+        self.check(model(CONV, [tensor("w", [-1, 2, 1, 1])]), "absurd")
+        self.check(model(RELU, shape=(2**40, 2**40)))
+        biased = model([node("Conv", "x w b", "y")], [KERNEL, tensor("b", [1] * 6 + [2], bytes(8))])
+        self.check(biased, "1x1x1x1x1x1x2", code=1)
+        self.check(model([node("ConstantOfShape", "s", "w"), *CONV], [integers("s", 2**28, 2, 1, 1)]), "absurd")
+        summed = [node("ConstantOfShape", "s", "c"), node("ReduceSum", "c", "w"), node("Add", "x w", "y")]
+        self.check(model(summed, [integers("s", 2**50)]), "absurd")
+        self.check(field(1, 8) + field(7, field(1, b"") * 2_000_000), "absurd")
+
+    def test_work_that_doubles(self):
+        sums = [node("Add", f"c{i} c{i}", f"c{i + 1}") for i in range(100)]
+        self.check(model([*sums, node("Add", "x c100", "y")], [tensor("c0", [], bytes(4))]), code=0)
+        calls = [
+            [node(f"f{i + 1}", "x", "a", domain="own"), node(f"f{i + 1}", "a", "y", domain="own")] for i in range(40)
+        ]
+        functions = [function(f"f{i}", nodes) for i, nodes in enumerate([*calls, RELU])]
+        self.check(model(calls[0], functions=functions), "absurd")
+        self.check(model(calls[0], functions=[function("f1", calls[0])]), "cycle")
+
+    def test_changed_bytes_never_crash_it(self):
+        dice = random.Random(0)
+        for path in sorted(FIXTURES.glob("*.onnx")):
+            data = bytearray(path.read_bytes())
+            data[dice.randrange(len(data))] = dice.choice([0, 1, 3, 127])
+            result = run([os.environ["CONSTSHAPE_TOOL"], "check", self.write("model.onnx", bytes(data))], timeout=60)
+            self.assertIn(result.returncode, (0, 1, 2), f"{path.name}: {result.stderr}")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,55 @@
+"""Writes ONNX's wire format, sound or not, with no library. The numbers are those of the fields in onnx.proto."""
+
+import struct
+
+FLOAT, INT64, STRING = 1, 7, 8
+
+
+def varint(number):
+    number %= 1 << 64
+    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + varint(number >> 7)
+
+
+def field(number, value):
+    if isinstance(value, list):
+        return b"".join(field(number, each) for each in value)
+    if isinstance(value, int):
+        return varint(number << 3) + varint(value)
+    if isinstance(value, float):
+        return varint(number << 3 | 5) + struct.pack("<f", value)
+    data = value.encode() if isinstance(value, str) else value
+    return varint(number << 3 | 2) + varint(len(data)) + data
+
+
+def tensor(name, shape, data=b"", kind=FLOAT, **external):
+    entries = [field(1, key) + field(2, str(value)) for key, value in external.items()]
+    where = field(13, entries) + field(14, 1) if external else field(9, data)
+    return field(1, list(shape)) + field(2, kind) + field(8, name) + where
+
+
+def integers(name, *values):
+    return tensor(name, [len(values)], struct.pack(f"<{len(values)}q", *values), INT64)
+
+
+def attribute(name, value):
+    number, kind = {float: (2, 1), int: (3, 2), str: (4, 3), list: (8, 7)}[type(value)]
+    return field(1, name) + field(number, value) + field(20, kind)
+
+
+def node(op, inputs, outputs, name="", domain="", **attributes):
+    """The inputs and the outputs are names, with spaces between."""
+    head = field(1, inputs.split()) + field(2, outputs.split()) + field(3, name) + field(4, op) + field(7, domain)
+    return head + field(5, [attribute(*entry) for entry in attributes.items()])
+
+
+def function(name, nodes):
+    """It takes x to y, in the domain "own"."""
+    return field(1, name) + field(4, "x") + field(5, "y") + field(7, nodes) + field(10, "own")
+
+
+def model(nodes, initializers=(), shape=(1, 2, 4, 4), kind=FLOAT, opset=18, functions=()):
+    """It takes x to y."""
+    dims = [field(2 if isinstance(extent, str) else 1, extent) for extent in shape]
+    x = field(1, "x") + field(2, field(1, field(1, kind) + field(2, field(1, dims))))
+    graph = field(1, nodes) + field(5, list(initializers)) + field(11, x) + field(12, field(1, "y"))
+    return field(1, 8) + field(7, graph) + field(8, field(2, opset)) + field(25, list(functions))

@@ -1,0 +1,103 @@
+"""The generated program, built and run."""
+
+import os
+import re
+import unittest
+from pathlib import Path
+
+from caffe.wire import blob, saved_layer
+from harness import Array, ToolTest, read_npy, read_safetensors, run, write_npy
+
+FIXTURES = Path(__file__).parent / "caffe/fixtures"
+MODEL = FIXTURES / "classifier.prototxt"
+TRAINED = (MODEL, "--weights", MODEL.with_suffix(".caffemodel"))
+
+
+def octal(name):
+    return '"' + "".join(f"\\{byte:03o}" for byte in name) + '"'
+
+
+class Quick(ToolTest):
+    def test_a_classifier(self):
+        project = self.assert_program_matches(*TRAINED)
+        record, _ = read_safetensors(MODEL.with_suffix(".safetensors"))
+        image, scores = record["input0"], record["output0"]
+        weights, given, result = project / "weights.safetensors", self.folder / "in.npy", self.folder / "out.npy"
+
+        def program(*words, **expected):
+            return self.expect(run([project / "program", *words]), **expected)
+
+        write_npy(given, image)
+        timing = program(weights, given, result, "--repeat", "3").stdout
+        self.assertGreater(float(re.fullmatch(r"median time: (\S+) ms\n", timing)[1]), 0)
+        self.assert_close(read_npy(result), scores)
+
+        (stacked,) = self.infer(project, [Array("F32", (2, 3, 12, 11), bytes(len(image.data)) + image.data)])
+        self.assertEqual(stacked.shape, (2, 5))
+        self.assert_close(Array("F32", (1, 5), stacked.data[20:]), scores)
+
+        result.unlink()
+        program(weights, given, code=2, says="usage: model weights.safetensors input.npy output.npy [--repeat N]")
+        for count in (["0"], ["2x"], []):
+            program(weights, given, result, "--repeat", *count, code=2, says="--repeat needs")
+        program(given, given, result, code=1, says="not a safetensors file")
+        for again in (weights, f"{project}/./weights.safetensors"):
+            program(weights, given, again, code=2, says="overwrite")
+        for wrong in (image._replace(shape=(1, 12, 11, 3)), image._replace(type="I32"), image._replace(shape=(396,))):
+            write_npy(given, wrong)
+            program(weights, given, result, code=1, says='"data" needs F32 (1, 3, 12, 11)')
+        self.assertFalse(result.exists())
+
+    def test_any_name_stays_text(self):
+        """Each layer scales one of two inputs by its own number, so that a mix-up of weights shows."""
+        names = [b'a"); //', b"line\nbreak\\", b"*/ /*", b"??/", b"class", b"errno", b"x", b"1", b"", b"\0", b"\xff"]
+        names += [
+            "\u202e\u540d".encode(),
+            b')template"',
+            b"@NAME@",
+            b"a.b",
+            b"a_b",
+            b"A_B",
+            b"same",
+            b"same",
+            b"same_2",
+        ]
+        names += [b"L" * 999 + b"1", b"L" * 999 + b"2", "\u540d".encode() * 99, b"w", b"w.weight", b"__metadata__"]
+        inputs = [b"int", b'*/\n"@PORTS@\\']
+        text = "".join(f"input: {octal(name)} input_shape {{ dim: 1 dim: 1 }}\n" for name in [*inputs, b"*/ unused"])
+        for i, name in enumerate(names):
+            text += f'layer {{ name: {octal(name)} type: "Scale" bottom: {octal(inputs[i % 2])} top: "{i}" }}\n'
+        bottoms = " ".join(f'bottom: "{i}"' for i in range(len(names)))
+        text += (
+            f'layer {{ type: "Concat" {bottoms} top: "\\n#error\\\\" }} layer {{ type: "ReLU" bottom: "1" top: "z" }}'
+        )
+        caffemodel = b"".join(saved_layer(name, blob([i + 1])) for i, name in enumerate(names))
+        model = self.write('a\n#error "\\', text)
+
+        project = self.imported(model, "--weights", self.write("weights", caffemodel), "--name", "network")
+        self.build(project)
+        joined, second = self.infer(project, [Array.of((1, 1), [value]) for value in (1, 100, 0)], 2)
+        self.assertEqual(joined.values, [(i + 1) * (100 if i % 2 else 1) for i in range(len(names))])
+        self.assertEqual(second.values, [200])
+        self.assertLessEqual(
+            {'a"); //.weight', "line\nbreak\\.weight"}, set(read_safetensors(project / "weights.safetensors")[0])
+        )
+
+
+class Full(ToolTest):
+    def test_with_cmake_against_the_installed_library(self):
+        cmake, build, prefix = os.environ["CMAKE"], self.folder / "build", self.folder / "prefix"
+        self.expect(run([cmake, "--install", os.environ["CONSTSHAPE_BUILD"], "--prefix", prefix]))
+        self.expect(run([prefix / "bin/constshape", "import", *TRAINED, "--name", "program", "-o", self.folder]))
+        self.expect(run([cmake, "-S", self.folder, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}"]))
+        self.expect(run([cmake, "--build", build]))
+        (build / "program").rename(self.folder / "program")
+        record, _ = read_safetensors(MODEL.with_suffix(".safetensors"))
+        self.assert_close(self.infer(self.folder, [record["input0"]])[0], record["output0"])
+
+    def test_many_inputs_and_outputs(self):
+        self.assert_program_matches(FIXTURES / "movement.prototxt")
+
+
+if __name__ == "__main__":
+    unittest.main()

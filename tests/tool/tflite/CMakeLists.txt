@@ -1,0 +1,18 @@
+if(NOT TARGET constshape_tflite)
+  return()
+endif()
+
+set(CONSTSHAPE_MLPERF_MODELS "" CACHE PATH "A folder of MLPerf Tiny models, for the tests that are skipped without it")
+
+add_tool_test(tflite test_tflite.py)
+add_tool_test(tflite_int8 test_int8.py Interpreted Refusals Embedded)
+add_tool_test(tflite_mlperf test_mlperf.py Interpreted)
+set(mlperf_tests tool_tflite_mlperf)
+if(CONSTSHAPE_FULL_TESTS)
+  add_tool_test(tflite_compiles test_compiles.py)
+  add_tool_test(tflite_mlperf_built test_mlperf.py Built)
+  add_tool_test(tflite_int8_built test_int8.py Built)
+  add_tool_test(tflite_back_ends test_back_ends.py)
+  list(APPEND mlperf_tests tool_tflite_mlperf_built tool_tflite_back_ends)
+endif()
+set_property(TEST ${mlperf_tests} APPEND PROPERTY ENVIRONMENT CONSTSHAPE_MLPERF_MODELS=${CONSTSHAPE_MLPERF_MODELS})
