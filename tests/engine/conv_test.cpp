@@ -1,19 +1,14 @@
-// Convolutions chosen to reach each path of the tiled kernel.
+// Convolutions chosen to reach each path of the direct kernel.
 
-#include <constshape/cpu.hpp>
-
-#include "support/against_reference.hpp"
+#include "kernel_check.hpp"
 
 namespace {
 
-template <class Policy, class... Options>
-constexpr cs::Tensor convolution(cs::Tensor x) {
-  return cs::detail::WithOptions<cs::detail::ConvRule<Policy>, Options...>::apply(x);
-}
-
 template <class Input, class Policy, class... Options>
 void check() {
-  test::check_against_reference<cs::cpu::Engine, cs::Network<convolution<Policy, Options...>, Input>>();
+  using Net = cs::Network<test::layer<cs::detail::ConvRule<Policy>, Options...>, Input>;
+  CHECK((test::last_kernel<Net> == "direct" || test::last_kernel<Net> == "pointwise"));
+  test::check_against_reference<test::TaskByTask, Net>();
 }
 
 using cs::Filters, cs::Kernel, cs::Stride, cs::Dilation, cs::Pad, cs::Groups;
@@ -52,4 +47,6 @@ TEST_CASE("1x1 convolutions, whose rows are joined") {
   check<cs::Nhwc<1, 7, 7, 8>, cs::TfValid, Filters<8>, Kernel<1>, Stride<2>>();
 }
 
-TEST_CASE("an input of several bands") { check<cs::Nhwc<1, 30, 40, 64>, cs::TfSame, Filters<20>, Kernel<3, 1>>(); }
+TEST_CASE("weights of several panels, which cut across groups") {
+  check<cs::Nhwc<1, 3, 5, 900>, cs::TfSame, Filters<3 * 40>, Kernel<3, 1>, Groups<3>>();
+}

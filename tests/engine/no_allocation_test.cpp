@@ -59,5 +59,5 @@ TEST_CASE("weights that many layers share are packed once") {
   const cs::Weights<Net> weights;
   const std::size_t at_start = allocated_bytes;
   const cs::cpu::Engine<Net> engine(weights);
-  CHECK(allocated_bytes - at_start < 5 * sizeof(float) * Net::parameters);  // Folding and packing each make a copy.
+  CHECK(allocated_bytes - at_start < 3 * sizeof(float) * Net::parameters);  // Folding and packing each make a copy.
 }

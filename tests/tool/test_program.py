@@ -32,6 +32,11 @@ class Quick(ToolTest):
         self.assertGreater(float(re.fullmatch(r"median time: (\S+) ms\n", timing)[1]), 0)
         self.assert_close(read_npy(result), scores)
 
+        threaded = program(weights, given, result, "--threads", "2", "--profile")
+        self.assertIn("without -fopenmp", threaded.stderr)
+        self.assertRegex(threaded.stdout, r"(?s)^layer .* of peak .*\ntotal ")
+        self.assert_close(read_npy(result), scores)
+
         (stacked,) = self.infer(project, [Array("F32", (2, 3, 12, 11), bytes(len(image.data)) + image.data)])
         self.assertEqual(stacked.shape, (2, 5))
         self.assert_close(Array("F32", (1, 5), stacked.data[20:]), scores)
@@ -40,6 +45,7 @@ class Quick(ToolTest):
         program(weights, given, code=2, says="usage: model weights.safetensors input.npy output.npy [--repeat N]")
         for count in (["0"], ["2x"], []):
             program(weights, given, result, "--repeat", *count, code=2, says="--repeat needs")
+        program(weights, given, result, "--threads", "1025", code=2, says="--threads needs")
         program(given, given, result, code=1, says="not a safetensors file")
         for again in (weights, f"{project}/./weights.safetensors"):
             program(weights, given, again, code=2, says="overwrite")

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/task_by_task.hpp"
 #include "support/values.hpp"
 #include "vectors/draws.hpp"
 #include "vectors/networks.hpp"
@@ -38,7 +39,7 @@ void check_draw(test::Drawer drawer, std::integer_sequence<int, I...> /*inputs*/
       for (int run = 0; run < 2; ++run) {
         (drawer.fill(in.values), ...);
         (std::copy(in.begin(), in.end(), engine.template input<I>().data()), ...);
-        engine.run();
+        test::run_also_task_by_task(engine);
       }
       cs::reference::Engine<Net>(weights).run(in..., expected...);
       (check_equal(O, expected.values, engine.template output<O>().data()), ...);

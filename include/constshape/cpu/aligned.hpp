@@ -4,25 +4,53 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <cstring>
+#include <memory>
+#include <new>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace constshape::detail {
 
-/// Zeroed memory on the heap that starts on a cache line.
+constexpr std::int64_t in_whole_lines(std::int64_t bytes) {
+  return divide_up(bytes, arena_alignment) * arena_alignment;
+}
+
+/// Zeroed memory on the heap that starts on a cache line. A large block asks for huge pages, which are quicker both to
+/// get and to walk.
 class AlignedBytes {
  public:
-  explicit AlignedBytes(std::size_t bytes)
-      : lines_(bytes / sizeof(Line) + (bytes % sizeof(Line) > 0 || bytes == 0 ? 1 : 0)) {}
+  explicit AlignedBytes(std::size_t size) : size_(size), bytes_(nullptr, Free{alignment()}) {
+    bytes_.reset(static_cast<std::byte*>(::operator new(size, alignment())));
+#ifdef MADV_HUGEPAGE
+    if (size >= huge_page) ::madvise(data(), size - size % huge_page, MADV_HUGEPAGE);  // It is only advice.
+#endif
+    std::memset(data(), 0, size);
+  }
 
-  std::byte* data() { return reinterpret_cast<std::byte*>(lines_.data()); }
-  const std::byte* data() const { return reinterpret_cast<const std::byte*>(lines_.data()); }
+  AlignedBytes clone() const {
+    AlignedBytes copy(size_);
+    std::memcpy(copy.data(), data(), size_);
+    return copy;
+  }
+
+  std::byte* data() { return bytes_.get(); }
+  const std::byte* data() const { return bytes_.get(); }
 
  private:
-  struct alignas(arena_alignment) Line {
-    std::byte bytes[arena_alignment];
+  static constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+  struct Free {
+    std::align_val_t alignment;
+    void operator()(std::byte* bytes) const { ::operator delete(bytes, alignment); }
   };
 
-  std::vector<Line> lines_;
+  std::align_val_t alignment() const { return std::align_val_t{size_ >= huge_page ? huge_page : arena_alignment}; }
+
+  std::size_t size_;
+  std::unique_ptr<std::byte, Free> bytes_;
 };
 
 }  // namespace constshape::detail

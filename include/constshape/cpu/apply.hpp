@@ -20,6 +20,12 @@ namespace detail {
 template <std::size_t Count>
 inline constexpr float zeros[Count]{};
 
+template <class K>
+void run_kernel(const Operands& io) {
+  using Chosen = KernelFor<K, Liberty::none>;
+  Chosen::run(io, {{0, Chosen::tasks}});
+}
+
 template <class D, int Index, class... UserLayers>
 void apply_step(const void* const* inputs, const LayerValues& values, void* output) {
   constexpr GraphView graph = graph_of<D>;
@@ -38,11 +44,11 @@ void apply_step(const void* const* inputs, const LayerValues& values, void* outp
       scales[c] = static_cast<float>(affine.scale);
       shifts[c] = static_cast<float>(affine.shift);
     }
-    run_kernel<KernelAt<D, Index>, false>({{io.inputs[0]}, scales, shifts, output});
+    run_kernel<KernelAt<D, Index>>({{io.inputs[0]}, scales, shifts, output});
   } else {
     if constexpr (is_convolution(head.op) && head.biases == 0)
       io.biases = zeros<static_cast<std::size_t>(head.shape[first_of(head.axes)])>;
-    run_kernel<KernelAt<D, Index, UserLayers...>, false>(io);
+    run_kernel<KernelAt<D, Index, UserLayers...>>(io);
   }
 }
 

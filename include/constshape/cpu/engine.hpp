@@ -1,79 +1,61 @@
 #pragma once
 
-#include <constshape/cpu/int8/kernel.hpp>
-#include <constshape/cpu/kernel.hpp>
+#include <constshape/cpu/kernel_table.hpp>
+#include <constshape/cpu/options.hpp>
 #include <constshape/cpu/program.hpp>
 #include <constshape/plan/arena_output.hpp>
-#include <constshape/plan/kernels.hpp>
 #include <constshape/plan/runnable.hpp>
+#include <constshape/weights/int8_prepare.hpp>
 #include <constshape/weights/weights.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <type_traits>
-#include <utility>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA {
 namespace detail {
 
-template <class K>
-constexpr KernelEntry entry_of() {
-  if constexpr (is_tiled<K>)
-    return {&run_kernel<K, true>, &ConvKernel<K, true>::pack};
-  else if constexpr (has_int8_kernel<K>)
-    return {nullptr, nullptr, int8_entry<K>()};
-  else
-    return {&run_kernel<K, true>};
-}
+/// For the profiler and the tests.
+struct Inside {
+  static Program& program(auto& engine) { return engine.program_; }
+};
 
-template <class D, class... UserLayers, std::size_t... Step>
-const KernelEntry* kernel_table(std::index_sequence<Step...> /*steps*/) {
-  static constexpr KernelEntry table[] = {entry_of<KernelAt<D, Step, UserLayers...>>()..., {}};
-  return table;
-}
+constexpr bool is_thread_count(int threads) { return threads >= 1 && threads <= max_threads; }
 
-template <class D, class... UserLayers, std::size_t... Step>
-constexpr std::int64_t most_scratch(std::index_sequence<Step...> /*steps*/) {
-  constexpr std::int64_t needs[] = {int8_scratch_bytes<KernelAt<D, Step, UserLayers...>>()..., 0};
-  std::int64_t most = 0;
-  for (const std::int64_t need : needs) most = larger(most, need);
-  return most;
-}
-
-template <class D, class... UserLayers>
-constexpr std::int64_t working_bytes() {
-  if constexpr (has_int8(graph_of<D>))
-    return checked_add(arena_of<D>.bytes,
-                       most_scratch<D, UserLayers...>(std::make_index_sequence<plan_of<D>.step_count>{}));
-  else
-    return arena_of<D>.bytes;
+inline PreparedInt8 refuse_threads(int threads) {
+  return {Status::error("threads is " + std::to_string(threads) + ", and must be from 1 to " +
+                        std::to_string(max_threads))};
 }
 
 }  // namespace detail
 
-/// Runs a network with vector kernels that are instantiated from its shapes. `UserLayers` are the types of the
-/// network's own layers. All memory is allocated by the constructor.
+/// Runs a network with vector kernels that are instantiated from its shapes. `Extras` are the types of the
+/// network's own layers, and options such as `NoWinograd`. All memory is allocated by the constructor.
 ///
 /// One thread uses an engine at a time. For another thread, copy it: the copy shares the packed weights.
-template <class Net, class... UserLayers>
+template <class Net, class... Extras>
 class Engine {
-  using Checked = typename detail::Report<detail::Runnable<Net, UserLayers...>>::Network;
+  using Checked = typename detail::Report<detail::Runnable<Net, Extras...>>::Network;
   using D = typename Checked::Declaration;
 
  public:
-  /// Its working memory. That is more than the network's `arena_bytes`, since its kernels work in any order, and
-  /// those for int8 have scratch memory, whose size depends on the instruction set.
-  static constexpr std::int64_t arena_bytes =
-      detail::Report<detail::ArenaCheck<detail::working_bytes<D, UserLayers...>()>>::bytes;
+  /// Its working memory on one thread. That is more than the network's `arena_bytes`, since its kernels work in any
+  /// order, and some have scratch memory, whose size depends on the instruction set. Each thread has its own scratch.
+  static constexpr std::int64_t arena_bytes = detail::Report<detail::ArenaCheck<detail::checked_add(
+      detail::arena_of<D>.bytes, detail::KernelsOf<D, Extras...>::scratch_bytes())>>::bytes;
 
-  explicit Engine(const Weights<Net>& weights);
+  explicit Engine(const Weights<Net>& weights, EngineOptions options = {});
 
   template <detail::Weightless Same = Net>
   Engine() : Engine(Weights<Same>()) {}
 
-  /// A failure if the weights of an int8 layer were refused. Running such an engine ends the program with the message.
+  /// A failure if the options or an int8 layer's weights were refused. Running then ends the program with the message.
   const Status& status() const noexcept { return program_.int8().status; }
+
+  /// How many threads it uses.
+  int threads() const noexcept { return program_.threads(); }
 
   /// The scale and zero point of an int8 input or output.
   template <int Index = 0>
@@ -86,7 +68,7 @@ class Engine {
     return program_.int8().template output_quantization<Checked, Index>();
   }
 
-  /// Takes a View or a Buffer for each input, then for each output. It never allocates, throws or locks.
+  /// Takes a View or a Buffer for each input, then for each output. On one thread it never allocates, throws or locks.
   template <class... Tensors>
   void run(Tensors&&... tensors) noexcept {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
@@ -119,6 +101,8 @@ class Engine {
   }
 
  private:
+  friend detail::Inside;
+
   static constexpr detail::GraphView graph = detail::graph_of<D>;
 
   void copy_in(int port, const auto& tensor) {
@@ -137,10 +121,12 @@ class Engine {
 };
 
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
-template <class Net, class... UserLayers>
-Engine<Net, UserLayers...>::Engine(const Weights<Net>& weights)
-    : program_(detail::plan_of<D>, detail::working_bytes<D, UserLayers...>(),
-               detail::kernel_table<D, UserLayers...>(std::make_index_sequence<detail::plan_of<D>.step_count>{}),
-               weights.values(), detail::prepared_int8(weights)) {}
+template <class Net, class... Extras>
+Engine<Net, Extras...>::Engine(const Weights<Net>& weights, EngineOptions options)
+    : program_(detail::plan_of<D>, detail::KernelsOf<D, Extras...>::table(),
+               detail::KernelsOf<D, Extras...>::scratch_bytes(), weights.values(),
+               detail::is_thread_count(options.threads) ? detail::prepared_int8(weights)
+                                                        : detail::refuse_threads(options.threads),
+               detail::team_of(detail::is_thread_count(options.threads) ? options.threads : 1)) {}
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA

@@ -1,47 +1,60 @@
 #pragma once
 
-// Runs any kernel on the CPU.
+// Chooses the kernel for a geometry. The rules look at the geometry and the instruction set, and at nothing else.
 
-#include <constshape/cpu/conv.hpp>
-#include <constshape/cpu/vector.hpp>
-#include <constshape/formulas/geometry.hpp>
+#include <constshape/cpu/float32/channelwise.hpp>
+#include <constshape/cpu/float32/conv.hpp>
+#include <constshape/cpu/float32/conv_transpose.hpp>
+#include <constshape/cpu/float32/matrix_vector.hpp>
+#include <constshape/cpu/float32/softmax.hpp>
+#include <constshape/cpu/float32/winograd.hpp>
+#include <constshape/cpu/int8/kernel.hpp>
+#include <constshape/cpu/sweep.hpp>
 
+#include <cstdint>
 #include <type_traits>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-/// The innermost loop from `First` on: whole vectors, and then narrower ones for what is left.
-template <class K, int Lanes, int First>
-CONSTSHAPE_DETAIL_INLINE void sweep_inner(Point at, const Operands& io) {
-  constexpr int end = First + (K::value().space[inner] - First) / Lanes * Lanes;
-  if constexpr (First < end)
-    for (at[inner] = First; at[inner] < end; at[inner] += Lanes)
-      K::Geometry::template compute<K, Floats<Lanes>>(at, io);
-  if constexpr (end < K::value().space[inner]) sweep_inner<K, (Lanes > 4 ? Lanes / 2 : 1), end>(at, io);
-}
+/// What a kernel may ask for. Each allows all that those before it do.
+enum class Liberty : std::uint8_t {
+  none,      ///< It reads the caller's weights as they are, and has no scratch memory.
+  packing,   ///< It may have scratch memory, and weights in an order of its own.
+  winograd,  ///< It may transform them, and so make them larger.
+};
 
-template <class K, int Loop>
-CONSTSHAPE_DETAIL_INLINE void sweep(Point at, const Operands& io) {
-  if constexpr (Loop == inner) {
-    sweep_inner<K, (K::value().lanewise() ? lanes : 1), 0>(at, io);
-  } else {
-    constexpr int extent = K::value().space[Loop];
-    for (at[Loop] = 0; at[Loop] < extent; ++at[Loop]) sweep<K, Loop + 1>(at, io);
-  }
-}
-
-template <class K>
-inline constexpr bool is_tiled = std::is_same_v<typename K::Geometry, Conv>;
-
-template <class K, bool Packed>
-void run_kernel(const Operands& operands) {
-  const Operands io = operands;  // A copy that no store can change, so its pointers stay in registers.
-  if constexpr (is_tiled<K>)
-    ConvKernel<K, Packed>::run(io);
-  else if constexpr (requires { requires K::Geometry::runs_whole; })
-    K::Geometry::template run_whole<ForTarget<K>>(io);
+template <class K, Liberty L>
+constexpr auto choose_convolution() {
+  constexpr Conv g = K::value();
+  constexpr int winograd_size = L == Liberty::winograd ? best_winograd_size(g) : 0;
+  if constexpr (winograd_size > 0)
+    return WinogradKernel<K, winograd_size>{};
+  else if constexpr (L != Liberty::none && is_matrix_vector(g))
+    return MatrixVectorKernel<K>{};
   else
-    sweep<ForTarget<K>, 0>({}, io);
+    return ConvKernel<K, L != Liberty::none>{};
 }
+
+template <class K, Liberty L>
+constexpr auto choose_kernel() {
+  using G = typename K::Geometry;
+  if constexpr (std::is_same_v<G, Conv>)
+    return choose_convolution<K, L>();
+  else if constexpr (L != Liberty::none && std::is_same_v<G, ConvTranspose>)
+    return ConvTransposeKernel<K>{};
+  else if constexpr (requires { requires suits_channelwise(K::value()); })
+    return ChannelwiseKernel<K>{};
+  else if constexpr (requires { requires has_contiguous_rows(K::value()); })
+    return SoftmaxKernel<K>{};
+  else if constexpr (L != Liberty::none && !std::is_void_v<Int8Kernel<K>>)
+    return Int8Kernel<K>{};
+  else if constexpr (requires { requires G::runs_whole; })
+    return WholeKernel<K>{};
+  else
+    return FormulaKernel<K>{};
+}
+
+template <class K, Liberty L>
+using KernelFor = decltype(choose_kernel<K, L>());
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

@@ -3,16 +3,13 @@
 // The part of the engine that does not depend on the network's type.
 
 #include <constshape/cpu/aligned.hpp>
-#include <constshape/cpu/int8/entry.hpp>
-#include <constshape/cpu/vector.hpp>
+#include <constshape/cpu/packed_weights.hpp>
+#include <constshape/cpu/tasks.hpp>
+#include <constshape/cpu/team.hpp>
 #include <constshape/plan/kernels.hpp>
-#include <constshape/weights/fold.hpp>
-#include <constshape/weights/int8_prepare.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <map>
 #include <memory>
 #include <span>
 #include <utility>
@@ -20,78 +17,112 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-struct KernelEntry {
-  void (*run)(const Operands&) = nullptr;
-  std::vector<float> (*pack)(const std::vector<float>&) = nullptr;  ///< Null if the weights are read as they are.
-  Int8Entry int8{};                                                 ///< In place of those, for an int8 vector kernel.
+/// What a step must do, however its kernel does it.
+struct StepCost {
+  std::int64_t macs = 0;
+  std::int64_t tensor_bytes = 0;  ///< Read and written.
+
+  StepCost(const GraphView& graph, const Step& step) : macs(graph[step.head].macs) {
+    for (int i = 0; i < operand_count(graph, step); ++i) tensor_bytes += bytes_of(graph[operand(graph, step, i)]);
+    tensor_bytes += graph[step.head].op == Op::concat ? tensor_bytes : bytes_of(graph[step.result]);
+  }
+
+  /// Threads take some microseconds to meet, and to pass tensors between their caches.
+  bool deserves_threads() const { return macs + 2 * tensor_bytes >= 1'000'000; }
 };
 
-/// A plan with its memory. A copy has an arena of its own, and shares the packed weights, which never change.
+/// A plan with its memory. A copy has an arena of its own, and shares the packed weights.
 class Program {
  public:
-  /// The arena holds the plan's tensors, and after them the kernels' scratch memory.
-  Program(const PlanView& plan, std::int64_t arena_bytes, const KernelEntry* kernels, std::span<const float> weights,
-          PreparedInt8 int8)
+  /// The arena holds the plan's tensors, and after them `scratch_bytes` for each thread.
+  Program(const PlanView& plan, const KernelEntry* kernels, std::int64_t scratch_bytes, std::span<const float> weights,
+          PreparedInt8 int8, Team team)
       : plan_(plan),
         kernels_(kernels),
-        int8_(std::make_shared<PreparedInt8>(std::move(int8))),
-        arena_(static_cast<std::size_t>(arena_bytes)) {
-    std::map<std::pair<std::vector<double>, std::uintptr_t>, std::shared_ptr<const PackedStep>> known;
-    for (int s = 0; s < plan.step_count; ++s) {
-      auto& step = known[{weights_key(plan.graph, plan.steps[s]), reinterpret_cast<std::uintptr_t>(kernels[s].pack)}];
-      if (kernels[s].int8.pack != nullptr && int8_->status)
-        step = std::make_shared<PackedStep>(PackedStep{kernels[s].int8.pack(operands(s)), AlignedBytes(0)});
-      if (!step) step = pack(fold_weights(plan.graph, plan.steps[s], weights), kernels[s]);
-      packed_.push_back(step);
-    }
+        scratch_bytes_(scratch_bytes),
+        team_(team),
+        weights_(std::make_shared<PackedWeights>(plan, kernels, weights, std::move(int8))),
+        arena_(static_cast<std::size_t>(smaller(plan.arena_bytes + team.size * scratch_bytes, max_bytes))) {
+    bind();
   }
 
-  const PreparedInt8& int8() const { return *int8_; }
-
-  void run() {
-    int8_->abort_if_refused();
-    for (int s = 0; s < plan_.step_count; ++s) {
-      const PackedStep& step = *packed_[static_cast<std::size_t>(s)];
-      Operands io = operands(s);
-      io.weights = reinterpret_cast<const float*>(step.weights.data());
-      io.biases = reinterpret_cast<const float*>(step.biases.data());
-      if (kernels_[s].run != nullptr)
-        kernels_[s].run(io);
-      else
-        kernels_[s].int8.run(io, step.weights.data(), arena_.data() + plan_.arena_bytes);
-    }
+  Program(const Program& other)
+      : plan_(other.plan_),
+        kernels_(other.kernels_),
+        scratch_bytes_(other.scratch_bytes_),
+        team_(other.team_),
+        weights_(other.weights_),
+        arena_(other.arena_.clone()) {
+    bind();
   }
 
+  Program& operator=(const Program& other) { return *this = Program(other); }
+  Program(Program&&) = default;
+  Program& operator=(Program&&) = default;
+  ~Program() = default;
+
+  const PlanView& plan() const { return plan_; }
+  const KernelEntry& kernel(int step) const { return kernels_[step]; }
+  const PackedWeights& weights() const { return *weights_; }
+  const PreparedInt8& int8() const { return weights_->int8(); }
   std::byte* tensor(int id) { return arena_.data() + plan_.offset_of(id); }
 
+  int threads() const { return team_.size; }
+  int threads(int step) const { return call(step).threads; }
+
+  void run() {
+    int8().abort_if_refused();
+    for (int step = 0; step < plan_.step_count; ++step) run(step);
+  }
+
+  void run(int step) {
+    if (threads(step) == 1) return run(step, {0, kernel(step).tasks});
+    std::pair<Program*, int> context(this, step);
+    team_.run(
+        team_.size,
+        [](void* given, int member) {
+          const auto [self, shared_step] = *static_cast<std::pair<Program*, int>*>(given);
+          self->run_share(shared_step, member);
+        },
+        &context);
+  }
+
+  void run(int step, Range tasks, int thread = 0) {
+    kernel(step).run(call(step).io,
+                     {tasks, call(step).packed, arena_.data() + (plan_.arena_bytes + thread * scratch_bytes_)});
+  }
+
  private:
-  struct PackedStep {
-    AlignedBytes weights;
-    AlignedBytes biases;
+  struct Call {
+    Operands io;
+    const std::byte* packed;
+    int threads;
   };
 
-  Operands operands(int step) {
-    Operands io = bind_tensors(plan_, plan_.steps[step], arena_.data());
-    int8_->bind(io, plan_.graph, plan_.steps[step], int8_->values.data(), int8_->words.data());
-    return io;
+  const Call& call(int step) const { return calls_[static_cast<std::size_t>(step)]; }
+
+  void bind() {
+    for (int s = 0; s < plan_.step_count; ++s) {
+      Operands io = bind_tensors(plan_, plan_.steps[s], arena_.data());
+      weights_->bind(io, plan_, s);
+      const bool shared = StepCost(plan_.graph, plan_.steps[s]).deserves_threads();
+      calls_.push_back({io, weights_->packed(s), shared ? static_cast<int>(smaller(team_.size, kernel(s).tasks)) : 1});
+    }
   }
 
-  static std::shared_ptr<const PackedStep> pack(StepWeights folded, const KernelEntry& kernel) {
-    if (kernel.pack != nullptr) folded.weights = kernel.pack(folded.weights);
-    return std::make_shared<PackedStep>(PackedStep{aligned_copy(folded.weights), aligned_copy(folded.biases)});
-  }
-
-  static AlignedBytes aligned_copy(const std::vector<float>& values) {
-    AlignedBytes copy(values.size() * sizeof(float));
-    if (!values.empty()) std::memcpy(copy.data(), values.data(), values.size() * sizeof(float));
-    return copy;
+  /// Each thread takes neighbouring tasks, so it tends to read what it wrote in the step before.
+  void run_share(int step, int thread) {
+    const auto start = [&](std::int64_t share) { return static_cast<int>(share * kernel(step).tasks / threads(step)); };
+    if (thread < threads(step)) run(step, {start(thread), start(thread + 1)}, thread);
   }
 
   PlanView plan_;
   const KernelEntry* kernels_;
-  std::vector<std::shared_ptr<const PackedStep>> packed_;  ///< For each step.
-  std::shared_ptr<const PreparedInt8> int8_;
+  std::int64_t scratch_bytes_;
+  Team team_;
+  std::shared_ptr<const PackedWeights> weights_;
   AlignedBytes arena_;
+  std::vector<Call> calls_;  ///< For each step.
 };
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

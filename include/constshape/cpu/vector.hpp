@@ -11,6 +11,7 @@
 // NOLINTBEGIN(modernize-macro-to-enum)
 #if defined(CONSTSHAPE_DETAIL_LANES)  // Tests set this, to run the tiles of a processor that they lack.
 #  define CONSTSHAPE_DETAIL_ISA generic
+#  define CONSTSHAPE_DETAIL_ANY_LANES
 #  define CONSTSHAPE_DETAIL_REGISTERS 32
 #elif defined(__AVX512F__)
 #  if defined(__AVX512BW__) && defined(__AVX512VNNI__)

@@ -5,6 +5,8 @@
 #include <constshape/formulas/pointwise.hpp>
 #include <constshape/formulas/pool.hpp>
 
+#include <initializer_list>
+
 namespace constshape::detail {
 
 /// A convolution or a dense layer: activation(windows x weights + bias + residual). It has no formula; each back end
@@ -25,7 +27,7 @@ struct Conv : Windows {
   CONSTSHAPE_DETAIL_FORMULA static bool reaches(const Point& at, int tap, Point& from) {
     constexpr PlacedWindow window = K::value().windows[Axis];
     constexpr int input = K::value().input[Axis];
-    constexpr bool unpadded = stays_on_input<K, Axis>();
+    constexpr bool unpadded = K::value().stays_on_input(Axis);
     const int position = from[loop::depth + Axis] = window.position(at[loop::depth + Axis], tap);
     return unpadded || (position >= 0 && position < input);
   }
@@ -66,6 +68,19 @@ struct Conv : Windows {
                         activated<g.activation.curve>(sum, g.activation.alpha, g.activation.beta));
   }
 };
+
+/// A 1x1 convolution has no use for rows, so they are joined into one, which fills tiles better.
+constexpr Conv join_rows(Conv g) {
+  for (int axis = 1; axis <= 2; ++axis) {
+    const PlacedWindow& w = g.windows[axis];
+    if (w.kernel != 1 || w.stride != 1 || w.pad_before != 0 || g.input[axis] != g.space[loop::depth + axis]) return g;
+  }
+  if (g.space[loop::width] == 1)
+    for (Point* strides : {&g.a, &g.out, &g.b}) (*strides)[loop::width] = (*strides)[loop::height];
+  g.input[2] = g.space[loop::width] *= g.space[loop::height];
+  g.input[1] = g.space[loop::height] = 1;
+  return g;
+}
 
 /// One filter for each channel. It has one group, and its last loop is over the channels.
 struct Depthwise : Conv {

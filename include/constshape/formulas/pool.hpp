@@ -14,12 +14,9 @@ struct Windows : Loops {
   PlacedWindow windows[3];
 
   /// Whether every tap of every window along an axis is on the input.
-  template <class K, int Axis>
-  CONSTSHAPE_HOST_DEVICE static constexpr bool stays_on_input() {
-    constexpr auto g = K::value();
-    constexpr PlacedWindow window = g.windows[Axis];
-    return window.pad_before == 0 &&
-           window.position(g.space[loop::depth + Axis] - 1, window.kernel - 1) < g.input[Axis];
+  CONSTSHAPE_HOST_DEVICE constexpr bool stays_on_input(int axis) const {
+    const PlacedWindow& window = windows[axis];
+    return window.pad_before == 0 && window.position(space[loop::depth + axis] - 1, window.kernel - 1) < input[axis];
   }
 };
 
@@ -48,7 +45,7 @@ struct Pool : Windows {
     if constexpr (g.adaptive != 0) {
       const Taps<int> inputs = adaptive_window(output, outputs, input);
       return {inputs.first, inputs.count(), inputs.count()};
-    } else if constexpr (stays_on_input<K, Axis>()) {
+    } else if constexpr (g.stays_on_input(Axis)) {
       return {output * window.stride, window.kernel, window.kernel};
     } else {
       const Taps<int> taps = window.taps_on_input(output, input);

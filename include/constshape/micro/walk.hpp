@@ -70,7 +70,7 @@ template <class K, int Axis, int Spacing>
 CONSTSHAPE_DETAIL_INLINE std::uint32_t taps_along(const Point& at) {
   constexpr PlacedWindow window = K::value().windows[Axis];
   constexpr auto input = static_cast<unsigned>(K::value().input[Axis]);
-  constexpr bool unpadded = Windows::stays_on_input<K, Axis>();
+  constexpr bool unpadded = K::value().stays_on_input(Axis);
   std::uint32_t taps = 0;
   CONSTSHAPE_DETAIL_UNROLL
   for (int tap = 0; tap < window.kernel; ++tap)
@@ -92,7 +92,7 @@ template <class K, int Axis>
 CONSTSHAPE_DETAIL_INLINE bool is_inside_along(const Point& at) {
   constexpr PlacedWindow window = K::value().windows[Axis];
   constexpr int input = K::value().input[Axis];
-  constexpr bool unpadded = Windows::stays_on_input<K, Axis>();
+  constexpr bool unpadded = K::value().stays_on_input(Axis);
   const int output = at[loop::depth + Axis];
   return unpadded || (window.position(output, 0) >= 0 && window.position(output, window.kernel - 1) < input);
 }

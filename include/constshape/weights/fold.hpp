@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -63,7 +64,22 @@ inline std::vector<double> weights_key(const GraphView& graph, const Step& step)
   }
 }
 
+struct FoldedCounts {
+  std::int64_t weights = 0;
+  std::int64_t biases = 0;
+};
+
 /// A convolution, a batch norm or a scale always gets both weights and biases, one bias for each channel.
+inline FoldedCounts folded_counts(const GraphView& graph, const Step& step) {
+  const Node& head = graph[step.head];
+  if (head.element == Element::int8) return {};
+  if (!is_convolution(head.op) && !is_affine(head.op))
+    return {count_of(head, Role::weight) + (head.op == Op::constant ? head.reals.count : 0),
+            count_of(head, Role::bias)};
+  const std::int64_t channels = head.shape[first_of(head.axes)];
+  return {is_affine(head.op) ? channels : count_of(head, Role::weight), channels};
+}
+
 inline StepWeights fold_weights(const GraphView& graph, const Step& step, std::span<const float> all) {
   const Node& head = graph[step.head];
   if (head.element == Element::int8) return {};
@@ -76,7 +92,7 @@ inline StepWeights fold_weights(const GraphView& graph, const Step& step, std::s
   for (int i = 0; head.op == Op::constant && i < head.reals.count; ++i) folded.weights.push_back(graph.real(head, i));
   if (!is_convolution(head.op) && !is_affine(head.op)) return folded;
 
-  const auto channels = static_cast<std::size_t>(head.shape[first_of(head.axes)]);
+  const auto channels = static_cast<std::size_t>(folded_counts(graph, step).biases);
   if (is_affine(head.op)) folded = {std::vector<float>(channels, 1), {}};
   folded.biases.resize(channels);
   std::vector<Affine> chain(channels);

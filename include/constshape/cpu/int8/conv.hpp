@@ -5,6 +5,7 @@
 #include <constshape/cpu/int8/filters.hpp>
 #include <constshape/cpu/int8/patches.hpp>
 #include <constshape/cpu/int8/tiling.hpp>
+#include <constshape/cpu/steering.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -13,8 +14,8 @@
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8 {
 
 template <class K>
-class ConvKernel {
-  static constexpr Conv g = as_one_row(K::value());
+class ConvKernel : public Kernel {
+  static constexpr Conv g = join_rows(K::value());
   static constexpr int width = g.space[loop::width];
   static constexpr int filters = g.space[inner];
   static constexpr Tile tile = choose_tile(width, filters);
@@ -38,14 +39,19 @@ class ConvKernel {
   static constexpr int vector_weights = lanes * word_size;
 
   static constexpr std::int64_t sums_bytes = std::int64_t{staging.rows} * staging.columns * tile.vectors * vector_bytes;
+  static constexpr int patches = volume(patch_counts(g, staging));
+  static constexpr int blocks = divide_up(filters, block);
 
  public:
+  static constexpr const char* name = g.taps() == 1 ? "int8 pointwise" : "int8 direct";
+  static constexpr int tasks = patches * blocks;
+  static constexpr std::int64_t packed_bytes = Packed<K, g>::template bytes<Weight>(words);
   static constexpr std::int64_t scratch_bytes =
       sums_bytes + staging.cells() * cell * int{sizeof(Operand)} + vector_bytes;
 
   /// The weights are [group][block][word][vector of the block].
-  static AlignedBytes pack(const Operands& io) {
-    return Packed<K, g>::template make<Weight>(io, words, [](int group, int filter, int tap, int channel) {
+  static void pack(const Operands& io, std::byte* to) {
+    Packed<K, g>::template make<Weight>(io, to, [](int group, int filter, int tap, int channel) {
       const int first = filter / block * tile.vectors;
       const auto vectors = static_cast<int>(smaller(tile.vectors, Packed<K, g>::group_vectors - first));
       const int in_run = tap % run_taps * g.channels + channel;
@@ -56,24 +62,21 @@ class ConvKernel {
     });
   }
 
-  static void run(const Operands& io, const std::byte* data, std::byte* scratch) {
-    const Packed<K, g> packed{data};
-    auto* sums = reinterpret_cast<Ints*>(scratch);
-    auto* staged = reinterpret_cast<Operand*>(scratch + sums_bytes);
-    for_each_patch<g, staging>([&](Patch patch) {
-      for (int group = 0; group < g.space[loop::group]; ++group) {
-        patch.at[loop::group] = group;
-        patch.at[inner] = 0;
-        stage(io, patch, staged);
-        in_pieces<filters, block>([&]<int Filters>(int first, Count<Filters>) {
-          const int vector = group * packed.group_vectors + first / lanes;
-          const FilterLanes* constants = packed.filters() + vector;
-          patch.at[inner] = first;
-          sum_patch<divide_up(Filters, lanes)>(
-              patch, staged, packed.template weights<Weight>() + vector * words * vector_weights, constants, sums);
-          finish<g, Filters>(io, patch, sums, constants, packed.quick());
-        });
-      }
+  static void run(const Operands& io, const Share& share) {
+    const Packed<K, g> packed{share.packed};
+    auto* sums = reinterpret_cast<Ints*>(share.scratch);
+    auto* staged = reinterpret_cast<Operand*>(share.scratch + sums_bytes);
+    for_each_outer<patches, blocks>(share.tasks, [&](int index, Range wanted) {
+      Patch patch = patch_at<g, staging>(index);
+      stage(io, patch, staged);
+      in_pieces<filters, block>(wanted, [&]<int Filters>(int first, Count<Filters>) {
+        const int vector = patch.at[loop::group] * packed.group_vectors + first / lanes;
+        const FilterLanes* constants = packed.filters() + vector;
+        patch.at[inner] = first;
+        sum_patch<divide_up(Filters, lanes)>(
+            patch, staged, packed.template weights<Weight>() + vector * words * vector_weights, constants, sums);
+        finish<g, Filters>(io, patch, sums, constants, packed.quick());
+      });
     });
   }
 
@@ -142,11 +145,14 @@ class ConvKernel {
         for (int x = 0; x < g.windows[2].kernel; x += run_taps) {
           const Operand* run = inputs + ((z * staging.down.size() + y * staging.down.tap_step) * line +
                                          x * staging.across.tap_step * cell);
-#ifndef __aarch64__  // There the loads of both turns would be made ahead, and spill.
-          CONSTSHAPE_DETAIL_UNROLL_TWICE
-#endif
-          for (int word = 0; word < run_words; ++word, run += word_size, weights += Vectors * vector_weights)
-            add_word(sums, run, weights);
+          constexpr int turns = unrolled_turns(run_words);
+          for (int word = 0; word < run_words; word += turns, run += turns * word_size) {
+            CONSTSHAPE_DETAIL_UNROLL
+            for (int turn = 0; turn < turns; ++turn, weights += Vectors * vector_weights) {
+              run = afresh(run);
+              add_word(sums, run + turn * word_size, weights);
+            }
+          }
         }
       }
     }

@@ -27,7 +27,7 @@ constexpr Conv along_channels(Conv g) {
 }
 
 template <class K>
-class DepthwiseKernel {
+class DepthwiseKernel : public Kernel {
   static constexpr Conv g = along_channels(K::value());
   static constexpr PlacedWindow taps = g.windows[2];
   static constexpr int word_taps = taps.kernel < word_size ? taps.kernel : word_size;
@@ -39,13 +39,18 @@ class DepthwiseKernel {
   static constexpr Staging staging = choose_staging(
       g, {line_words, taps.stride, word_taps* taps.dilation, taps.pad_before}, cache_vectors, 2 * cache_vectors, 4);
   static constexpr int pixels = staging.rows * staging.columns;
+  static constexpr int patches = volume(patch_counts(g, staging));
+  static constexpr int vectors = divide_up(g.space[inner], lanes);
 
  public:
+  static constexpr const char* name = "int8 depthwise";
+  static constexpr int tasks = patches * vectors;
+  static constexpr std::int64_t packed_bytes = Packed<K, g>::template bytes<Operand>(words);
   static constexpr std::int64_t scratch_bytes = (pixels + staging.cells()) * vector_bytes;
 
   /// The weights are [vector][word].
-  static AlignedBytes pack(const Operands& io) {
-    return Packed<K, g>::template make<Operand>(io, words, [](int /*group*/, int filter, int tap, int /*channel*/) {
+  static void pack(const Operands& io, std::byte* to) {
+    Packed<K, g>::template make<Operand>(io, to, [](int /*group*/, int filter, int tap, int /*channel*/) {
       const int x = tap % taps.kernel;
       const std::ptrdiff_t word =
           std::ptrdiff_t{filter / lanes} * words + tap / taps.kernel * line_words + x / word_size;
@@ -53,14 +58,15 @@ class DepthwiseKernel {
     });
   }
 
-  static void run(const Operands& io, const std::byte* data, std::byte* scratch) {
-    const Packed<K, g> packed{data};
-    auto* sums = reinterpret_cast<Ints*>(scratch);
+  static void run(const Operands& io, const Share& share) {
+    const Packed<K, g> packed{share.packed};
+    auto* sums = reinterpret_cast<Ints*>(share.scratch);
     Ints* staged = sums + pixels;
     std::int8_t zero[lanes];
     __builtin_memset(zero, ConvRecord{io.records.head}.input_zero_point(), sizeof zero);
-    for_each_patch<g, staging>([&](Patch patch) {
-      in_pieces<g.space[inner], lanes>([&]<int Used>(int first, Count<Used>) {
+    for_each_outer<patches, vectors>(share.tasks, [&](int index, Range wanted) {
+      Patch patch = patch_at<g, staging>(index);
+      in_pieces<g.space[inner], lanes>(wanted, [&]<int Used>(int first, Count<Used>) {
         const FilterLanes* constants = packed.filters() + first / lanes;
         patch.at[inner] = first;
         stage<Used>(io.in<std::int8_t>(), zero, patch, staged);

@@ -2,7 +2,6 @@
 
 // What convolutions and depthwise convolutions share: their filters' constants, and the way from sums to elements.
 
-#include <constshape/cpu/aligned.hpp>
 #include <constshape/cpu/int8/patches.hpp>
 #include <constshape/cpu/int8/rounding.hpp>
 #include <constshape/formulas/int8_windows.hpp>
@@ -37,12 +36,17 @@ struct Packed {
     return reinterpret_cast<const Weight*>(data + weights_start);
   }
 
-  /// Each vector has `words` words of weights. `place(group, filter, tap, channel)` is the index of one weight.
+  /// Each vector has `words` words of weights.
+  template <class Weight>
+  static constexpr std::int64_t bytes(std::int64_t words) {
+    return std::int64_t{weights_start} + std::int64_t{vectors} * words * lanes * word_size * int{sizeof(Weight)};
+  }
+
+  /// `place(group, filter, tap, channel)` is the index of one weight.
   template <class Weight, class Place>
-  static AlignedBytes make(const Operands& io, std::size_t words, const Place& place) {
-    AlignedBytes packed(weights_start + vectors * words * lanes * word_size * sizeof(Weight));
-    auto* filters = reinterpret_cast<FilterLanes*>(packed.data() + vector_bytes);
-    auto* weights = reinterpret_cast<Weight*>(packed.data() + weights_start);
+  static void make(const Operands& io, std::byte* to, const Place& place) {
+    auto* filters = reinterpret_cast<FilterLanes*>(to + vector_bytes);
+    auto* weights = reinterpret_cast<Weight*>(to + weights_start);
     const ConvRecord record{io.records.head};
     const Bounds bounds(record.output_zero_point(), io.records);
     bool quick = true;
@@ -65,8 +69,7 @@ struct Packed {
       const ArithmeticRecord add{io.records.add};
       quick = Bounds(add.output_zero_point(), io.records).allow_quick(add.output_multiplier());
     }
-    packed.data()[0] = std::byte{quick};
-    return packed;
+    to[0] = std::byte{quick};
   }
 
  private:

@@ -1,14 +1,16 @@
 #pragma once
 
 // Which int8 geometries have a vector kernel. The others, and all of them on other targets, run by their formulas.
+//
+// The tensors of a vector kernel must lie in an arena that goes on to its scratch memory, because it reads whole
+// vectors even where it needs only their first lanes. It writes no more than its output and that scratch memory.
 
-#include <constshape/cpu/int8/entry.hpp>
 #include <constshape/cpu/vector.hpp>
 
-#include <cstdint>
 #include <type_traits>
 
 #if defined(CONSTSHAPE_DETAIL_INT8_LANES) && !defined(__CUDA_ARCH__)
+#define CONSTSHAPE_DETAIL_INT8_KERNELS
 #include <constshape/cpu/int8/conv.hpp>
 #include <constshape/cpu/int8/copies.hpp>
 #include <constshape/cpu/int8/depthwise.hpp>
@@ -21,7 +23,7 @@ namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 /// An object of the kernel's class, or void.
 template <class K>
 constexpr auto choose_int8_kernel() {
-#if defined(CONSTSHAPE_DETAIL_INT8_LANES) && !defined(__CUDA_ARCH__)
+#ifdef CONSTSHAPE_DETAIL_INT8_KERNELS
   using G = typename K::Geometry;
   if constexpr (std::is_same_v<G, Int8Conv> || std::is_same_v<G, Int8Depthwise>) {
     if constexpr (int8::has_filter_per_channel(K::value()))
@@ -36,21 +38,5 @@ constexpr auto choose_int8_kernel() {
 
 template <class K>
 using Int8Kernel = decltype(choose_int8_kernel<K>());
-
-template <class K>
-inline constexpr bool has_int8_kernel = !std::is_void_v<Int8Kernel<K>>;
-
-template <class K>
-constexpr Int8Entry int8_entry() {
-  return {&Int8Kernel<K>::run, Int8Kernel<K>::pack};
-}
-
-template <class K>
-constexpr std::int64_t int8_scratch_bytes() {
-  if constexpr (has_int8_kernel<K>)
-    return Int8Kernel<K>::scratch_bytes;
-  else
-    return 0;
-}
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

@@ -102,20 +102,24 @@ constexpr Staging choose_staging(const Conv& g, PlacedWindow along_width, int pi
   return {g, along_width, divide_up(height, divide_up(height, rows)), width};
 }
 
-template <const Conv& g, const Staging& staging, class Visit>
-CONSTSHAPE_DETAIL_INLINE void for_each_patch(const Visit& visit) {
+/// How many patches lie along each loop. Each group has its own.
+constexpr Point patch_counts(const Conv& g, const Staging& staging) {
+  return {{g.space[loop::batch], g.space[loop::depth], divide_up(g.space[loop::height], staging.rows),
+           divide_up(g.space[loop::width], staging.columns), g.space[loop::group], 1}};
+}
+
+template <const Conv& g, const Staging& staging>
+CONSTSHAPE_DETAIL_INLINE Patch patch_at(int index) {
   // Where patches are all alike, their size is a constant.
   const auto piece = [](int start, int size, int end) {
     return end % size == 0 || size < end - start ? size : end - start;
   };
-  constexpr Point end = g.space;
-  Point at;
-  for (at[loop::batch] = 0; at[loop::batch] < end[loop::batch]; ++at[loop::batch])
-    for (at[loop::depth] = 0; at[loop::depth] < end[loop::depth]; ++at[loop::depth])
-      for (at[loop::height] = 0; at[loop::height] < end[loop::height]; at[loop::height] += staging.rows)
-        for (at[loop::width] = 0; at[loop::width] < end[loop::width]; at[loop::width] += staging.columns)
-          visit(Patch{at, piece(at[loop::height], staging.rows, end[loop::height]),
-                      piece(at[loop::width], staging.columns, end[loop::width])});
+  constexpr Point counts = patch_counts(g, staging);
+  Point at = point_at(counts, index);
+  at[loop::height] *= staging.rows;
+  at[loop::width] *= staging.columns;
+  return {at, piece(at[loop::height], staging.rows, g.space[loop::height]),
+          piece(at[loop::width], staging.columns, g.space[loop::width])};
 }
 
 /// Calls `visit(index, line, cells)` for each part of each staged line, in the order of memory. `index` is that of its

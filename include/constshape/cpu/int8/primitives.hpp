@@ -15,6 +15,7 @@
 // and for the choice of tiles `vector_registers`, `spare_registers`, `loads_inputs_ahead` and `sums_in_flight`.
 
 #include <constshape/cpu/int8/vectors.hpp>
+#include <constshape/cpu/tasks.hpp>
 
 #if CONSTSHAPE_DETAIL_INT8_LANES == 4
 #include <constshape/cpu/int8/neon.hpp>
@@ -24,20 +25,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8 {
-
-template <int N>
-using Count = std::integral_constant<int, N>;
-
-/// Calls `visit(start, Count<Size>)` for each whole piece of a length, and then for what is left.
-template <int Length, int Size, class Visit>
-CONSTSHAPE_DETAIL_INLINE void in_pieces(const Visit& visit) {
-  if constexpr (Length >= Size)
-    for (int start = 0; start + Size <= Length; start += Size) visit(start, Count<Size>{});
-  if constexpr (Length % Size != 0) visit(Length - Length % Size, Count<Length % Size>{});
-}
 
 /// `Used` elements that lie `Stride` apart, side by side. A vector can be read from them, whose other lanes are junk.
 template <int Stride, int Used, bool InPlace = Stride == 1 || Used == 1>

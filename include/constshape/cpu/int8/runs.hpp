@@ -3,8 +3,8 @@
 // The kernel for geometries that have a formula for a run: up to a vector of bytes along the innermost loop. It is a
 // specialisation of `RunFormula`, which is made from the operands, and has `compute<Used>(at)`.
 
-#include <constshape/cpu/int8/entry.hpp>
 #include <constshape/cpu/int8/primitives.hpp>
+#include <constshape/cpu/sweep.hpp>
 #include <constshape/formulas/geometry.hpp>
 #include <constshape/shape/checked.hpp>
 
@@ -25,27 +25,20 @@ template <class Geometry>
 inline constexpr bool has_run_formula = false;
 
 template <class K>
-struct RunKernel {
+struct RunKernel : Kernel {
+  static constexpr const char* name = "int8 formula";
+  static constexpr int tasks = Sweep<K>::tasks;
   static constexpr std::int64_t scratch_bytes = vector_bytes;  // For a vector that is read from the last tensor's end.
-  static constexpr std::nullptr_t pack = nullptr;
 
-  static void run(const Operands& io, const std::byte* /*packed*/, std::byte* /*scratch*/) {
+  static void run(const Operands& io, const Share& share) {
     const RunFormula<K> formula(io);
-    sweep<0>(formula, {});
-  }
-
- private:
-  template <int Loop>
-  CONSTSHAPE_DETAIL_INLINE static void sweep(const RunFormula<K>& formula, Point at) {
-    constexpr int extent = K::value().space[Loop];
-    if constexpr (Loop < inner) {
-      for (at[Loop] = 0; at[Loop] < extent; ++at[Loop]) sweep<Loop + 1>(formula, at);
-    } else {
-      in_pieces<extent, vector_bytes>([&]<int Used>(int first, Count<Used>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-        at[inner] = first;
+    Sweep<K>::for_each_run(share.tasks, [&]<int Length>(Point at, Count<Length>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      const int start = at[inner];
+      in_pieces<Length, vector_bytes>([&]<int Used>(int first, Count<Used>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+        at[inner] = start + first;
         formula.template compute<Used>(at);
       });
-    }
+    });
   }
 };
 

@@ -3,11 +3,9 @@
 // Chooses an int8 convolution's register tile from its geometry: some pixels of one row, times some vectors of filters.
 
 #include <constshape/cpu/int8/primitives.hpp>
-#include <constshape/formulas/conv.hpp>
 #include <constshape/shape/checked.hpp>
 
 #include <cstdint>
-#include <initializer_list>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8 {
 
@@ -43,19 +41,6 @@ constexpr Tile choose_tile(int width, int filters) {
     }
   }
   return best;
-}
-
-/// A 1x1 convolution has no use for rows, so it gets one long row, which fills tiles better.
-constexpr Conv as_one_row(Conv g) {
-  for (int axis = 1; axis <= 2; ++axis) {
-    const PlacedWindow& w = g.windows[axis];
-    if (w.kernel != 1 || w.stride != 1 || w.pad_before != 0 || g.input[axis] != g.space[loop::depth + axis]) return g;
-  }
-  if (g.space[loop::width] == 1)
-    for (Point* strides : {&g.a, &g.out, &g.b}) (*strides)[loop::width] = (*strides)[loop::height];
-  g.input[2] = g.space[loop::width] *= g.space[loop::height];
-  g.input[1] = g.space[loop::height] = 1;
-  return g;
 }
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8

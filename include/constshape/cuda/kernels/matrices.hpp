@@ -146,7 +146,7 @@ struct Matrices {
   CONSTSHAPE_DETAIL_DEVICE static int misses_input(Point& pixel, Point& tap) {
     constexpr Conv g = Ordinary::value();
     constexpr int along = loop::depth + Axis;
-    constexpr bool unpadded = Conv::stays_on_input<Ordinary, Axis>();
+    constexpr bool unpadded = Ordinary::value().stays_on_input(Axis);
     pixel[along] = g.windows[Axis].position(pixel[along], 0);
     tap[along] *= g.windows[Axis].dilation;
     const unsigned position = static_cast<unsigned>(pixel[along]) + static_cast<unsigned>(tap[along]);

@@ -1,0 +1,124 @@
+#pragma once
+
+// Depthwise convolutions and max pools, in which each channel keeps to itself. A tile is one vector of channels for
+// some pixels of a row. Their windows overlap, so each input that is loaded serves several of them.
+
+#include <constshape/cpu/float32/ending.hpp>
+#include <constshape/cpu/float32/row_walk.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
+
+/// The widest vector that some channels fill.
+constexpr int lanes_within(int channels) { return channels >= lanes ? lanes : (channels >= 8 ? 8 : 4); }
+
+constexpr bool has_channel_vectors(const Windows& g) {
+  return g.space[inner] >= smaller(4, lanes) && g.a[inner] == 1 && g.out[inner] == 1 && g.windows[2].kernel <= 7;
+}
+
+/// The last vector may repeat some channels, which a residual that is added in place would not survive.
+template <std::same_as<Depthwise> G>
+constexpr bool suits_channelwise(const G& g) {
+  return has_channel_vectors(g) && (g.residual == 0 || g.space[inner] % lanes_within(g.space[inner]) == 0);
+}
+
+template <std::same_as<Pool> G>
+constexpr bool suits_channelwise(const G& g) {
+  return has_channel_vectors(g) && g.average == 0 && g.adaptive == 0;
+}
+
+template <class K>
+class ChannelwiseKernel : public Kernel {
+  static constexpr auto g = K::value();
+  static constexpr bool is_pool = std::is_same_v<typename K::Geometry, Pool>;
+  static constexpr PlacedWindow across = g.windows[2];
+  static constexpr int channels = g.space[inner];
+  static constexpr int width = lanes_within(channels);
+  using V = Floats<width>;
+
+  // Beside the sums, registers hold a line of weights and the inputs that are yet to be used again.
+  static constexpr RowTiles tiles{g.space[loop::width],
+                                  static_cast<int>(larger(4, smaller(8, registers - 2 * across.kernel)))};
+  using Walk = RowWalk<g, tiles>;
+
+ public:
+  static constexpr const char* name = is_pool ? "max pool" : "depthwise";
+  static constexpr int tasks = Walk::rows * tiles.count;
+
+  static void run(const Operands& io, const Share& share) {
+    for_each_outer<Walk::rows, tiles.count>(share.tasks, [&](int row, Range wanted) {
+      Walk::template run<ChannelwiseKernel>(Row{Walk::start_of(row), io}, wanted);
+    });
+  }
+
+ private:
+  friend Walk;
+
+  struct Row {
+    Point at;
+    const Operands& io;
+  };
+
+  template <int Pixels, int X>
+  [[gnu::noinline]] static void run_tiles(const Row& row, Range pixels) {
+    const Operands io = row.io;  // Copies that no store can change.
+    const Point at = row.at;
+    for (int x = pixels.first; x < pixels.end; x += Pixels)
+      for (int c = 0; c < channels; c += width)
+        run_tile<Pixels, X>(io, at, X >= 0 ? X : x,
+                            channels % width == 0 || c + width < channels ? c : channels - width);
+  }
+
+  template <int Pixels, int X>
+  CONSTSHAPE_DETAIL_INLINE static void run_tile(const Operands& io, Point at, std::ptrdiff_t x, std::ptrdiff_t c) {
+    V sums[Pixels];
+    CONSTSHAPE_DETAIL_UNROLL
+    for (int p = 0; p < Pixels; ++p) sums[p] = start(io, c);
+
+    const float* input = io.in() + (at[loop::batch] * g.a[loop::batch] + c);
+    Walk::for_each_line(at, [&](std::ptrdiff_t first_tap, int line) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      CONSTSHAPE_DETAIL_UNROLL
+      for (int p = 0; p < Pixels; ++p) {
+        CONSTSHAPE_DETAIL_UNROLL
+        for (std::ptrdiff_t tap = 0; tap < across.kernel; ++tap) {
+          const std::ptrdiff_t position = across.position(x + p, tap);
+          if (X != inner_tile && (position < 0 || position >= g.input[2])) continue;
+          const V value = load<V>(input + (line + position * g.a[loop::width]));
+          if constexpr (is_pool)
+            sums[p] = greater_of(value, sums[p]);
+          else
+            sums[p] += value * load<V>(io.weights + ((first_tap + tap) * channels + c));
+        }
+      }
+    });
+
+    at[loop::width] = static_cast<int>(x);
+    at[inner] = static_cast<int>(c);
+    finish(io, at, sums);
+  }
+
+  CONSTSHAPE_DETAIL_INLINE static V start(const Operands& io, std::ptrdiff_t c) {
+    if constexpr (is_pool)
+      return splat<V>(g.empty_max);
+    else
+      return load<V>(io.biases + c);
+  }
+
+  template <int Pixels>
+  CONSTSHAPE_DETAIL_INLINE static void finish(const Operands& io, Point at, V (&sums)[Pixels]) {
+    float* output = io.out() + dot(at, g.out);
+    if constexpr (!is_pool) {
+      const Activator<g, V> activate;
+      CONSTSHAPE_DETAIL_UNROLL
+      for (int p = 0; p < Pixels; ++p, ++at[loop::width])
+        sums[p] = activate(Conv::with_residual<ForTarget<K>>(at, io, sums[p]));
+    }
+    CONSTSHAPE_DETAIL_UNROLL
+    for (std::ptrdiff_t p = 0; p < Pixels; ++p) store<1>(output + p * g.out[loop::width], sums[p]);
+  }
+};
+
+}  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

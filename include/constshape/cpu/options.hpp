@@ -1,0 +1,15 @@
+#pragma once
+
+namespace constshape::cpu {
+
+inline constexpr int max_threads = 1024;
+
+struct EngineOptions {
+  /// How many threads share each large layer, from 1 to `max_threads`. Without OpenMP an engine has only one.
+  int threads = 1;
+};
+
+/// Listed after an engine's network, it keeps 3x3 convolutions direct. They are slower, and their weights are smaller.
+struct NoWinograd {};
+
+}  // namespace constshape::cpu

@@ -1,0 +1,150 @@
+#pragma once
+
+// Times each step of an engine. It drives the steps itself, so the engine's own `run` has no clock and no switch.
+
+#include <constshape/cpu/engine.hpp>
+#include <constshape/cpu/peak.hpp>
+#include <constshape/report/table.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace constshape::cpu {
+
+/// One kernel call: a layer, with those that are fused into it.
+struct StepProfile {
+  std::string name{};  ///< Of its first layer. It is empty if that has none.
+  std::string kind{};  ///< The function that declared that layer.
+  std::string kernel{};
+  ShapeValue output{};
+  int threads = 1;
+  double seconds = 0;  ///< The median.
+  std::int64_t macs = 0;
+  std::int64_t bytes = 0;    ///< Its tensors and its packed weights, each counted once.
+  double share_of_peak = 0;  ///< Of its threads. A kernel that saves multiplications can pass 1.
+};
+
+struct Profile {
+  std::vector<StepProfile> steps{};
+
+  double seconds() const {
+    double total = 0;
+    for (const StepProfile& step : steps) total += step.seconds;
+    return total;
+  }
+
+  /// As an aligned table.
+  std::string text() const;
+};
+
+struct ProfileOptions {
+  int runs = 21;  ///< At least one is made.
+};
+
+}  // namespace constshape::cpu
+
+namespace constshape::detail {
+
+inline std::string profile_text(const cpu::Profile& profile) {
+  Table table{{"layer", Content::name},      {"kind", Content::words},     {"output", Content::words},
+              {"kernel", Content::words},    {"threads", Content::number}, {"time (us)", Content::number},
+              {"of total", Content::number}, {"MACs", Content::number},    {"of peak", Content::number},
+              {"moved", Content::number},    {"GB/s", Content::number}};
+  const auto percent = [](double part) { return decimal(100 * part, 0) + "%"; };
+  const auto add = [&](const cpu::StepProfile& step, const std::string& output) {
+    const double seconds = std::max(step.seconds, 1e-9);
+    const std::string cells[] = {shortened(step.name, 48),
+                                 step.kind,
+                                 output,
+                                 step.kernel,
+                                 step.threads > 1 ? std::to_string(step.threads) : "",
+                                 decimal(1e6 * step.seconds, step.seconds < 1e-5 ? 2 : (step.seconds < 1e-4 ? 1 : 0)),
+                                 percent(step.seconds / std::max(profile.seconds(), seconds)),
+                                 step.macs > 0 ? short_count(step.macs) : "",
+                                 step.macs > 0 ? percent(step.share_of_peak) : "",
+                                 short_bytes(step.bytes),
+                                 decimal(1e-9 * static_cast<double>(step.bytes) / seconds, 0)};
+    for (std::size_t i = 0; i < table.size(); ++i) table[i].cells.push_back(cells[i]);
+  };
+  cpu::StepProfile total{.name = "total", .seconds = profile.seconds()};
+  for (const cpu::StepProfile& step : profile.steps) {
+    std::string output;
+    for (const std::int64_t extent : step.output.extents()) join(output, "x", std::to_string(extent));
+    add(step, output);
+    total.macs += step.macs;
+    total.bytes += step.bytes;
+    total.share_of_peak += step.share_of_peak * step.seconds / std::max(total.seconds, 1e-9);
+  }
+  add(total, "");
+  return as_text(without_empty_columns(table));
+}
+
+}  // namespace constshape::detail
+
+inline std::string constshape::cpu::Profile::text() const { return constshape::detail::profile_text(*this); }
+
+namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA {
+namespace detail {
+
+/// Samples of one figure each.
+struct Timings {
+  std::vector<std::vector<double>> steps;
+  std::vector<double> float_peak{};
+  std::vector<double> int8_peak{};
+};
+
+/// Every run starts from the inputs that the arena holds now. The peak is sampled between runs, at the same clock
+/// speed.
+inline Timings time_steps(Program& program, int runs) {
+  const PlanView& plan = program.plan();
+  std::vector<std::vector<std::byte>> inputs;
+  for (int id = 0; id < plan.graph.totals.inputs; ++id)  // NOLINTNEXTLINE(performance-inefficient-vector-operation)
+    inputs.emplace_back(program.tensor(id), program.tensor(id) + bytes_of(plan.graph[id]));
+  program.run();  // It warms the caches.
+
+  Timings timings{std::vector<std::vector<double>>(static_cast<std::size_t>(plan.step_count))};
+  for (int run = 0; run < runs; ++run) {
+    for (int id = 0; const auto& input : inputs) std::copy(input.begin(), input.end(), program.tensor(id++));
+    for (int step = 0; std::vector<double> & times : timings.steps) {
+      const auto start = std::chrono::steady_clock::now();
+      program.run(step++);
+      times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    timings.float_peak.push_back(sample_peak<float>());
+    timings.int8_peak.push_back(sample_peak<std::int8_t>());
+  }
+  return timings;
+}
+
+inline Profile profile_of(Program& program, ProfileOptions options) {
+  const GraphView& graph = program.plan().graph;
+  const Timings timings = time_steps(program, std::max(options.runs, 1));
+  const double float_peak = median(timings.float_peak);
+  const double int8_peak = median(timings.int8_peak);
+  Profile profile;
+  for (int s = 0; s < program.plan().step_count; ++s) {
+    const Step& step = program.plan().steps[s];
+    const Node& head = graph[step.head];
+    const StepCost cost(graph, step);
+    const double time = median(timings.steps[static_cast<std::size_t>(s)]);
+    const double most = (head.element == Element::int8 ? int8_peak : float_peak) * program.threads(s) * time;
+    profile.steps.push_back({std::string(graph.name(head)), head.sort, program.kernel(s).name, graph[step.result].shape,
+                             program.threads(s), time, cost.macs, cost.tensor_bytes + program.weights().bytes(s),
+                             most > 0 ? static_cast<double>(cost.macs) / most : 0});
+  }
+  return profile;
+}
+
+}  // namespace detail
+
+/// Runs an engine several times on what its `input()` holds, and times each step. Afterwards `output()` has the result.
+template <class Net, class... Extras>
+Profile profile(Engine<Net, Extras...>& engine, ProfileOptions options = {}) {
+  return detail::profile_of(detail::Inside::program(engine), options);
+}
+
+}  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA

@@ -1,0 +1,7 @@
+#pragma once
+
+// Where a cpu::Engine spends its time.
+
+#include <constshape/cpu.hpp>
+
+#include <constshape/cpu/profile.hpp>

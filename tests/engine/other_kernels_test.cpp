@@ -1,0 +1,74 @@
+// Layers chosen to reach each path of the float kernels other than the direct convolution.
+
+#include <limits>
+
+#include "kernel_check.hpp"
+
+namespace {
+
+template <int Kernel, int Stride, int Dilation>
+constexpr cs::Tensor depthwise(cs::Tensor x) {
+  return cs::depthwise_conv("dw", x, cs::TfSame{}, {.kernel = Kernel, .stride = Stride, .dilation = Dilation});
+}
+
+constexpr cs::Tensor depthwise_with_shortcut(cs::Tensor x, cs::Tensor y) {
+  return cs::relu6(cs::add(depthwise<3, 1, 1>(x), y));
+}
+
+template <int Units>
+constexpr cs::Tensor dense_after_relu(cs::Tensor x) {
+  return cs::dense("dense", cs::relu(x), {.units = Units});
+}
+
+constexpr cs::Tensor probabilities(cs::Tensor x) { return cs::softmax(x, cs::Axis::C); }
+
+template <class Input, class... Options>
+void check_transposed() {
+  test::check_kernel<test::layer<cs::detail::ConvTransposeRule<cs::TorchDown>, Options...>, Input>("transposed");
+}
+
+}  // namespace
+
+TEST_CASE("depthwise convolutions, with channels that fill no whole vector") {
+  test::check_kernel<depthwise<3, 2, 1>, cs::Nhwc<2, 5, 59, 19>>("depthwise");
+  test::check_kernel<depthwise<5, 1, 9>, cs::Nwc<1, 70, 6>>("depthwise");
+}
+
+TEST_CASE("a depthwise convolution adds a residual in place only once") {
+  test::check_kernel<depthwise_with_shortcut, cs::Nhwc<1, 3, 9, 16>, cs::Nhwc<1, 3, 9, 16>>("depthwise");
+  test::check_kernel<depthwise_with_shortcut, cs::Nhwc<1, 3, 9, 19>, cs::Nhwc<1, 3, 9, 19>>("formula");
+}
+
+TEST_CASE("a max pool whose last windows are empty") {
+  constexpr auto pool = [](cs::Tensor x) { return cs::max_pool("pool", x, cs::CaffeUp{}, {.kernel = 1, .stride = 2}); };
+  test::check_kernel<pool, cs::Nhwc<1, 4, 40, 17>>("max pool");
+}
+
+TEST_CASE("dense layers on one row, about half of which is 0") {
+  test::check_kernel<dense_after_relu<3>, cs::Nc<1, 38>>("matrix-vector");
+  test::check_kernel<dense_after_relu<275>, cs::Nc<1, 21>>("matrix-vector");
+}
+
+TEST_CASE("softmax along rows that are shorter and longer than a vector") {
+  test::check_kernel<probabilities, cs::Nc<3, 3>>("softmax");
+  test::check_kernel<probabilities, cs::Nc<2, 9001>>("softmax");
+}
+
+TEST_CASE("softmax keeps NaN, and gives 0 for minus infinity") {
+  cs::Buffer<float, cs::Nc<2, 3>> x;
+  x(0, 1) = -std::numeric_limits<float>::infinity();
+  x(1, 2) = std::numeric_limits<float>::quiet_NaN();
+  cs::cpu::apply<probabilities>(x, x);
+  const float expected[] = {0.5F, 0, 0.5F, NAN, NAN, NAN};
+  test::check_close({x.data(), x.size()}, expected, 1e-6);
+}
+
+TEST_CASE("transposed convolutions") {
+  using cs::Filters, cs::Kernel, cs::Stride, cs::Dilation, cs::Pad, cs::Groups;
+  check_transposed<cs::Nhwc<2, 3, 23, 5>, Filters<21>, Kernel<4>, Stride<2>, Pad<1>>();
+  check_transposed<cs::Ncw<1, 6, 31>, Filters<6>, Kernel<3>, Stride<4>, Dilation<3>, Groups<2>>();
+}
+
+TEST_CASE("a formula is cut into tasks along its only loop") {
+  test::check_kernel<[](cs::Tensor x) { return cs::sigmoid(x); }, cs::Nc<1, 9001>>("formula");
+}

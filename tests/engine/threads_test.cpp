@@ -1,0 +1,88 @@
+// It is built with OpenMP where the compiler has that.
+
+#include <constshape/profile.hpp>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "support/against_reference.hpp"
+
+namespace {
+
+constexpr cs::Tensor two_layers(cs::Tensor x) {
+  x = cs::relu(cs::conv("large", x, cs::TfSame{}, {.filters = 32, .kernel = 3}));
+  return cs::global_avg_pool("small", x);
+}
+
+using TwoLayers = cs::Network<two_layers, cs::Nhwc<1, 24, 20, 32>>;
+using Engine = cs::cpu::Engine<TwoLayers>;
+
+#ifdef _OPENMP
+constexpr bool has_openmp = true;
+#else
+constexpr bool has_openmp = false;
+#endif
+
+std::vector<float> result_of(Engine engine) {
+  test::Heap<TwoLayers::Output> output;
+  engine.run(test::random_tensor<TwoLayers::Input>(1), output);
+  return output.values;
+}
+
+Engine filled(Engine engine) {
+  const auto input = test::random_tensor<TwoLayers::Input>(1);
+  std::copy(input.begin(), input.end(), engine.input().data());
+  return engine;
+}
+
+}  // namespace
+
+TEST_CASE("results do not depend on the number of threads" * doctest::skip(!has_openmp)) {
+  const auto weights = test::random_weights<TwoLayers>();
+  const std::vector<float> expected = result_of(Engine(weights));
+  for (const int threads : {2, 3, 40}) {
+    const Engine engine(weights, {.threads = threads});
+    CHECK(engine.threads() == threads);
+    CHECK(result_of(engine) == expected);
+  }
+}
+
+TEST_CASE("an engine has one thread unless it is given more and OpenMP is on, and small layers keep to one") {
+  const auto weights = test::random_weights<TwoLayers>();
+  CHECK(Engine(weights).threads() == 1);
+  Engine engine = filled(Engine(weights, {.threads = 2}));
+  const cs::cpu::Profile profile = cs::cpu::profile(engine, {.runs = 1});
+  CHECK(profile.steps.at(0).threads == (has_openmp ? 2 : 1));
+  CHECK(profile.steps.at(1).threads == 1);
+}
+
+TEST_CASE("a number of threads that makes no sense is refused") {
+  for (const int threads : {0, -1, 1025})
+    CHECK(Engine(cs::Weights<TwoLayers>(), {.threads = threads}).status().message() ==
+          "threads is " + std::to_string(threads) + ", and must be from 1 to 1024");
+}
+
+TEST_CASE("a profile accounts for each step, and leaves the result in the engine") {
+  const auto weights = test::random_weights<TwoLayers>();
+  Engine engine = filled(Engine(weights));
+  const cs::cpu::Profile profile = cs::cpu::profile(engine, {.runs = 3});
+  CHECK(std::vector<float>(engine.output().begin(), engine.output().end()) == result_of(Engine(weights)));
+
+  REQUIRE(profile.steps.size() == 2);
+  const cs::cpu::StepProfile& large = profile.steps[0];
+  const cs::cpu::StepProfile& small = profile.steps[1];
+  CHECK(large.name == "large");
+  CHECK(large.kernel == "Winograd 4x4");
+  CHECK(large.macs == 24 * 20 * 9 * 32 * 32);
+  CHECK(large.bytes >= (2 * 24 * 20 * 32 + 36 * 32 * 32) * 4);
+  CHECK(large.share_of_peak > 0);
+  CHECK(small.kind == "global_avg_pool");
+  CHECK(small.bytes == (24 * 20 + 1) * 32 * 4);
+  CHECK(profile.seconds() == large.seconds + small.seconds);
+
+  const std::string text = profile.text();
+  CHECK(std::count(text.begin(), text.end(), '\n') == 4);
+  for (const char* part : {"of peak", "large", "1x24x20x32", "4.42 M", "\ntotal"})
+    CHECK_MESSAGE(text.find(part) != std::string::npos, part);
+}

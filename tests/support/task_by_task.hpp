@@ -1,0 +1,52 @@
+#pragma once
+
+// Threads cut a kernel's tasks anywhere and run them in any order. This tries the finest cut, backwards, on one thread.
+
+#include <constshape/cpu.hpp>
+
+#include <doctest/doctest.h>
+
+#include <cstddef>
+#include <cstring>
+
+namespace test {
+
+/// Runs an engine on its `input()`, and checks that a copy which does one task at a time gives the same bits.
+template <class Engine>
+void run_also_task_by_task(Engine& engine) {
+  using constshape::cpu::detail::Inside;
+  auto& whole = Inside::program(engine);
+  auto piecemeal = whole;
+  whole.run();
+  for (int step = 0; step < whole.plan().step_count; ++step)
+    for (int task = whole.kernel(step).tasks; task > 0; --task) piecemeal.run(step, {task - 1, task});
+  const auto& graph = whole.plan().graph;
+  for (int i = 0; i < graph.totals.outputs.count; ++i) {
+    const int id = graph.output(i);
+    CHECK(std::memcmp(whole.tensor(id), piecemeal.tensor(id), static_cast<std::size_t>(bytes_of(graph[id]))) == 0);
+  }
+}
+
+/// A cpu::Engine that makes that check on every run.
+template <class Net, class... Extras>
+class TaskByTask {
+ public:
+  explicit TaskByTask(const constshape::Weights<Net>& weights) : engine_(weights) {}
+
+  void run(auto&... tensors) {
+    int port = 0;
+    const auto copy_in = [&](const auto& tensor) {
+      if (port < Net::input_count)
+        std::memcpy(constshape::cpu::detail::Inside::program(engine_).tensor(port++), tensor.data(),
+                    tensor.size() * sizeof *tensor.data());
+    };
+    (copy_in(tensors), ...);
+    run_also_task_by_task(engine_);
+    engine_.run(tensors...);
+  }
+
+ private:
+  constshape::cpu::Engine<Net, Extras...> engine_;
+};
+
+}  // namespace test
