@@ -73,28 +73,37 @@ def unet():
     return UNet()
 
 
-def export_torch(root, names):
+def conditioned_model(name):
+    """A PyTorch model with seeded weights, ready for inference, and an input for it."""
     import torch
     import torchvision
 
+    torch.manual_seed(0)
+    options = {"init_weights": False, "aux_logits": False, "transform_input": True} if name == "googlenet" else {}
+    model = unet() if name == "unet" else torchvision.models.get_model(name, **options)
+    size = (3, 90, 125) if name == "unet" else (3, 224, 224)
+    for module in model.modules():
+        if isinstance(module, torch.nn.Conv2d | torch.nn.Linear):
+            torch.nn.init.kaiming_normal_(module.weight)
+            if module.bias is not None:
+                torch.nn.init.normal_(module.bias, std=0.1)
+        if isinstance(module, torch.nn.BatchNorm2d):
+            module.momentum = 1.0
+            torch.nn.init.uniform_(module.weight, 0.5, 1.0)
+            torch.nn.init.normal_(module.bias, mean=0.3, std=0.2)
+    x = torch.randn(1, *size)
+    with torch.no_grad():
+        model.train()(torch.randn(2, *size))
+    return model.eval(), x
+
+
+def export_torch(root, names):
+    import torch
+
     for name in names or [*TORCHVISION, "unet"]:
-        torch.manual_seed(0)
-        options = {"init_weights": False, "aux_logits": False, "transform_input": True} if name == "googlenet" else {}
-        model = unet() if name == "unet" else torchvision.models.get_model(name, **options)
-        size = (3, 90, 125) if name == "unet" else (3, 224, 224)
-        for module in model.modules():
-            if isinstance(module, torch.nn.Conv2d | torch.nn.Linear):
-                torch.nn.init.kaiming_normal_(module.weight)
-                if module.bias is not None:
-                    torch.nn.init.normal_(module.bias, std=0.1)
-            if isinstance(module, torch.nn.BatchNorm2d):
-                module.momentum = 1.0
-                torch.nn.init.uniform_(module.weight, 0.5, 1.0)
-                torch.nn.init.normal_(module.bias, mean=0.3, std=0.2)
-        x = torch.randn(1, *size)
+        model, x = conditioned_model(name)
         with torch.no_grad():
-            model.train()(torch.randn(2, *size))
-            y = model.eval()(x)
+            y = model(x)
         path = folder_with(root / f"{name}_script", x.numpy(), y.numpy())
         batch = {"image": {0: "batch"}}
         torch.onnx.export(model, (x,), path, dynamo=False, input_names=["image"], dynamic_axes=batch)
