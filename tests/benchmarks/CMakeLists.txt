@@ -1,7 +1,8 @@
 add_executable(conv_peak_benchmark conv_peak.cpp)
 target_link_libraries(conv_peak_benchmark PRIVATE constshape::constshape)
 
-# against_onnxruntime.py builds this itself. It is here so that clang-tidy has a command for it.
-add_library(against_onnxruntime MODULE EXCLUDE_FROM_ALL against_onnxruntime.cpp)
-target_link_libraries(against_onnxruntime PRIVATE constshape::constshape)
-target_include_directories(against_onnxruntime PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+# peers.sh builds these itself, for each imported network. They are here so that clang-tidy has a command for them.
+add_library(peers_benchmark MODULE EXCLUDE_FROM_ALL peers/engine.cpp peers/peak.cpp)
+target_link_libraries(peers_benchmark PRIVATE constshape::constshape)
+target_include_directories(peers_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/examples/fashion_mnist)
+target_compile_definitions(peers_benchmark PRIVATE BENCHMARK_NET=fashion::Net)

@@ -1,0 +1,75 @@
+"""The table of latencies on one thread."""
+
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+import numpy as np
+from agreement import RULE
+from builds import Builder
+from contestants import PEERS, Setting, our_timer, peer_timer
+from machine import Core
+from markdown import duration, median_duration, median_ratio, table
+from models import Model
+from timing import alternate
+
+
+@dataclass(frozen=True)
+class Race:
+    """Its lists and rows hold constshape, then the peers. Its columns are rounds."""
+
+    model: Model
+    macs: int
+    settings: list[Setting]
+    seconds: np.ndarray
+    overheads: list[float]
+    peaks: np.ndarray
+
+    @property
+    def ratios(self) -> np.ndarray:
+        peers = self.seconds[1:]
+        return np.asarray(peers[np.median(peers, axis=1).argmin()] / self.seconds[0])
+
+    @property
+    def shares(self) -> np.ndarray:
+        return np.asarray(np.median(self.macs / self.seconds / self.peaks, axis=1))
+
+
+def race(model: Model, settings: list[Setting], trivial: Model, builder: Builder, core: Core, rounds: int) -> Race:
+    timers = [our_timer(model, builder), *(peer_timer(setting, model, trivial) for setting in settings)]
+    results = alternate([*(one.seconds for one in timers), lambda: core.peak_macs_per_second(model.is_int8)], rounds)
+    overheads = [timer.overhead() for timer in timers]
+    return Race(model, builder.project(model).macs, settings, results[:-1], overheads, results[-1])
+
+
+def report(races: list[Race]) -> str:
+    names = ["constshape", *(peer.NAME for peer in PEERS)]
+    rows = [
+        [one.model.name, *map(median_duration, one.seconds), median_ratio(one.ratios)]
+        + [" / ".join(f"{share:.0%}" for share in one.shares)]
+        for one in races
+    ]
+    settings = [[one.model.name, *map(str, one.settings), " / ".join(map(duration, one.overheads))] for one in races]
+    ratios = {one.model.name: float(np.median(one.ratios)) for one in races}
+    lowest = min(ratios, key=ratios.__getitem__)
+    peaks = [
+        f"{np.median(rates) / 1e9:.1f} GMAC/s in {kind}"
+        for kind in ("float", "int8")
+        if (rates := [one.peaks for one in races if one.model.is_int8 == (kind == "int8")])
+    ]
+    refused = [
+        f"- {one.model.name} in {setting.peer.NAME}, {trial}"
+        for one in races
+        for setting in one.settings
+        for trial in setting.faster_but_wrong
+    ]
+    return "\n\n".join(
+        [
+            table(["Model", *names, "Faster peer's time over ours", "Shares of peak"], rows),
+            f"Geometric mean: **{geometric_mean(ratios.values()):.2f}**. Lowest: **{ratios[lowest]:.2f}** ({lowest}).",
+            f"Medians of {races[0].peaks.size} alternating rounds on one thread, ± half the distance between the "
+            "quartiles. A ratio is the median of the rounds' ratios, with its quartiles. No time includes copying the "
+            f"input or the output. The peak was {' and '.join(peaks)}. {RULE}",
+            table(["Model", *(f"{name}'s best setting" for name in names[1:]), "Call overheads taken off"], settings),
+            *(["Settings that were faster in the trial, but wrong:", "\n".join(refused)] if refused else []),
+        ]
+    )
