@@ -77,8 +77,9 @@ constexpr Phrase say(std::string_view word, Label label = Label::none, std::size
   return phrase;
 }
 
-/// Says "3x4x5".
-constexpr Phrase say(std::span<const std::int64_t> numbers, Label label = Label::none) {
+/// Says "3x4x5". A template, since compilers take long to find that each other argument of `say` is not a range.
+template <class Number>
+constexpr Phrase say(std::span<Number> numbers, Label label = Label::none) {
   Phrase phrase;
   phrase.label = label;
   for (const std::int64_t number : numbers) {
@@ -88,9 +89,8 @@ constexpr Phrase say(std::span<const std::int64_t> numbers, Label label = Label:
   return phrase;
 }
 
-constexpr Phrase say(std::int64_t number, Label label = Label::none) {
-  const std::int64_t numbers[] = {number};
-  return say(std::span(numbers), label);
+constexpr Phrase say(const std::int64_t number, Label label = Label::none) {
+  return say(std::span<const std::int64_t>(&number, 1), label);
 }
 
 }  // namespace detail

@@ -72,6 +72,8 @@ struct FactList {
   constexpr void add(const Phrase& fact) {
     if (size < capacity) items[size++] = fact;
   }
+  constexpr const Phrase* begin() const { return items; }
+  constexpr const Phrase* end() const { return items + size; }
 };
 }  // namespace detail
 
@@ -87,8 +89,8 @@ struct Fault {
 
   /// A labelled part of the message, such as "axis", "window" or "input". Empty if there is none.
   constexpr std::string_view fact(std::string_view label) const {
-    for (std::size_t i = 0; i < facts.size; ++i)
-      if (detail::label_names[static_cast<int>(facts.items[i].label)] == label) return facts.items[i].text;
+    for (const detail::Phrase& item : facts)
+      if (detail::label_names[static_cast<int>(item.label)] == label) return item.text;
     return {};
   }
 };
@@ -133,7 +135,7 @@ constexpr Fault locate(const Fault& cause, std::string_view sort, std::string_vi
   fault.where = where;
   append_layer(fault, sort, name, where);
   fault.message << ": " << cause.message;
-  for (std::size_t i = 0; i < cause.facts.size; ++i) fault.facts.add(cause.facts.items[i]);
+  for (const Phrase& fact : cause.facts) fault.facts.add(fact);
   return fault;
 }
 

@@ -25,10 +25,10 @@ class Text {
 
   constexpr Text& operator<<(std::int64_t number) {
     char digits[20]{};
-    char* first = digits + sizeof digits;
-    for (auto rest = number; rest != 0 || first == digits + sizeof digits; rest /= 10)
-      *--first = static_cast<char>('0' + (rest < 0 ? -(rest % 10) : rest % 10));
-    return *this << (number < 0 ? "-" : "") << std::string_view(first, digits + sizeof digits);
+    std::size_t first = sizeof digits;
+    for (auto rest = number; rest != 0 || first == sizeof digits; rest /= 10)
+      digits[--first] = static_cast<char>('0' + (rest < 0 ? -(rest % 10) : rest % 10));
+    return *this << (number < 0 ? "-" : "") << std::string_view(digits + first, sizeof digits - first);
   }
 
   constexpr operator std::string_view() const { return view(); }

@@ -8,6 +8,7 @@
 #include <constshape/graph/tensor.hpp>
 #include <constshape/shape/checked.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -21,6 +22,16 @@ namespace detail {
 /// Not constexpr: calling it ends the evaluation of a network that would exhaust the compiler.
 inline void the_network_has_far_too_many_layers() {}
 
+/// Arrays for a graph of this size, which can outlive constant evaluation.
+template <Totals Size>
+struct GraphArrays {
+  Node nodes[static_cast<std::size_t>(Size.nodes) + 1]{};
+  int edges[static_cast<std::size_t>(Size.edges) + 1]{};
+  char chars[static_cast<std::size_t>(Size.chars) + 1]{};
+  std::int64_t numbers[static_cast<std::size_t>(Size.numbers) + 1]{};
+  float reals[static_cast<std::size_t>(Size.reals) + 1]{};
+};
+
 /// A graph that is being traced. It keeps the first fault, and from then on each layer passes its input through.
 /// Clang allows a constant evaluation about a million statements, so a layer has about 250: paths that end in no
 /// fault are kept short here and in the layers.
@@ -28,6 +39,10 @@ class Graph {
  public:
   constexpr Graph() = default;
   constexpr explicit Graph(const Supposition& supposition) : supposition_(supposition) {}
+  /// A graph that fits in `room` is left there.
+  template <Totals Size>
+  constexpr explicit Graph(GraphArrays<Size>& room)
+      : nodes_(room.nodes), edges_(room.edges), chars_(room.chars), numbers_(room.numbers), reals_(room.reals) {}
   Graph(const Graph&) = delete;  // Tensors point at it.
   Graph& operator=(const Graph&) = delete;
   constexpr ~Graph() = default;

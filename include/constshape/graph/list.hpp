@@ -15,9 +15,12 @@ class List {
  public:
   constexpr List() = default;
   constexpr List(int size, const T& value)
-      : items_(new T[static_cast<unsigned>(size) + 1]), size_(size), capacity_(size + 1) {
+      : owned_(new T[static_cast<unsigned>(size) + 1]), items_(owned_), size_(size), capacity_(size + 1) {
     for (int i = 0; i < size; ++i) items_[i] = value;
   }
+  /// An empty list that fills `room` before it allocates. g++ takes long over each item that `new` makes.
+  template <std::size_t Capacity>
+  constexpr explicit List(T (&room)[Capacity]) : items_(room), capacity_(Capacity) {}
   constexpr List(std::initializer_list<T> items) {
     for (const T& item : items) push_back(item);
   }
@@ -29,7 +32,7 @@ class List {
     swap(other);
     return *this;
   }
-  constexpr ~List() { delete[] items_; }
+  constexpr ~List() { delete[] owned_; }
 
   /// Returns the item's index. It is taken by value, so that an item of this list survives its growth.
   constexpr int push_back(T item) {
@@ -54,19 +57,21 @@ class List {
 
  private:
   constexpr void grow() {
-    capacity_ = capacity_ == 0 ? 8 : 2 * capacity_;
+    capacity_ = capacity_ < 4 ? 8 : 2 * capacity_;
     T* items = new T[static_cast<unsigned>(capacity_)];
     copy_n(items_, size_, items);
-    delete[] items_;
-    items_ = items;
+    delete[] owned_;
+    items_ = owned_ = items;
   }
 
   constexpr void swap(List& other) noexcept {
+    std::swap(owned_, other.owned_);
     std::swap(items_, other.items_);
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);
   }
 
+  T* owned_ = nullptr;
   T* items_ = nullptr;
   int size_ = 0;
   int capacity_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Runs a network function at compile time: once to size the graph, and again for its fault or for its nodes.
+// Runs a network function at compile time: once to size the graph, and again for its fault or, unless the compiler
+// remembers them, for its nodes.
 
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/graph.hpp>
@@ -45,14 +46,36 @@ struct Outline {
   Totals totals;
 };
 
-template <class Declaration>
-constexpr Outline trace_outline() {
-  Graph graph;
+template <Totals Room>
+struct Trace : GraphArrays<Room> {
+  Outline outline;
+};
+
+/// The arrays hold the graph only if it fits them.
+template <class Declaration, Totals Room>
+constexpr Trace<Room> trace_into() {
+  Trace<Room> trace;
+  Graph graph(trace);
   Declaration::trace(graph);
-  return {true, !graph.fault(), graph.view().totals};
+  trace.outline = {true, !graph.fault(), graph.view().totals};
+  return trace;
 }
 
-template <class Declaration, Outline Result = trace_outline<Declaration>()>
+// g++ remembers what a call returned, and from version 12 pays nothing for the part of an array that is never written.
+// So there the first trace has room for nearly any graph, and is the only one.
+#if __GNUC__ >= 12 && !defined(__clang__) && !defined(__EDG__) && !defined(__CUDACC__)
+inline constexpr Totals first_room{
+    .nodes = max_layers, .edges = 4 * max_layers, .chars = 16 * max_layers, .numbers = max_layers, .reals = max_layers};
+#else
+inline constexpr Totals first_room{};
+#endif
+
+constexpr bool fits_first_room(const Totals& totals) {
+  return totals.nodes <= first_room.nodes && totals.edges <= first_room.edges && totals.chars <= first_room.chars &&
+         totals.numbers <= first_room.numbers && totals.reals <= first_room.reals;
+}
+
+template <class Declaration, Outline Result = trace_into<Declaration, first_room>().outline>
 constexpr Outline try_outline(int /*preferred*/) {
   return Result;
 }
@@ -61,7 +84,7 @@ constexpr Outline try_outline(int /*preferred*/) {
 template <class Declaration>
 constexpr Outline try_outline(...) {
 #ifdef CONSTSHAPE_SHOW_TRACE
-  return trace_outline<Declaration>();
+  return trace_into<Declaration, first_room>().outline;
 #else
   return {};
 #endif
@@ -93,34 +116,28 @@ struct Traced {
   }
 };
 
-/// A graph in arrays of the exact size, which can outlive constant evaluation.
-template <class Declaration>
-struct Frozen {
-  static constexpr Totals totals = outline<Declaration>.totals;
-
-  Node nodes[static_cast<std::size_t>(totals.nodes) + 1]{};
-  int edges[static_cast<std::size_t>(totals.edges) + 1]{};
-  char chars[static_cast<std::size_t>(totals.chars) + 1]{};
-  std::int64_t numbers[static_cast<std::size_t>(totals.numbers) + 1]{};
-  float reals[static_cast<std::size_t>(totals.reals) + 1]{};
-
-  constexpr Frozen() {
-    Graph graph;
-    Declaration::trace(graph);
-    const GraphView traced = graph.view();
-    copy_n(traced.nodes, totals.nodes, nodes);
-    copy_n(traced.edges, totals.edges, edges);
-    copy_n(traced.chars, totals.chars, chars);
-    copy_n(traced.numbers, totals.numbers, numbers);
-    copy_n(traced.reals, totals.reals, reals);
+/// The graph in arrays of the exact size, since they can reach the program.
+template <class Declaration, Totals Size = outline<Declaration>.totals>
+constexpr GraphArrays<Size> freeze() {
+  if constexpr (fits_first_room(Size)) {
+    constexpr Trace<first_room> first = trace_into<Declaration, first_room>();
+    GraphArrays<Size> exact;
+    copy_n(first.nodes, Size.nodes, exact.nodes);
+    copy_n(first.edges, Size.edges, exact.edges);
+    copy_n(first.chars, Size.chars, exact.chars);
+    copy_n(first.numbers, Size.numbers, exact.numbers);
+    copy_n(first.reals, Size.reals, exact.reals);
+    return exact;
+  } else {
+    return trace_into<Declaration, Size>();
   }
-};
+}
 
 template <class Declaration>
-inline constexpr Frozen<Declaration> frozen{};
+inline constexpr auto frozen = freeze<Declaration>();
 
 template <class Declaration>
-inline constexpr GraphView graph_of{Frozen<Declaration>::totals, frozen<Declaration>.nodes,
+inline constexpr GraphView graph_of{outline<Declaration>.totals, frozen<Declaration>.nodes,
                                     frozen<Declaration>.edges,   frozen<Declaration>.chars,
                                     frozen<Declaration>.numbers, frozen<Declaration>.reals};
 

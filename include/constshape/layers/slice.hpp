@@ -11,7 +11,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <span>
 
 namespace constshape {
 
@@ -57,7 +56,7 @@ constexpr bool resolve(Draft& layer, const Range& range, std::int64_t& first) {
   return true;
 }
 
-constexpr Tensor slice(Draft& layer, std::span<const Range> ranges) {
+constexpr Tensor slice(Draft& layer, const auto& ranges) {
   std::int64_t first[max_rank]{};
   std::int64_t step[max_rank]{1, 1, 1, 1, 1, 1};
   for (const Range& range : ranges) {
@@ -76,13 +75,13 @@ constexpr Tensor slice(Draft& layer, std::span<const Range> ranges) {
 
 /// Takes `size(position, i)` elements from `offset` on, along each spatial axis.
 constexpr Tensor crop(Draft& layer, const PerAxis& offset, const auto& size) {
-  Range ranges[max_spatial_rank]{};
+  List<Range> ranges;
   for (int i = 0; i < layer.layout.spatial_rank; ++i) {
     const int position = layer.layout.first_spatial + i;
     const std::int64_t end = checked_add(offset.values[i], larger(0, size(position, i)));
-    ranges[i] = {layer.in.axis_at(position), offset.values[i], end};
+    ranges.push_back({layer.in.axis_at(position), offset.values[i], end});
   }
-  return slice(layer, std::span(ranges, static_cast<std::size_t>(layer.layout.spatial_rank)));
+  return slice(layer, ranges);
 }
 
 }  // namespace detail
@@ -90,7 +89,7 @@ constexpr Tensor crop(Draft& layer, const PerAxis& offset, const auto& size) {
 /// `slice(x, {{Axis::H, 1, 8, 3}, {Axis::W, -7}})`
 constexpr Tensor slice(const LayerName& name, Tensor x, std::initializer_list<Range> ranges) {
   detail::Draft layer(name, "slice", detail::Op::slice, x);
-  return detail::slice(layer, std::span(ranges.begin(), ranges.size()));
+  return detail::slice(layer, ranges);
 }
 
 /// Removes elements from both ends of each spatial axis.

@@ -127,7 +127,7 @@ constexpr Fault reason_for(const Finding& finding) {
   const char* words = finding_words[static_cast<int>(finding.kind)].reason;
   for (const char* c = words; *c != '\0'; ++c) {
     if (*c != '@' && (*c < '#' || *c > '&')) continue;
-    fault.message << std::string_view(words, c);
+    fault.message << std::string_view(words, static_cast<std::size_t>(c - words));
     words = c + 1;
     if (*c == '@') append(fault, {say(finding.axis)});
     if (*c == '$') append(fault, {say(finding.evidence.policy, Label::policy)});

@@ -25,7 +25,7 @@ class ShapeValue {
 
   /// `{Layout::nhwc, {1, 28, 28, 3}}`
   constexpr ShapeValue(Layout layout, std::initializer_list<std::int64_t> extents)
-      : ShapeValue(layout, std::span(extents.begin(), extents.size())) {}
+      : ShapeValue(layout, std::span<const std::int64_t>(extents.begin(), extents.size())) {}
 
   constexpr ShapeValue(Layout layout, std::span<const std::int64_t> extents) {
     for (const std::int64_t extent : extents) append(detail::facts(layout).axes[rank_ % max_rank], extent);

@@ -27,7 +27,7 @@ struct WaysOut {
 constexpr void suspect_policies(Suspects& suspects, const Graph& graph, int axis) {
   std::int64_t met[2]{};
   int count = 0;
-  for (const Phrase& fact : std::span(graph.fault().facts.items, graph.fault().facts.size))
+  for (const Phrase& fact : graph.fault().facts)
     if (fact.label == Label::got && count < 2) met[count++] = fact.numbers[0];
   if (graph.fault().kind == FaultKind::mismatched_extent && axis >= 0)
     suspect_branches(suspects, graph.view(), axis, met[0], met[1]);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 
 #include "core/refusal.hpp"
 #include "core/tracer.hpp"
@@ -45,12 +46,12 @@ void Tracer::attach(Role role, const Stored& stored, const Extents& needed, std:
   // As a bad reshape, a wrong count of features starts the search for an input size that fits.
   if (stored.read && detail::without_ones(stored.extents) != detail::without_ones(needed))
     refuse(graph.name(node), node.sort,
-           detail::make_fault(
-               node.op == detail::Op::dense ? FaultKind::bad_reshape : FaultKind::mismatched_extent,
-               {"its ", detail::role_names[static_cast<int>(role)], " is ",
-                detail::say(stored.extents, detail::Label::got), " in the file, and an input of ",
-                detail::say(graph.input_shape(node)), " needs ", detail::say(needed, detail::Label::expected),
-                ". The input's shape and the layer's options must be those that it was trained with."}));
+           detail::make_fault(node.op == detail::Op::dense ? FaultKind::bad_reshape : FaultKind::mismatched_extent,
+                              {"its ", detail::role_names[static_cast<int>(role)], " is ",
+                               detail::say(std::span(stored.extents), detail::Label::got),
+                               " in the file, and an input of ", detail::say(graph.input_shape(node)), " needs ",
+                               detail::say(std::span(needed), detail::Label::expected),
+                               ". The input's shape and the layer's options must be those that it was trained with."}));
   if (node.element == Element::int8)
     attach_int8(role, stored, read);
   else
