@@ -57,7 +57,7 @@ cs::detail::StoredWeights weights_through_a_file(const cs::tool::Translation& tr
   const fs::path path = fs::temp_directory_path() / ("constshape-" + std::to_string(getpid()) + ".safetensors");
   cs::tool::write_weights(translation, path);
   cs::detail::StoredWeights weights(graph);
-  const cs::LoadStatus status = cs::detail::load_file(graph, weights, path.string(), cs::Source::constshape, {});
+  const cs::LoadStatus status = cs::detail::load_file(graph, weights, path.string(), cs::detail::FromNative{});
   fs::remove(path);
   require(status);
   return weights;

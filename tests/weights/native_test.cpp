@@ -7,6 +7,9 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -61,6 +64,42 @@ TEST_CASE("a file of another version or origin is refused") {
   REQUIRE(cs::write_safetensors(file.path(), tensors));
   check_error(cs::load_weights(weights, file.path()), {"did not write this file", "Source::pytorch"});
   check_error(cs::load_weights(weights, stored_weights, cs::Source::onnx), {"without naming a source"});
+  CHECK(std::ranges::count(weights.values(), 0.0F) == std::ssize(weights.values()));
+}
+
+TEST_CASE("a bad value in the last tensor undoes what was read before it") {
+  cs::SavedTensors tensors;
+  cs::Metadata metadata;
+  REQUIRE(cs::read_safetensors(stored_weights, tensors, &metadata));
+  std::vector<float> values = io_test::floats_of(tensors["fc.weight"]);
+  values[700] = std::nanf("");
+  REQUIRE(cs::from_values(values, tensors["fc.weight"]));
+  const ScratchFile file("");
+  REQUIRE(cs::write_safetensors(file.path(), tensors, metadata));
+
+  for (const float before : {0.0F, -0.0F, 2.0F}) {
+    cs::Weights<Stored> weights;
+    std::ranges::fill(weights.values(), before);
+    check_error(cs::load_weights(weights, file.path()), {"\"fc.weight\"", "not finite", "index 700"});
+    CHECK(std::ranges::all_of(
+        weights.values(), [&](float value) { return value == before && std::signbit(value) == std::signbit(before); }));
+  }
+}
+
+TEST_CASE("a file that is cut short during a load is refused") {
+  const ScratchFile file("");
+  cs::SavedTensors tensors;
+  cs::Metadata metadata;
+  REQUIRE(cs::read_safetensors(stored_weights, tensors, &metadata));
+  tensors["a_spacer"] = {"F32", {1 << 18}, std::vector<std::byte>(1 << 20)};  // Puts the rest beyond stdio's buffer.
+  REQUIRE(cs::write_safetensors(file.path(), tensors, metadata));
+  const auto cut_short = [&](const std::string& name) {
+    std::ofstream(file.path()).close();
+    return name;
+  };
+  cs::Weights<Stored> weights;
+  check_error(cs::load_weights(weights, file.path(), cs::Source::constshape, {.rename = cut_short}),
+              {file.path(), "became shorter"});
   CHECK(std::ranges::count(weights.values(), 0.0F) == std::ssize(weights.values()));
 }
 

@@ -15,6 +15,7 @@
 #endif
 
 #include <constshape/io/read_into.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/status.hpp>
 
 namespace constshape::detail {
@@ -41,7 +42,7 @@ class ByteSink {
       file_ = std::fopen(path_.c_str(), "wb");
     } else {
       for (int attempt = 0; !file_ && (attempt == 0 || errno == EEXIST); ++attempt)
-        file_ = std::fopen((draft_ = path_ + ".part" + std::to_string(attempt)).c_str(), "wbx");
+        file_ = std::fopen((draft_ = compose({path_, ".part", attempt})).c_str(), "wbx");
     }
     if (!file_) {
       fail("cannot create the file");
@@ -64,17 +65,22 @@ class ByteSink {
 
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
 
-  Status finish() {
+  /// Ends the writing, but leaves the file to take its name at `finish`.
+  Status close() {
     if (file_ != nullptr && std::fclose(std::exchange(file_, nullptr)) != 0) fail("cannot write the file");
-    if (status_ && !draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail("cannot replace the file");
+    return status_;
+  }
+
+  Status finish() {
+    if (close() && !draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail("cannot replace the file");
     if (status_) draft_.clear();
     return status_;
   }
 
  private:
-  void fail(const std::string& action) {
+  void fail(std::string_view action) {
     const int code = errno;
-    if (status_) status_ = failure_in(path_, Status::error(action + ": " + std::generic_category().message(code)));
+    if (status_) status_ = failure_in(path_, failure({action, ": ", std::generic_category().message(code)}));
   }
 
   std::string path_;

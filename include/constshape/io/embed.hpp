@@ -5,6 +5,7 @@
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/io/byte_sink.hpp>
 #include <constshape/weights/embedding.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/weights.hpp>
 
 #include <bit>
@@ -59,7 +60,7 @@ void write_array(ByteSink& sink, std::string_view type, std::string_view name, c
 
 inline Status write_embedded(const StoredWeights& weights, const std::string& path, std::string_view name) {
   if (!is_qualified_name(name))
-    return Status::error(printable_name(name) + " cannot name the weights; give a C++ name such as model::weights");
+    return failure({printable_name(name), " cannot name the weights; give a C++ name such as model::weights"});
   const Embedding data(weights);
   if (!data.status) return data.status;
   const std::size_t cut = name.rfind("::");

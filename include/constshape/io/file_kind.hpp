@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/status.hpp>
 
 namespace constshape::detail {
@@ -86,8 +87,7 @@ inline Status check_file_kind(std::string_view opening, const FileKind& wanted) 
   if (opening.empty()) return Status::error("the file is empty; save, copy or download it again");
   const FileKind found = recognise_file(opening);
   if (found == wanted || found == unknown_file) return {};
-  return Status::error("this is " + std::string(found.name) + ", not " + std::string(wanted.name) + "; " +
-                       std::string(found.advice));
+  return failure({"this is ", found.name, ", not ", wanted.name, "; ", found.advice});
 }
 
 }  // namespace constshape::detail

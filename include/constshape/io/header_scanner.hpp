@@ -11,6 +11,7 @@
 
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/io/limits.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/status.hpp>
 
 namespace constshape::detail {
@@ -33,14 +34,14 @@ class HeaderScanner {
     rest_ = {};
   }
 
-  void fail(const std::string& cause) {
-    stop(context_ + cause + " at byte " + std::to_string(size_ - rest_.size()) + " of the header");
+  void fail(std::string_view cause) {
+    stop(compose({context_, cause, " at byte ", size_ - rest_.size(), " of the header"}));
   }
 
-  void fail_expecting(const std::string& wanted) {
+  void fail_expecting(std::string_view wanted) {
     constexpr std::size_t excerpt_bytes = 16;
-    const std::string found = rest_.empty() ? "nothing more" : '`' + printable(rest_, excerpt_bytes) + '`';
-    fail("expected " + wanted + " but found " + found);
+    const std::string found = rest_.empty() ? "nothing more" : compose({"`", printable(rest_, excerpt_bytes), "`"});
+    fail(compose({"expected ", wanted, " but found ", found}));
   }
 
   /// The text that has not been consumed.
@@ -71,7 +72,7 @@ class HeaderScanner {
   bool accept(std::string_view token) { return next_is(token) && take(token); }
 
   void expect(std::string_view token) {
-    if (!accept(token)) fail_expecting('`' + std::string(token) + '`');
+    if (!accept(token)) fail_expecting(compose({"`", token, "`"}));
   }
 
   void expect_end() {
@@ -85,8 +86,8 @@ class HeaderScanner {
     const std::string_view number = rest_.substr(0, rest_.find_first_not_of("0123456789+-.eE"));
     std::int64_t value = 0;
     if (std::from_chars(number.data(), number.data() + number.size(), value).ec == std::errc::result_out_of_range) {
-      fail("the number " + printable(number, shown_name_bytes) + " is too large");
-    } else if (number != std::to_string(value)) {
+      fail(compose({"the number ", printable(number, shown_name_bytes), " is too large"}));
+    } else if (number != compose({value})) {
       fail_expecting("a whole number");
     } else {
       advance(number.size());
@@ -97,19 +98,19 @@ class HeaderScanner {
   /// Reads one more extent of a shape.
   void extend(std::vector<std::int64_t>& shape) {
     if (shape.size() == file_limits::rank) {
-      fail("the shape has more than " + std::to_string(file_limits::rank) + " dimensions");
+      fail(compose({"the shape has more than ", file_limits::rank, " dimensions"}));
     }
     shape.push_back(integer());
   }
 
   /// Notes that an object has `key`, which it may have only once.
   void note_key(std::string_view key, bool& seen) {
-    if (seen) fail("the key " + printable_name(key) + " appears twice");
+    if (seen) fail(compose({"the key ", printable_name(key), " appears twice"}));
     seen = true;
   }
 
   void require_key(std::string_view key, bool seen) {
-    if (!seen) fail("the key " + printable_name(key) + " is missing from the object that ends");
+    if (!seen) fail(compose({"the key ", printable_name(key), " is missing from the object that ends"}));
   }
 
  private:

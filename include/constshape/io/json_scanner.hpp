@@ -9,6 +9,7 @@
 #include <constshape/diagnostics/utf8.hpp>
 #include <constshape/io/header_scanner.hpp>
 #include <constshape/io/limits.hpp>
+#include <constshape/weights/failure.hpp>
 
 namespace constshape::detail {
 
@@ -117,7 +118,7 @@ class JsonScanner : public HeaderScanner {
       return false;
     }
     if (closers.size() == file_limits::json_depth) {
-      fail("the JSON is nested more than " + std::to_string(file_limits::json_depth) + " levels deep");
+      fail(compose({"the JSON is nested more than ", file_limits::json_depth, " levels deep"}));
       return false;
     }
     const std::string_view closer = next_is("[") ? "]" : "}";

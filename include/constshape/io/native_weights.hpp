@@ -10,6 +10,7 @@
 
 #include <constshape/graph/node.hpp>
 #include <constshape/io/write_safetensors.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/int8_saved.hpp>
 #include <constshape/weights/parameters.hpp>
 #include <constshape/weights/saved_values.hpp>
@@ -22,7 +23,7 @@ inline constexpr std::string_view native_version = "1";
 
 /// Where the channels are in the images that are flattened or reshaped, since later weights depend on it:
 /// "channels_first", "channels_last", "both" or "none".
-inline std::string flattened_layouts(const GraphView& graph) {
+inline const char* flattened_layouts(const GraphView& graph) {
   bool first = false;
   bool last = false;
   for (int id = 0; id < graph.size(); ++id) {
@@ -39,7 +40,7 @@ inline std::string flattened_layouts(const GraphView& graph) {
 inline Status check_metadata(const Metadata& metadata, Source source, const GraphView& graph) {
   const auto value = [&](std::string_view key) {
     const auto found = metadata.find(key);
-    return found == metadata.end() ? std::string() : found->second;
+    return found == metadata.end() ? std::string_view() : std::string_view(found->second);
   };
   const bool native = value("format") == native_format;
   if (source != Source::constshape)
@@ -47,14 +48,14 @@ inline Status check_metadata(const Metadata& metadata, Source source, const Grap
   if (!native)
     return Status::error("constshape did not write this file; name the framework that did, such as Source::pytorch");
   if (value("format_version") != native_version)
-    return Status::error("the file's format version is " + printable_name(value("format_version")) +
-                         ", and this release of constshape reads up to " + std::string(native_version) +
-                         "; use a newer release, or import the model again");
-  const std::string theirs = value("flattened");
-  const std::string ours = flattened_layouts(graph);
+    return failure({"the file's format version is ", printable_name(value("format_version")),
+                    ", and this release of constshape reads up to ", native_version,
+                    "; use a newer release, or import the model again"});
+  const std::string_view theirs = value("flattened");
+  const std::string_view ours = flattened_layouts(graph);
   if (!theirs.starts_with("channels") || ours == "none" || ours == theirs) return {};
-  return Status::error("the weights are for a network that flattens " + printable(theirs, shown_name_bytes) +
-                       " images, and this one flattens the other layout; call to_layout before the flatten");
+  return failure({"the weights are for a network that flattens ", printable(theirs, shown_name_bytes),
+                  " images, and this one flattens the other layout; call to_layout before the flatten"});
 }
 
 /// Writes the float layers one tensor at a time: `values(id, role)` gives it as a vector. Then come those of `int8`.
@@ -68,11 +69,8 @@ Status write_native_weights(const GraphView& graph, const std::string& path, con
   };
   std::vector<SafetensorsEntry> entries;
   for_each_tensor([&](int id, Role role) {
-    const ShapeValue shape = parameter_shape(graph[id], role);
-    append_entry(entries,
-                 {std::string(graph.name(graph[id])) + suffixes(Source::constshape, graph[id], role)[0], "F32",
-                  std::vector(shape.extents().begin(), shape.extents().end())},
-                 static_cast<std::size_t>(shape.size()) * sizeof(float));
+    append_entry(entries, {native_name(graph, graph[id], role), "F32", native_shape(graph[id], role)},
+                 static_cast<std::size_t>(count_of(graph[id], role)) * sizeof(float));
   });
   const auto for_each_int8 = [&](const auto& visit) {  // Bytes come last, so that every tensor is aligned.
     for (const bool bytes : {false, true})

@@ -15,6 +15,7 @@
 #include <constshape/io/limits.hpp>
 #include <constshape/io/npy_header.hpp>
 #include <constshape/io/read_into.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/status.hpp>
 
@@ -31,8 +32,7 @@ inline Status read_npy_header(ByteSource& source, NpyHeader& header) {
   const auto major = std::to_integer<int>(bytes[npy_magic.size()]);
   const auto minor = std::to_integer<int>(bytes[npy_magic.size() + 1]);
   if (major < 1 || major > 3 || minor != 0) {
-    return Status::error("the npy version is " + std::to_string(major) + '.' + std::to_string(minor) +
-                         ", and only 1.0, 2.0 and 3.0 can be read");
+    return failure({"the npy version is ", major, ".", minor, ", and only 1.0, 2.0 and 3.0 can be read"});
   }
 
   if (Status status = source.read(major == 1 ? 2 : 4, "the header's length", bytes); !status) return status;
@@ -81,12 +81,12 @@ inline Status parse_npy(ByteSource& source, SavedTensor& tensor) {
   NpyHeader header;
   if (Status status = read_npy_header(source, header); !status) return status;
 
-  const std::string title = "the array (" + header.type + ", " + shape_text(header.shape) + ")";
+  const std::string title = compose({"the array (", header.type, ", ", shape_text(header.shape), ")"});
   const auto size = checked_size(header.shape, static_cast<std::int64_t>(header.element_size));
-  if (!size) return Status::error(title + " has a shape that is negative or too large");
+  if (!size) return failure({title, " has a shape that is negative or too large"});
   if (*size < source.remaining()) {
-    return Status::error(title + " needs " + std::to_string(*size) + " bytes, but " +
-                         std::to_string(source.remaining()) + " follow the header; save one array to each file");
+    return failure({title, " needs ", *size, " bytes, but ", source.remaining(),
+                    " follow the header; save one array to each file"});
   }
   tensor = {header.type, header.shape, {}};
   if (Status status = source.read(*size, title, tensor.bytes); !status) return status;

@@ -8,6 +8,7 @@
 
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/io/header_scanner.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/status.hpp>
 
 // An npy header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
@@ -59,7 +60,7 @@ inline constexpr NpySpelling npy_spellings[] = {
 /// Reads a dtype such as "<f4": a byte order, a kind and a size in bytes.
 inline Status decode_npy_dtype(std::string_view dtype, NpyHeader& header) {
   const std::string_view code = dtype.substr(dtype.find_first_of("<>|=") == 0 ? 1 : 0);
-  const auto fault = [&](const char* cause) { return Status::error("the dtype " + printable_name(dtype) + cause); };
+  const auto fault = [&](const char* cause) { return failure({"the dtype ", printable_name(dtype), cause}); };
   if (code.starts_with('O')) return fault(" means pickled Python objects; convert the array with astype('float32')");
 
   for (const NpySpelling& spelling : npy_spellings) {
@@ -94,7 +95,7 @@ inline Status parse_npy_header(std::string_view text, NpyHeader& header) {
       scanner.note_key(key, has_shape);
       scan_python_shape(scanner, header.shape);
     } else {
-      scanner.fail("the key " + printable_name(key) + " is unknown");
+      scanner.fail(compose({"the key ", printable_name(key), " is unknown"}));
     }
     if (!scanner.next_is("}")) scanner.expect(",");
   }

@@ -9,6 +9,7 @@
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/io/byte_source.hpp>
 #include <constshape/io/limits.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/status.hpp>
 
 // What every reader promises: a failure says where the bytes came from, and leaves the destination as it was.
@@ -18,7 +19,7 @@ template <class Result>
 using FileParser = Status (&)(ByteSource&, Result&);
 
 inline Status failure_in(std::string_view origin, const Status& cause) {
-  return Status::error(printable(origin, shown_path_bytes) + ": " + cause.message());
+  return failure({printable(origin, shown_path_bytes), ": ", cause.message()});
 }
 
 template <class Result>

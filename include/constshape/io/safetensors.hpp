@@ -14,6 +14,7 @@
 #include <constshape/io/limits.hpp>
 #include <constshape/io/read_into.hpp>
 #include <constshape/io/safetensors_header.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/status.hpp>
 
@@ -24,6 +25,13 @@ namespace detail {
 struct SafetensorsFile {
   SavedTensors tensors;
   Metadata metadata;
+  std::vector<SafetensorsEntry> entries;
+  std::size_t data_start = 0;
+  ByteSource source;  ///< Only if the tensors' bytes are still to be read.
+
+  std::size_t position_of(const SafetensorsEntry& entry) const {
+    return data_start + static_cast<std::size_t>(entry.begin);
+  }
 };
 
 inline Status read_safetensors_header(ByteSource& source, std::vector<SafetensorsEntry>& entries, Metadata& metadata) {
@@ -38,50 +46,64 @@ inline Status read_safetensors_header(ByteSource& source, std::vector<Safetensor
 inline Status declare_tensors(std::span<const SafetensorsEntry> entries, SavedTensors& tensors) {
   for (const SafetensorsEntry& entry : entries) {
     if (!tensors.try_emplace(entry.name, SavedTensor{entry.type, entry.shape, {}}).second) {
-      return Status::error("tensor " + printable_name(entry.name) + " appears twice in the header");
+      return failure({"tensor ", printable_name(entry.name), " appears twice in the header"});
     }
   }
   return {};
 }
 
-/// Checks that the sorted entries cover the data exactly once, so that together they need no more memory than it does.
+/// Checks that the entries cover the data exactly once, so that together they need no more memory than it does.
 inline Status check_data_coverage(std::span<const SafetensorsEntry> entries, std::size_t data_size) {
+  std::vector<const SafetensorsEntry*> sorted(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) sorted[i] = &entries[i];
+  std::sort(sorted.begin(), sorted.end(), [](const SafetensorsEntry* a, const SafetensorsEntry* b) {
+    return a->begin != b->begin ? a->begin < b->begin : a->end < b->end;
+  });
   const SafetensorsEntry* previous = nullptr;
   std::int64_t covered = 0;
-  for (const SafetensorsEntry& entry : entries) {
-    const auto placed = [&] { return entry.title() + " at " + entry.offsets(); };
+  for (const SafetensorsEntry* next : sorted) {
+    const SafetensorsEntry& entry = *next;
+    const auto placed = [&] { return compose({entry.title(), " at ", entry.offsets()}); };
     if (std::cmp_greater(entry.end, data_size)) {
-      return truncated_file(placed() + " runs past the end of the " + std::to_string(data_size) + " bytes of data");
+      return truncated_file(compose({placed(), " runs past the end of the ", data_size, " bytes of data"}));
     }
     if (previous && entry.begin < covered) {
-      return Status::error(placed() + " overlaps " + previous->title() + " at " + previous->offsets());
+      return failure({placed(), " overlaps ", previous->title(), " at ", previous->offsets()});
     }
     if (entry.begin > covered) {
-      return Status::error(placed() + " follows a hole of " + std::to_string(entry.begin - covered) +
-                           " bytes that belong to no tensor");
+      return failure({placed(), " follows a hole of ", entry.begin - covered, " bytes that belong to no tensor"});
     }
     previous = &entry;
     covered = entry.end;
   }
   const std::size_t surplus = data_size - static_cast<std::size_t>(covered);
-  if (surplus != 0) return Status::error("the last " + std::to_string(surplus) + " bytes belong to no tensor");
+  if (surplus != 0) return failure({"the last ", surplus, " bytes belong to no tensor"});
   return {};
 }
 
-inline Status parse_safetensors(ByteSource& source, SafetensorsFile& file) {
+/// Checks the whole file, but reads only its header.
+inline Status index_safetensors(ByteSource& source, SafetensorsFile& file) {
   if (Status status = check_file_kind(source.opening(), safetensors_file); !status) return status;
-  std::vector<SafetensorsEntry> entries;
-  if (Status status = read_safetensors_header(source, entries, file.metadata); !status) return status;
-  if (Status status = declare_tensors(entries, file.tensors); !status) return status;
+  if (Status status = read_safetensors_header(source, file.entries, file.metadata); !status) return status;
+  if (Status status = declare_tensors(file.entries, file.tensors); !status) return status;
+  file.data_start = source.position();
+  return check_data_coverage(file.entries, source.remaining());
+}
 
-  std::sort(entries.begin(), entries.end(), [](const SafetensorsEntry& a, const SafetensorsEntry& b) {
-    return std::pair(a.begin, a.end) < std::pair(b.begin, b.end);
-  });
-  if (Status status = check_data_coverage(entries, source.remaining()); !status) return status;
+/// Leaves the tensors' bytes in the file, which stays open.
+inline Status open_safetensors(ByteSource& source, SafetensorsFile& file) {
+  Status status = index_safetensors(source, file);
+  file.source = std::move(source);
+  return status;
+}
 
-  for (const SafetensorsEntry& entry : entries) {
-    const auto size = static_cast<std::uint64_t>(entry.end - entry.begin);
-    if (Status status = source.read(size, entry.title(), file.tensors[entry.name].bytes); !status) return status;
+inline Status parse_safetensors(ByteSource& source, SafetensorsFile& file) {
+  if (Status status = index_safetensors(source, file); !status) return status;
+  for (const SafetensorsEntry& entry : file.entries) {
+    std::vector<std::byte>& bytes = file.tensors[entry.name].bytes;
+    const std::string title = entry.title();
+    if (Status status = allocate_bytes(entry.byte_count(), title, bytes); !status) return status;
+    if (Status status = source.read_at(file.position_of(entry), title, bytes); !status) return status;
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,6 +8,7 @@
 
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/io/json_scanner.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/status.hpp>
 
@@ -38,8 +40,11 @@ struct SafetensorsEntry {
   std::int64_t begin = 0;
   std::int64_t end = 0;
 
-  std::string title() const { return "tensor " + printable_name(name) + " (" + type + ", " + shape_text(shape) + ")"; }
-  std::string offsets() const { return "data_offsets [" + std::to_string(begin) + ", " + std::to_string(end) + "]"; }
+  std::size_t byte_count() const { return static_cast<std::size_t>(end - begin); }
+  std::string title() const {
+    return compose({"tensor ", printable_name(name), " (", type, ", ", shape_text(shape), ")"});
+  }
+  std::string offsets() const { return compose({"data_offsets [", begin, ", ", end, "]"}); }
 };
 
 inline void scan_safetensors_entry(JsonScanner& json, SafetensorsEntry& entry) {
@@ -77,7 +82,7 @@ inline void scan_safetensors_metadata(JsonScanner& json, Metadata& metadata) {
       return;
     }
     json.skip_value();
-    json.fail("__metadata__ may hold only strings, but " + printable_name(key) + " has another value");
+    json.fail(compose({"__metadata__ may hold only strings, but ", printable_name(key), " has another value"}));
   });
 }
 
@@ -85,19 +90,17 @@ inline void scan_safetensors_metadata(JsonScanner& json, Metadata& metadata) {
 inline Status check_safetensors_entry(const SafetensorsEntry& entry) {
   const int element_bits = safetensors_element_bits(entry.type);
   if (element_bits == 0) {
-    return Status::error("tensor " + printable_name(entry.name) + " has the unknown dtype " +
-                         printable_name(entry.type));
+    return failure({"tensor ", printable_name(entry.name), " has the unknown dtype ", printable_name(entry.type)});
   }
-  const auto fault = [&](const std::string& cause) { return Status::error(entry.title() + ' ' + cause); };
+  const auto fault = [&](std::string_view cause) { return failure({entry.title(), " ", cause}); };
   const auto bits = checked_size(entry.shape, element_bits);
   if (!bits) return fault("has a shape that is negative or too large");
   if (*bits % 8 != 0) return fault("does not fill a whole number of bytes");
-  if (entry.begin < 0 || entry.end < 0) return fault("has negative " + entry.offsets());
-  if (entry.end < entry.begin) return fault("has reversed " + entry.offsets());
+  if (entry.begin < 0 || entry.end < 0) return fault(compose({"has negative ", entry.offsets()}));
+  if (entry.end < entry.begin) return fault(compose({"has reversed ", entry.offsets()}));
   const auto spanned = static_cast<std::uint64_t>(entry.end - entry.begin);
   if (spanned != *bits / 8) {
-    return fault("needs " + std::to_string(*bits / 8) + " bytes, but its " + entry.offsets() + " span " +
-                 std::to_string(spanned));
+    return fault(compose({"needs ", *bits / 8, " bytes, but its ", entry.offsets(), " span ", spanned}));
   }
   return {};
 }
@@ -115,7 +118,7 @@ inline Status parse_safetensors_header(std::string_view text, std::vector<Safete
     }
     SafetensorsEntry& entry = entries.emplace_back();
     entry.name = name;
-    json.set_context("tensor " + printable_name(name) + ": ");
+    json.set_context(compose({"tensor ", printable_name(name), ": "}));
     scan_safetensors_entry(json, entry);
     json.set_context("");
     if (const Status status = check_safetensors_entry(entry); !status) json.stop(status.message());

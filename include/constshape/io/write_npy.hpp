@@ -8,6 +8,7 @@
 #include <constshape/io/file_kind.hpp>
 #include <constshape/io/limits.hpp>
 #include <constshape/io/npy_header.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/status.hpp>
 
@@ -19,18 +20,18 @@ inline Status make_npy_header(const SavedTensor& tensor, std::string& header) {
   std::string_view dtype;
   for (const NpySpelling& spelling : npy_spellings)
     if (spelling.safetensors == tensor.type) dtype = spelling.numpy;
-  if (dtype.empty()) return Status::error("NumPy has no type for " + printable_name(tensor.type));
+  if (dtype.empty()) return failure({"NumPy has no type for ", printable_name(tensor.type)});
   if (tensor.shape.size() > file_limits::rank) return Status::error("the array has too many dimensions");
   if (const Status status = check_byte_count(tensor, dtype.back() - '0'); !status)
-    return Status::error("the array " + status.message());
+    return failure({"the array ", status.message()});
 
-  std::string text = "{'descr': '" + ((dtype.back() == '1' ? "|" : "<") + std::string(dtype)) +
-                     "', 'fortran_order': False, 'shape': (";
-  for (const std::int64_t extent : tensor.shape) text += (text.back() == '(' ? "" : ", ") + std::to_string(extent);
+  std::string text =
+      compose({"{'descr': '", dtype.back() == '1' ? "|" : "<", dtype, "', 'fortran_order': False, 'shape': ("});
+  for (const std::int64_t extent : tensor.shape) text += compose({text.back() == '(' ? "" : ", ", extent});
   text += tensor.shape.size() == 1 ? ",), }" : "), }";
   constexpr std::size_t before_text = npy_magic.size() + 4;
   text.append(63 - (before_text + text.size()) % 64, ' ') += '\n';
-  header = std::string(npy_magic) + little_endian(1, 2) + little_endian(text.size(), 2) + text;
+  header = compose({npy_magic, little_endian(1, 2), little_endian(text.size(), 2), text});
   return {};
 }
 

@@ -9,6 +9,7 @@
 #include <constshape/io/byte_sink.hpp>
 #include <constshape/io/json_string.hpp>
 #include <constshape/io/safetensors_header.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/status.hpp>
 
@@ -29,15 +30,15 @@ inline Status write_safetensors_header(ByteSink& sink, std::span<const Safetenso
   for (const auto& [key, value] : metadata) {
     const auto quoted_key = exact_json_string(key);
     const auto quoted_value = exact_json_string(value);
-    if (!quoted_key || !quoted_value) return Status::error("the metadata " + printable_name(key) + " is not UTF-8");
+    if (!quoted_key || !quoted_value) return failure({"the metadata ", printable_name(key), " is not UTF-8"});
     json += (json.back() == '{' ? "" : ",") + *quoted_key + ':' + *quoted_value;
   }
   json += '}';
   for (const SafetensorsEntry& entry : entries) {
     const auto name = exact_json_string(entry.name);
     if (!name || entry.name == "__metadata__")
-      return Status::error("the name of " + entry.title() + " is reserved or is not UTF-8");
-    if (entry.shape.size() > file_limits::rank) return Status::error(entry.title() + " has too many dimensions");
+      return failure({"the name of ", entry.title(), " is reserved or is not UTF-8"});
+    if (entry.shape.size() > file_limits::rank) return failure({entry.title(), " has too many dimensions"});
     if (Status status = check_safetensors_entry(entry); !status) return status;
     json += ',' + *name + R"(:{"dtype":")" + entry.type + R"(","shape":[)";
     for (const std::int64_t extent : entry.shape) json += (json.back() == '[' ? "" : ",") + std::to_string(extent);

@@ -5,6 +5,7 @@
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/plan/int8_data.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/status.hpp>
 #include <constshape/weights/stored.hpp>
 
@@ -17,14 +18,10 @@ namespace constshape::detail {
 
 inline Status refuse_layer(const GraphView& graph, int id, const std::string& why) {
   const Node& node = graph[id];
-  std::string title = node.sort;
-  if (node.op == Op::input)
-    title += " " + std::to_string(id);
-  else if (node.name.count > 0)
-    title += " " + printable_name(graph.name(node));
-  else if (node.where.line > 0)
-    title += " (" + std::string(file_name(node.where.file)) + ":" + std::to_string(node.where.line) + ")";
-  return Status::error(title + ": " + why);
+  if (node.op == Op::input) return failure({node.sort, " ", id, ": ", why});
+  if (node.name.count > 0) return failure({node.sort, " ", printable_name(graph.name(node)), ": ", why});
+  if (node.where.line == 0) return failure({node.sort, ": ", why});
+  return failure({node.sort, " (", file_name(node.where.file), ":", node.where.line, "): ", why});
 }
 
 /// With enough digits to tell any two floats apart.
@@ -34,15 +31,15 @@ inline std::string real_text(double value) {
 }
 
 inline std::string quantization_text(Quantization quantization) {
-  return "scale " + real_text(double{quantization.scale}) + " and zero point " +
-         std::to_string(quantization.zero_point);
+  return compose({"scale ", real_text(double{quantization.scale}), " and zero point ", quantization.zero_point});
 }
 
 inline bool is_scale(const float& scale) { return is_finite(scale) && scale > 0; }
 
 inline std::string bad_scale(const std::string& which, float scale, const std::string& how_to_set) {
-  return which + " is " + real_text(double{scale}) + ", and must be finite and above 0" +
-         (is_finite(scale) && scale == 0 ? ". Load the weights, or set it with " + how_to_set : "");
+  const bool unset_yet = is_finite(scale) && scale == 0;
+  return compose({which, " is ", real_text(double{scale}), ", and must be finite and above 0",
+                  unset_yet ? compose({". Load the weights, or set it with ", how_to_set}) : ""});
 }
 
 /// For a node that has its own.
@@ -54,8 +51,8 @@ inline Status check_quantization(const GraphView& graph, int id, Quantization qu
                         bad_scale("its scale", quantization.scale,
                                   graph[id].op == Op::input ? "set_input_quantization" : "set_quantization"));
   if (quantization.zero_point >= INT8_MIN && quantization.zero_point <= INT8_MAX) return {};
-  return refuse_layer(
-      graph, id, "its zero point is " + std::to_string(quantization.zero_point) + ", and must be from -128 to 127");
+  return refuse_layer(graph, id,
+                      compose({"its zero point is ", quantization.zero_point, ", and must be from -128 to 127"}));
 }
 
 /// An input, or a layer of the user's own, needs no scale unless some layer works with it.
@@ -69,15 +66,15 @@ inline Status check_kernel_scales(const StoredWeights& weights, int id) {
   const std::span<const float> scales = weights.tensor<float>(id, Role::weight_scale);
   for (std::size_t filter = 0; filter < scales.size(); ++filter)
     if (!is_scale(scales[filter]))
-      return refuse_layer(
-          graph, id, bad_scale("the scale of filter " + std::to_string(filter), scales[filter], "Role::weight_scale"));
+      return refuse_layer(graph, id,
+                          bad_scale(compose({"the scale of filter ", filter}), scales[filter], "Role::weight_scale"));
   const float ours = weights.quantization(graph.input_of(graph[id])).scale;
   const float owners = weights.quantization(graph.input_of(graph[weights_owner(graph, id)])).scale;
   if (graph[id].biases == 0 || ours == owners) return {};
   return refuse_layer(graph, id,
-                      "its bias counts in steps of the input's scale, which is " + real_text(double{owners}) +
-                          " where it is first used and " + real_text(double{ours}) +
-                          " where it is shared. Give both inputs one scale");
+                      compose({"its bias counts in steps of the input's scale, which is ", real_text(double{owners}),
+                               " where it is first used and ", real_text(double{ours}),
+                               " where it is shared. Give both inputs one scale"}));
 }
 
 inline Status check_joined(const StoredWeights& weights, int id) {
@@ -86,8 +83,8 @@ inline Status check_joined(const StoredWeights& weights, int id) {
   for (int i = 1; i < graph[id].inputs.count; ++i)
     if (const Quantization other = weights.quantization(graph.input_of(graph[id], i)); other != first)
       return refuse_layer(graph, id,
-                          "input 0 has " + quantization_text(first) + ", and input " + std::to_string(i) + " has " +
-                              quantization_text(other) + ". Make them equal, or convert one with quantize");
+                          compose({"input 0 has ", quantization_text(first), ", and input ", i, " has ",
+                                   quantization_text(other), ". Make them equal, or convert one with quantize"}));
   return {};
 }
 

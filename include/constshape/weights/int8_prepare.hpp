@@ -65,8 +65,8 @@ class Int8Preparer {
   }
 
   Status overflow(const std::string& what, std::int64_t size, const std::string& way_out) const {
-    return refuse_layer(
-        graph_, id_, what + " could reach " + std::to_string(size) + " and overflow its 32-bit accumulator" + way_out);
+    return refuse_layer(graph_, id_,
+                        compose({what, " could reach ", size, " and overflow its 32-bit accumulator", way_out}));
   }
 
   /// Writes a multiplier for sums of up to this size.
@@ -74,9 +74,10 @@ class Int8Preparer {
     write({multiplier.fraction, multiplier.shift});
     if (can_scale(multiplier, size)) return {};
     if (size > largest_sum) return overflow(what, size, ". Check the bias, or sum fewer inputs");
-    return overflow(what, size,
-                    " when it is multiplied by " + real_text(std::ldexp(multiplier.fraction, multiplier.shift - 31)) +
-                        ". The output's scale, " + real_text(double{out().scale}) + ", is too small");
+    return overflow(
+        what, size,
+        compose({" when it is multiplied by ", real_text(std::ldexp(multiplier.fraction, multiplier.shift - 31)),
+                 ". The output's scale, ", real_text(double{out().scale}), ", is too small"}));
   }
 
   Status convolution() {

@@ -4,11 +4,13 @@
 // scalars ".scale" and ".zero_point". Those of an input are "input<i>_scale" and "input<i>_zero_point": with no dot,
 // they cannot be a layer's.
 
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/int8_prepare.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/saved_values.hpp>
 #include <constshape/weights/source.hpp>
 #include <constshape/weights/stored.hpp>
+#include <constshape/weights/tensor_reader.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -20,21 +22,14 @@
 
 namespace constshape::detail {
 
-template <class T>
-inline constexpr const char* saved_type = std::is_same_v<T, float> ? "F32" : (sizeof(T) == 1 ? "I8" : "I32");
-
 /// Calls `visit(name, shape, values)` for each tensor of an int8 node, where `values` is a span that it may change.
 template <class Stored, class Visit>
 void visit_int8_tensors(Stored& weights, int id, Quantization& quantization, const Visit& visit) {
   const GraphView& graph = weights.graph();
   const Node& node = graph[id];
-  const std::string stem =
-      node.op == Op::input ? "input" + std::to_string(id) + "_" : std::string(graph.name(node)) + ".";
+  const std::string stem = node.op == Op::input ? compose({"input", id, "_"}) : compose({graph.name(node), "."});
   const auto visit_role = [&](Role role, auto values) {
-    if (values.empty()) return;
-    const ShapeValue shape = parameter_shape(node, role);
-    visit(stem + std::string(role_names[static_cast<int>(role)]),
-          std::vector(shape.extents().begin(), shape.extents().end()), values);
+    if (!values.empty()) visit(native_name(graph, node, role), native_shape(node, role), values);
   };
   visit_role(Role::weight, weights.template tensor<std::int8_t>(id, Role::weight));
   visit_role(Role::bias, weights.template tensor<std::int32_t>(id, Role::bias));
@@ -65,24 +60,22 @@ inline SavedTensors saved_int8(const StoredWeights& weights) {
 
 /// The message reads on from the tensor's name.
 template <class T>
-Status read_int8_tensor(const SavedTensor& saved, const std::vector<std::int64_t>& shape, std::span<T> into) {
+Status read_int8_tensor(TensorReader& file, const TensorReader::Entry& entry, const std::vector<std::int64_t>& shape,
+                        std::span<T> into) {
+  const SavedTensor& saved = entry.second;
   if (sizeof(T) == 1 && saved.type != saved_type<T>)
-    return Status::error("holds " + printable_name(saved.type) +
-                         " values, and the layer is int8. Only I8 is supported");
+    return failure({"holds ", printable_name(saved.type), " values, and the layer is int8. Only I8 is supported"});
   // One scale may stand for those of all filters.
   const bool one_value = without_ones(saved.shape).empty() && (std::is_same_v<T, float> || shape.empty());
   if (saved.shape != shape && !one_value)
-    return Status::error("is " + shape_text(saved.shape) + " in the file, and the network needs " + shape_text(shape));
-  std::vector<T> values;
-  if (Status status = to_values(saved, values); !status) return status;
-  values.resize(into.size(), T{values[0]});
-  std::copy(values.begin(), values.end(), into.begin());
+    return failure({"is ", shape_text(saved.shape), " in the file, and the network needs ", shape_text(shape)});
+  if (Status status = file.read(entry, one_value ? into.first(1) : into); !status) return status;
+  if (one_value) std::fill(into.begin() + 1, into.end(), into[0]);
   return {};
 }
 
-/// Reads and checks the int8 layers, and strikes the tensors that it takes from `unused`.
-inline Status load_int8(StoredWeights& weights, const SavedTensors& file, const SourceOptions& options,
-                        std::vector<std::string>& unused) {
+/// Reads and checks the int8 layers.
+inline Status load_int8(StoredWeights& weights, TensorReader& file) {
   const GraphView& graph = weights.graph();
   for (int id = 0; id < graph.size(); ++id) {
     if (!has_int8_tensors(graph, graph[id])) continue;
@@ -91,15 +84,14 @@ inline Status load_int8(StoredWeights& weights, const SavedTensors& file, const 
     Status status;
     int found = 0;
     visit_int8_tensors(weights, id, quantization, [&](const std::string& ours, const auto& shape, auto values) {
-      const std::string name = renamed(ours, options);
-      const auto entry = file.find(name);
-      found += entry == file.end() ? 0 : 1;
+      const TensorReader::Entry* entry = file.find(ours);
+      found += entry == nullptr ? 0 : 1;
       if (!status) return;
-      if (entry == file.end())
-        status = Status::error("the file has no tensor " + printable_name(name) + " (" + shape_text(shape) + ")");
-      else if (const Status read = read_int8_tensor(entry->second, shape, values); !read)
-        status = Status::error("tensor " + printable_name(name) + " " + read.message());
-      std::erase(unused, name);
+      if (entry == nullptr)
+        status =
+            failure({"the file has no tensor ", printable_name(file.saved_name(ours)), " (", shape_text(shape), ")"});
+      else if (const Status read = read_int8_tensor(file, *entry, shape, values); !read)
+        status = failure({"tensor ", printable_name(entry->first), " ", read.message()});
     });
     if (found == 0 && int8_form(graph, graph[id]) == Int8Form::given) continue;  // As `is_left_unset` allows.
     if (!status) return refuse_layer(graph, id, status.message());

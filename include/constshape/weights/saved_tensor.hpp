@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/status.hpp>
 
 namespace constshape {
@@ -33,8 +34,8 @@ namespace detail {
 /// "3x3x16x32", or "a scalar".
 inline std::string shape_text(std::span<const std::int64_t> shape) {
   if (shape.empty()) return "a scalar";
-  std::string text = std::to_string(shape.front());
-  for (const std::int64_t extent : shape.subspan(1)) text += 'x' + std::to_string(extent);
+  std::string text;
+  for (const std::int64_t extent : shape) text += compose({text.empty() ? "" : "x", extent});
   return text;
 }
 
@@ -84,10 +85,10 @@ inline float from_f64(std::uint64_t bits) { return static_cast<float>(std::bit_c
 
 inline Status check_byte_count(const SavedTensor& tensor, std::int64_t element_size) {
   const auto size = checked_size(tensor.shape, element_size);
-  if (!size) return Status::error("has the shape " + shape_text(tensor.shape) + ", which is negative or too large");
+  if (!size) return failure({"has the shape ", shape_text(tensor.shape), ", which is negative or too large"});
   if (*size != tensor.bytes.size()) {
-    return Status::error("holds " + std::to_string(tensor.bytes.size()) + " bytes, but its type and shape (" +
-                         tensor.type + ", " + shape_text(tensor.shape) + ") need " + std::to_string(*size));
+    return failure({"holds ", tensor.bytes.size(), " bytes, but its type and shape (", tensor.type, ", ",
+                    shape_text(tensor.shape), ") need ", *size});
   }
   return {};
 }
@@ -114,9 +115,9 @@ inline Status to_floats(const SavedTensor& tensor, std::vector<float>& values) {
   if (type == "F64") return detail::decode_floats<std::uint64_t, detail::from_f64>(tensor, values);
   if (type.empty()) return Status::error("has no type; set it to F32, F16, BF16 or F64");
   if (type == "BOOL" || type.starts_with('I') || type.starts_with('U')) {
-    return Status::error("holds " + type + " values, not floating-point ones");
+    return detail::failure({"holds ", type, " values, not floating-point ones"});
   }
-  return Status::error("holds " + type + " values, which cannot be converted; save it as F32, F16, BF16 or F64");
+  return detail::failure({"holds ", type, " values, which cannot be converted; save it as F32, F16, BF16 or F64"});
 }
 
 }  // namespace constshape

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <constshape/diagnostics/printable.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/status.hpp>
 
@@ -46,8 +47,7 @@ bool visit_integer_type(std::string_view type, const Visit& visit) {
 template <class To, class From>
 Status check_range(From value, std::size_t index) {
   if (std::in_range<To>(value)) return {};
-  return Status::error("holds " + std::to_string(value) + " at index " + std::to_string(index) +
-                       ", which does not fit in " + std::to_string(8 * sizeof(To)) + " bits");
+  return failure({"holds ", value, " at index ", index, ", which does not fit in ", 8 * sizeof(To), " bits"});
 }
 
 template <class T, class Encode>
@@ -72,7 +72,7 @@ inline std::vector<std::byte> f32_bytes(const std::vector<float>& values) {
 
 inline Status replace_bytes(SavedTensor& tensor, std::size_t count, std::vector<std::byte> bytes) {
   if (checked_size(tensor.shape, 1) != count)
-    return Status::error("is " + shape_text(tensor.shape) + ", and is given " + std::to_string(count) + " values");
+    return failure({"is ", shape_text(tensor.shape), ", and is given ", count, " values"});
   tensor.bytes = std::move(bytes);
   return {};
 }
@@ -86,7 +86,7 @@ inline Status to_values(const SavedTensor& tensor, std::vector<float>& values) {
 /// Replaces `values` with those of a tensor of any integer type, if each of them fits.
 template <std::integral T>
 Status to_values(const SavedTensor& tensor, std::vector<T>& values) {
-  Status status = Status::error("holds " + detail::printable_name(tensor.type) + " values, not integers");
+  Status status = detail::failure({"holds ", detail::printable_name(tensor.type), " values, not integers"});
   std::vector<T> read;
   detail::visit_integer_type(tensor.type, [&]<class Saved>(Saved /*example*/) {
     status = detail::check_byte_count(tensor, sizeof(Saved));
@@ -106,7 +106,7 @@ inline Status from_values(const std::vector<float>& values, SavedTensor& tensor)
   if (tensor.type == "F16")
     return detail::replace_bytes(tensor, values.size(), detail::encode_each(values, detail::to_f16));
   if (tensor.type != "F64")
-    return Status::error("has the type " + detail::printable_name(tensor.type) + "; set it to F32, F16 or F64");
+    return detail::failure({"has the type ", detail::printable_name(tensor.type), "; set it to F32, F16 or F64"});
   const auto widen = [](float value) { return std::bit_cast<std::uint64_t>(double{value}); };
   return detail::replace_bytes(tensor, values.size(), detail::encode_each(values, widen));
 }
@@ -114,7 +114,7 @@ inline Status from_values(const std::vector<float>& values, SavedTensor& tensor)
 /// The same for any integer type that each value fits.
 template <std::integral T>
 Status from_values(const std::vector<T>& values, SavedTensor& tensor) {
-  Status status = Status::error("has the type " + detail::printable_name(tensor.type) + ", which is not an integer");
+  Status status = detail::failure({"has the type ", detail::printable_name(tensor.type), ", which is not an integer"});
   detail::visit_integer_type(tensor.type, [&]<class Saved>(Saved /*example*/) {
     status = {};
     for (std::size_t i = 0; status && i < values.size(); ++i) status = detail::check_range<Saved>(values[i], i);

@@ -3,29 +3,38 @@
 // Values that no layer can use. Each message reads on from the tensor's name.
 
 #include <constshape/graph/node.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/parameters.hpp>
 #include <constshape/weights/status.hpp>
 
 #include <algorithm>
+#include <cstddef>
+#include <span>
 #include <string>
-#include <vector>
 
 namespace constshape::detail {
 
-inline bool is_finite_value(const float& value) { return is_finite(value); }
-
-inline Status check_finite(const std::vector<float>& values) {
-  const auto bad = std::find_if_not(values.begin(), values.end(), is_finite_value);
-  if (bad == values.end()) return {};
-  return Status::error("is not finite: it holds " + std::to_string(*bad) + " at index " +
-                       std::to_string(bad - values.begin()) +
-                       ". Training may have diverged, or a conversion to 16 bits overflowed");
+/// It tests whole blocks and never stops early, which is what g++ vectorises at -O2.
+bool holds_for_all(std::span<const float> values, const auto& test) {
+  constexpr std::size_t block = 64;
+  unsigned failed = 0;
+  for (; values.size() >= block; values = values.subspan(block))
+    for (std::size_t i = 0; i < block; ++i) failed |= test(values[i]) ? 0U : 1U;
+  for (const float& value : values) failed |= test(value) ? 0U : 1U;
+  return failed == 0;
 }
 
-inline Status check_variance(const Node& node, Role role, const std::vector<float>& values) {
-  if (role != Role::variance ||
-      std::none_of(values.begin(), values.end(), [&](float v) { return v + node.value <= 0; }))
-    return {};
+inline Status check_finite(std::span<const float> values) {
+  if (holds_for_all(values, [](const float& value) { return is_finite(value); })) return {};
+  std::size_t bad = 0;
+  while (is_finite(values[bad])) ++bad;
+  return failure({"is not finite: it holds ", std::to_string(values[bad]), " at index ", bad,
+                  ". Training may have diverged, or a conversion to 16 bits overflowed"});
+}
+
+inline Status check_variance(const Node& node, Role role, std::span<const float> values) {
+  const auto vanishes = [&](float variance) { return variance + node.value <= 0; };
+  if (role != Role::variance || std::none_of(values.begin(), values.end(), vanishes)) return {};
   return Status::error("holds a variance that, with epsilon, is not above 0");
 }
 

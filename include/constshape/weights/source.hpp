@@ -3,6 +3,7 @@
 // How each framework names its tensors and orders their axes.
 
 #include <constshape/graph/node.hpp>
+#include <constshape/weights/failure.hpp>
 #include <constshape/weights/parameters.hpp>
 
 #include <cstddef>
@@ -42,10 +43,18 @@ inline std::string renamed(const std::string& name, const SourceOptions& options
 /// Caffe numbers a layer's blobs. Batch norm has its mean, its variance and their scale factor first.
 inline constexpr std::string_view caffe_scale_factor = ".2";
 
-/// What can follow a layer's name in the name of one of its tensors. The first is the usual one.
+inline std::string native_name(const GraphView& graph, const Node& node, Role role) {
+  return compose({graph.name(node), ".", role_names[static_cast<int>(role)]});
+}
+
+inline std::vector<std::int64_t> native_shape(const Node& node, Role role) {
+  const ShapeValue shape = parameter_shape(node, role);
+  return {shape.extents().begin(), shape.extents().end()};
+}
+
+/// What can follow a layer's name in a framework's name for one of its tensors. The first is the usual one.
 inline std::vector<std::string> suffixes(Source source, const Node& node, Role role) {
   const auto index = static_cast<std::size_t>(role);
-  if (source == Source::constshape) return {"." + std::string(role_names[index])};
   if (node.op == Op::constant) return {""};
   if (source == Source::caffe) {
     const std::size_t first = node.op == Op::batch_norm ? 3 : 0;
@@ -95,12 +104,6 @@ struct Arrangement {
     return ours;
   }
 };
-
-inline Arrangement unchanged(const ShapeValue& ours) {
-  Arrangement saved;
-  for (int i = 0; i < ours.rank(); ++i) saved.add(ours, i);
-  return saved;
-}
 
 /// An image, or what is left of one that has lost a spatial axis: each framework has its own place for the channels.
 inline bool is_map(const ShapeValue& shape) {

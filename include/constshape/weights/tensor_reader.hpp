@@ -1,0 +1,114 @@
+#pragma once
+
+// Finds saved tensors by name and decodes them, whatever saved them.
+
+#include <constshape/diagnostics/printable.hpp>
+#include <constshape/graph/lookup.hpp>
+#include <constshape/weights/failure.hpp>
+#include <constshape/weights/saved_values.hpp>
+#include <constshape/weights/soundness.hpp>
+#include <constshape/weights/source.hpp>
+#include <constshape/weights/tensor_source.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace constshape::detail {
+
+template <class T>
+inline constexpr const char* saved_type = std::is_same_v<T, float> ? "F32" : (sizeof(T) == 1 ? "I8" : "I32");
+
+/// Frameworks give any tensor but a kernel extra axes of 1, to broadcast it.
+inline bool shapes_agree(const Node& node, Role role, const std::vector<std::int64_t>& saved,
+                         const std::vector<std::int64_t>& expected) {
+  return saved == expected || (!is_kernel(node, role) && without_ones(saved) == without_ones(expected));
+}
+
+class TensorReader {
+ public:
+  using Entry = TensorSource::Entry;
+  using Extents = std::vector<std::int64_t>;
+
+  TensorReader(TensorSource& source, const SourceOptions& options) : source_(source), options_(options) {}
+
+  /// The name in the file of what the source calls `name`.
+  std::string saved_name(const std::string& name) const { return renamed(name, options_); }
+
+  /// Null if there is none. One that is found counts as used.
+  const Entry* find(const std::string& name) {
+    const auto entry = source_.tensors().find(saved_name(name));
+    return entry == source_.tensors().end() ? nullptr : *used_.insert(&*entry).first;
+  }
+
+  std::vector<std::string> unused() const {
+    std::vector<std::string> names;
+    for (const Entry& entry : source_.tensors())  // PyTorch's count of training steps is never of use.
+      if (!used_.contains(&entry) && !entry.first.ends_with(".num_batches_tracked")) names.push_back(entry.first);
+    return names;
+  }
+
+  [[gnu::cold]] Status missing(const std::string& name, const Extents& shape) const {
+    const std::string wanted = saved_name(name);
+    const Entry* closest = nullptr;
+    for (const Entry& entry : source_.tensors())
+      if (!used_.contains(&entry) &&
+          (closest == nullptr || likeness(wanted, entry.first) > likeness(wanted, closest->first)))
+        closest = &entry;
+    return failure(
+        {"the file has no tensor ", title(wanted, shape),
+         closest == nullptr ? "" : compose({"; the closest is ", title(closest->first, closest->second.shape)}),
+         ". Check the layer's options and the source, or map the name with .rename"});
+  }
+
+  static Status misshapen(const Entry& entry, const Extents& shape, Source source) {
+    return failure({"tensor ", printable_name(entry.first), " is ", shape_text(entry.second.shape),
+                    " in the file, and the network needs ", shape_text(shape), " (in ",
+                    source_names[static_cast<int>(source)], "'s order)"});
+  }
+
+  /// The tensor's shape must have an element for each of `values`. The message reads on from the tensor's name.
+  template <class T>
+  Status read(const Entry& entry, std::span<T> values) {
+    if (std::endian::native == std::endian::little && entry.second.type == saved_type<T> &&
+        source_.byte_count(entry) == values.size_bytes())
+      return source_.read(entry, std::as_writable_bytes(values));
+    SavedTensor whole{entry.second.type, entry.second.shape, std::vector<std::byte>(source_.byte_count(entry))};
+    std::vector<T> decoded;
+    if (Status status = source_.read(entry, whole.bytes); !status) return status;
+    if (Status status = to_values(whole, decoded); !status) return status;
+    std::copy(decoded.begin(), decoded.end(), values.begin());
+    return {};
+  }
+
+  /// The same for floats that must be finite, with a whole message.
+  Status read_finite(const Entry& entry, const Extents& expected, std::span<float> values) {
+    if (const Status status = read(entry, values); !status)
+      return failure({"tensor ", title(entry.first, entry.second.shape), " ", status.message(), "; the network needs ",
+                      shape_text(expected), " floats"});
+    if (const Status status = check_finite(values); !status)
+      return failure({"tensor ", title(entry.first, entry.second.shape), " ", status.message()});
+    return {};
+  }
+
+  static Status check_statistics(const Entry& entry, const Node& node, Role role, std::span<const float> values) {
+    const Status status = check_variance(node, role, values);
+    return status ? Status() : failure({"tensor ", printable_name(entry.first), " ", status.message()});
+  }
+
+ private:
+  static std::string title(const std::string& name, const Extents& shape) {
+    return compose({printable_name(name), " (", shape_text(shape), ")"});
+  }
+
+  TensorSource& source_;
+  const SourceOptions& options_;
+  std::set<const Entry*> used_;
+};
+
+}  // namespace constshape::detail
