@@ -15,16 +15,18 @@ constexpr bool has_int8(const GraphView& graph) {
   return false;
 }
 
+/// Whether some layer has int8 values or a record.
+constexpr bool has_int8_data(const GraphView& graph) {
+  for (int id = 0; id < graph.totals.nodes; ++id)
+    if (int8_extent(graph, graph[id]).bytes() > 0) return true;
+  return false;
+}
+
 /// Whether some layer works with a scale that only the weights can give.
 constexpr bool needs_scales(const GraphView& graph) {
-  if (!has_int8(graph)) return false;
-  bool given = false;
-  bool used = false;
-  for (int id = 0; id < graph.size(); ++id) {
-    given = given || has_own_quantization(graph, graph[id]);
-    used = used || int8_extent(graph, graph[id]).bytes() > 0;
-  }
-  return given && used;
+  for (int id = 0; id < graph.totals.nodes; ++id)
+    if (has_own_quantization(graph, graph.nodes[id])) return has_int8_data(graph);
+  return false;
 }
 
 /// Adds to a lookup, `ByName` or `Port`, that its tensor is int8, and if `Own`, that its scale is a weight.

@@ -2,7 +2,7 @@
 
 // Checks a call of one kernel with no network: its function, and then each of its arguments.
 
-#include <constshape/plan/int8_data.hpp>
+#include <constshape/plan/int8_queries.hpp>
 #include <constshape/plan/runnable.hpp>
 #include <constshape/weights/parameters.hpp>
 
@@ -30,9 +30,6 @@ constexpr bool is_single_layer(const PlanView& plan) {
   }
   return single;
 }
-
-/// A function, because clang does not free a temporary list in the condition of an `if constexpr`.
-constexpr bool has_int8_data(const GraphView& graph) { return int8_places(graph)[graph.size()].bytes() > 0; }
 
 struct NeedsScales {
   static constexpr bool failed = true;
