@@ -46,7 +46,8 @@ struct MemoryCheck {
                          say(Bytes, Label::expected), way_out});
     return make_fault(FaultKind::wrong_arena,
                       {"the type of the arena is aligned to ", say(alignment, Label::got), ", and the engine needs ",
-                       say(tight_alignment, Label::expected), " bytes", way_out});
+                       say(tight_alignment, Label::expected), " bytes; alignas on a variable is not part of its type",
+                       way_out, " Its member `bytes` is an array of bytes."});
   }
 };
 

@@ -33,6 +33,12 @@ std::uint32_t arena[100];  // fault: uint32_t => uint8_t
 constinit cs::micro::Engine<Net> engine(weights, arena);  // faulty line
 }  // namespace misaligned_arena
 
+// wrong_arena: "micro::Arena<Net>" | "alignas on a variable is not part of its type"
+namespace aligned_array_of_bytes {
+alignas(16) cs::micro::Arena<Net> arena[1];  // fault: cs::micro::Arena<Net> arena[1] => unsigned char arena[12]
+constinit cs::micro::Engine<Net> engine(weights, arena);  // faulty line
+}  // namespace aligned_array_of_bytes
+
 // wrong_arena: "micro::Arena<Net>" | "the arena is not the memory itself"
 namespace pointer_to_an_arena {
 inline void run(cs::micro::Arena<Net>* arena) {
