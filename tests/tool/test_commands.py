@@ -62,6 +62,15 @@ class Check(ToolTest):
         self.assertEqual(json.loads(reports[1].read_text())["layer"], "<join>")
         self.assertIn("&#60;join&#62;", reports[3].read_text())
 
+    def test_reports_are_written_together_or_not_at_all(self):
+        report, nowhere = self.folder / "a.json", self.folder / "missing" / "a.html"
+        self.tool("check", MODEL, "--json", report, "--html", nowhere, code=2, says="cannot create")
+        self.assertEqual(listing(self.folder), [])
+        report.write_text("old")
+        self.tool("check", MODEL, "--json", report, "--html", nowhere, "--force", code=2, says="cannot create")
+        self.assertEqual(listing(self.folder), ["a.json"])
+        self.assertEqual(report.read_text(), "old")
+
     def test_a_report_never_replaces_the_model(self):
         model = self.write("net.prototxt", BRANCHES)
         self.tool("check", model, "--json", f"{self.folder}/./net.prototxt", "--force", code=2, says="own file")

@@ -5,6 +5,7 @@
 #include <memory>
 #include <new>
 #include <system_error>
+#include <vector>
 
 #include "cli/formats.hpp"
 #include "cli/review.hpp"
@@ -25,9 +26,14 @@ struct Review {
 
 std::string file_name(const Request& request) { return std::filesystem::path(request.model).filename().string(); }
 
-void deliver(const std::string& path, const std::string& text) {
-  if (path == "-" && !(std::cout << text << std::flush)) throw Refusal("cannot write to the standard output");
-  if (path != "-" && !path.empty()) write_text(path, text);
+/// A path of "-" is the standard output, and an empty one is a report that was not asked for.
+void deliver(const std::vector<TextFile>& reports) {
+  std::vector<TextFile> files = reports;
+  std::erase_if(files, [](const TextFile& file) { return file.path.empty() || file.path == "-"; });
+  write_together(files);
+  for (const TextFile& report : reports)
+    if (report.path == "-" && !(std::cout << report.text << std::flush))
+      throw Refusal("cannot write to the standard output");
 }
 
 void warn_if_slow_to_compile(const Translation& translation) {
@@ -71,9 +77,7 @@ ExitCode check(const Request& request) {
     if (!request.json.empty()) review.json = json_review(translation);
     if (!request.html.empty()) review.html = html_review(translation, file_name(request));
   });
-  deliver(request.json, review.json);
-  deliver(request.html, review.html);
-  deliver("-", review.text);
+  deliver({{request.json, review.json}, {request.html, review.html}, {"-", review.text}});
   return code;
 }
 

@@ -2,8 +2,10 @@
 
 #include <constshape/io/byte_sink.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <list>
 #include <ranges>
 #include <system_error>
 #include <utility>
@@ -22,10 +24,18 @@ void check_overwrite(const fs::path& path, bool force) {
   if (exists(status) && !holds_nothing && !force) throw Refusal(shown(path) + " exists; give --force to overwrite it");
 }
 
-void write_text(const fs::path& path, std::string_view text) {
-  detail::ByteSink sink(path.string());
-  sink.write(text);
-  if (const Status status = sink.finish(); !status) throw Refusal(status.message());
+void write_text(const fs::path& path, std::string_view text) { write_together({{path.string(), text}}); }
+
+void write_together(std::vector<TextFile> files) {
+  // What is written through a link or to a device cannot be taken back, so it goes last.
+  std::ranges::stable_partition(files, detail::can_be_replaced, &TextFile::path);
+  std::list<detail::ByteSink> sinks;
+  for (const TextFile& file : files) {
+    sinks.emplace_back(file.path).write(file.text);
+    if (const Status status = sinks.back().close(); !status) throw Refusal(status.message());
+  }
+  for (detail::ByteSink& sink : sinks)
+    if (const Status status = sink.finish(); !status) throw Refusal(status.message());
 }
 
 Uninterrupted::Uninterrupted() {

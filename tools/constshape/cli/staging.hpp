@@ -13,6 +13,14 @@ void check_overwrite(const std::filesystem::path& path, bool force);
 
 void write_text(const std::filesystem::path& path, std::string_view text);
 
+struct TextFile {
+  std::string path;
+  std::string_view text;
+};
+
+/// No file appears, or is replaced, until all of them have been written.
+void write_together(std::vector<TextFile> files);
+
 /// Holds back the signals that would end the program, for as long as it lives.
 class Uninterrupted {
  public:
