@@ -4,6 +4,7 @@
 
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/io/byte_sink.hpp>
+#include <constshape/io/cpp_names.hpp>
 #include <constshape/weights/embedding.hpp>
 #include <constshape/weights/failure.hpp>
 #include <constshape/weights/weights.hpp>
@@ -19,17 +20,6 @@
 
 namespace constshape {
 namespace detail {
-
-/// Whether it has the form `weights` or `app::model::weights`.
-inline bool is_qualified_name(std::string_view name) {
-  constexpr std::string_view allowed = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-  while (true) {
-    const std::string_view word = name.substr(0, name.find("::"));
-    if (word.empty() || word.find_first_not_of(allowed) != std::string_view::npos || word[0] <= '9') return false;
-    if (word.size() == name.size()) return true;
-    name.remove_prefix(word.size() + 2);
-  }
-}
 
 inline std::string literal(std::int32_t number) { return std::to_string(number); }
 inline std::string literal(std::uint32_t number) { return std::to_string(number) + "U"; }
@@ -60,7 +50,8 @@ void write_array(ByteSink& sink, std::string_view type, std::string_view name, c
 
 inline Status write_embedded(const StoredWeights& weights, const std::string& path, std::string_view name) {
   if (!is_qualified_name(name))
-    return failure({printable_name(name), " cannot name the weights; give a C++ name such as model::weights"});
+    return failure({printable_name(name),
+                    " cannot name the weights; give a C++ name such as model::weights, with no keyword in it"});
   const Embedding data(weights);
   if (!data.status) return data.status;
   const std::size_t cut = name.rfind("::");

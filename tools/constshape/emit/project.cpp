@@ -1,3 +1,5 @@
+#include <constshape/io/cpp_names.hpp>
+
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -16,16 +18,8 @@
 namespace constshape::tool {
 namespace {
 
-/// Keywords, and what the generated files, their headers and CMake already use at the top level.
+/// What the generated files, their headers and CMake already use at the top level.
 constexpr std::string_view reserved_names =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl"
-    " concept const consteval constexpr constinit const_cast continue co_await co_return co_yield decltype default "
-    "delete"
-    " do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable"
-    " namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast"
-    " requires return short signed sizeof static static_assert static_cast struct switch template this thread_local "
-    "throw"
-    " true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq"
     " std boost constshape cs main errno linux unix i386 tm uint ulong ushort timespec timeval timex lconv"
     " FILE EOF NULL NAN INFINITY Net all clean help install package test ";
 
@@ -71,8 +65,8 @@ void check_project_name(const std::string& name) {
     throw Refusal("--name " + quote(name) +
                   " cannot name a namespace. Give a letter, then up to 63 letters, digits and _");
   // The C library's functions, such as `time` and `index`, are declared outside any namespace.
-  if (reserved_names.find(" " + name + " ") != std::string_view::npos || name.ends_with("_t") ||
-      name.find("__") != std::string::npos || dlsym(RTLD_DEFAULT, name.c_str()) != nullptr)
+  if (detail::is_keyword(name) || reserved_names.find(" " + name + " ") != std::string_view::npos ||
+      name.ends_with("_t") || name.find("__") != std::string::npos || dlsym(RTLD_DEFAULT, name.c_str()) != nullptr)
     throw Refusal("--name " + quote(name) + " is taken by C++, its libraries or CMake. Choose another, such as " +
                   "my_model");
 }
