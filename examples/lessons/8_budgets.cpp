@@ -44,10 +44,10 @@ int main() {
   std::cout << "RAM peaks early, where the maps are large. Flash goes late, where the channels are many.\n\n";
   print_row("", "RAM", "flash", "MACs");
   for (const cs::LayerFacts& layer : cs::all_layers<Net>)
-    if (layer.macs > 0) print_row(layer.name, layer.live_bytes, layer.weight_bytes, layer.macs);
+    if (layer.macs > 0) print_row(layer.name, layer.live_bytes, layer.flash_bytes, layer.macs);
 
   std::cout << "\n";
-  print_row("96x96", Net::arena_bytes, cs::network_facts<Net>.weight_bytes, Net::macs);
+  print_row("96x96", Net::arena_bytes, cs::network_facts<Net>.flash_bytes, Net::macs);
   print_row("board", board.ram_bytes, board.flash_bytes, board.macs);
-  print_row("192x192", Sharper::arena_bytes, cs::network_facts<Sharper>.weight_bytes, Sharper::macs);
+  print_row("192x192", Sharper::arena_bytes, cs::network_facts<Sharper>.flash_bytes, Sharper::macs);
 }

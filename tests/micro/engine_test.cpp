@@ -60,6 +60,11 @@ cs::micro::Arena<Weightless, Net> shared_arena;
 constexpr cs::micro::Engine<Net> engine(version_1::weights, shared_arena);
 
 static_assert(sizeof shared_arena == Net::arena_bytes);
+// These are the arrays that an engine links.
+static_assert(cs::network_facts<Net>.flash_bytes ==
+              sizeof version_1::weights.floats + sizeof version_1::weights.affines + sizeof version_1::weights.values +
+                  sizeof version_1::weights.words + sizeof version_1::weights.scales +
+                  sizeof version_1::weights.zero_points);
 static_assert(engine.input_quantization<1>() == cs::Quantization{0.0323125F, 38});
 static_assert(engine.output_quantization<0>() == cs::Quantization{1.0F / 256, -128});
 static_assert(engine.output_quantization<3>() == cs::Quantization{0.02278125F, 38});
@@ -87,7 +92,8 @@ TEST_CASE("weights that are made from a header give the same header") {
 TEST_CASE("bad weights and bad names are refused, and the old header is kept") {
   const io_test::ScratchFile file("old");
   cs::Weights<Net> weights(version_1::weights);
-  for (const char* name : {"", "2d", "a b", "model::", "::weights", "a:b", "a::::b", "x;"})
+  for (const char* name : {"", "2d", "a b", "model::", "::weights", "a:b", "a::::b", "x;", "float", "new::weights",
+                           "model::default", "model::std"})
     io_test::check_error(cs::embed_weights(weights, file.path(), name), {"cannot name the weights"});
   io_test::check_error(cs::embed_weights(weights, file.path() + "/folder", "weights"), {"cannot create"});
   weights.set_quantization<"sum">({-1, 0});

@@ -96,12 +96,13 @@ static_assert(stem.parameters == 296 && stem.weight_bytes == 1184 && stem.macs =
 static_assert(stem.live_bytes > 896 && stem.live_bytes <= 896 + 512);
 static_assert(layer_facts<Net, "relu">.live_bytes == stem.live_bytes);
 static_assert(layer_facts<Net, "norm">.statistics == 16 && layer_facts<Net, "norm">.weight_bytes == 128);
+static_assert(layer_facts<Net, "norm">.flash_bytes == 128 + 8 * 8 && stem.flash_bytes == stem.weight_bytes);
 static_assert(layer_facts<Net, "logits">.live_bytes == 512 + 8);
 static_assert(all_layers<Net>.size() == 8 && all_layers<Net>[5].parameters == 0 && all_layers<Net>[5].macs == 1024);
 static_assert(network_facts<Net>.layers == 7 && network_facts<Net>.peak.name == "stem");
 
 constexpr Budget exactly{
-    .ram_bytes = Net::arena_bytes, .flash_bytes = 4 * (296 + 32 + 72 + 258), .macs = 4608 + 2048 + 256};
+    .ram_bytes = Net::arena_bytes, .flash_bytes = 4 * (296 + 32 + 72 + 258) + 8 * 8, .macs = 4608 + 2048 + 256};
 static_assert(within_budget<Net, exactly> && expect_budget<Net, exactly> && within_budget<Net, Budget{}>);
 static_assert(!within_budget<Net, Budget{.ram_bytes = exactly.ram_bytes - 1}>);
 static_assert(!within_budget<Net, Budget{.flash_bytes = exactly.flash_bytes - 1}>);

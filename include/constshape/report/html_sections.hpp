@@ -37,7 +37,7 @@ inline Markup tiles(const Dossier& dossier) {
   return tag("div", {{"class", "tiles"}},
              tile("MACs", short_count(total.macs), grouped(total.macs)) +
                  tile("Parameters", short_count(total.parameters), grouped(total.parameters)) +
-                 tile("Weights (flash)", short_bytes(total.weight_bytes), counted(total.weight_bytes, "byte")) +
+                 tile("Weights (flash)", short_bytes(total.flash_bytes), counted(total.flash_bytes, "byte")) +
                  tile("Arena (RAM)", short_bytes(total.arena_bytes), counted(total.arena_bytes, "byte")) +
                  tile("Findings", counted(warnings, "warning"), counted(dossier.count(Severity::note), "note"),
                       warnings > 0 ? "warned" : ""));

@@ -13,14 +13,14 @@ namespace constshape {
 /// What a target can afford. A limit that is left out is not checked.
 struct Budget {
   std::int64_t ram_bytes = INT64_MAX;    ///< For the arena.
-  std::int64_t flash_bytes = INT64_MAX;  ///< For the weights.
+  std::int64_t flash_bytes = INT64_MAX;  ///< For the weights, as they are embedded.
   std::int64_t macs = INT64_MAX;         ///< For one run.
 };
 
 namespace detail {
 
 constexpr bool affords(const Budget& budget, const NetworkFacts& total) {
-  return total.arena_bytes <= budget.ram_bytes && total.weight_bytes <= budget.flash_bytes && total.macs <= budget.macs;
+  return total.arena_bytes <= budget.ram_bytes && total.flash_bytes <= budget.flash_bytes && total.macs <= budget.macs;
 }
 
 constexpr const LayerFacts& costliest(const Costs& costs, std::int64_t LayerFacts::* cost) {
@@ -55,12 +55,12 @@ constexpr Fault overspent(const Expense& e) {
 /// The first limit that is passed, if one is.
 constexpr Fault check_budget(const GraphView& /*graph*/, const Costs& costs, const Budget& budget) {
   const NetworkFacts& total = costs.total;
-  const LayerFacts& heaviest = costliest(costs, &LayerFacts::weight_bytes);
+  const LayerFacts& heaviest = costliest(costs, &LayerFacts::flash_bytes);
   const LayerFacts& busiest = costliest(costs, &LayerFacts::macs);
   const Expense expenses[] = {
       {"ram_bytes", " bytes of arena", total.arena_bytes, budget.ram_bytes, total.peak, total.peak_bytes,
        "Shrink the tensors that are live there, or the input."},
-      {"flash_bytes", " bytes of weights", total.weight_bytes, budget.flash_bytes, heaviest, heaviest.weight_bytes,
+      {"flash_bytes", " bytes of weights", total.flash_bytes, budget.flash_bytes, heaviest, heaviest.flash_bytes,
        "Give it fewer inputs or outputs."},
       {"macs", " MACs", total.macs, budget.macs, busiest, busiest.macs, "Narrow it, or shrink its input."}};
   for (const Expense& expense : expenses)

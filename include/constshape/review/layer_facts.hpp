@@ -7,6 +7,7 @@
 #include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/schedule.hpp>
 #include <constshape/plan/tight_arena.hpp>
+#include <constshape/weights/embedded_extras.hpp>
 
 #include <cstdint>
 #include <string_view>
@@ -35,6 +36,7 @@ struct LayerFacts {
   std::int64_t parameters = 0;
   std::int64_t statistics = 0;
   std::int64_t weight_bytes = 0;
+  std::int64_t flash_bytes = 0;  ///< The weights, and what embedding adds to them.
   std::int64_t macs = 0;
   std::int64_t output_bytes = 0;
   std::int64_t live_bytes = 0;                      ///< The least arena that it can run in. 0 if it never runs.
@@ -53,6 +55,7 @@ struct NetworkFacts {
   std::int64_t parameters = 0;
   std::int64_t statistics = 0;
   std::int64_t weight_bytes = 0;
+  std::int64_t flash_bytes = 0;  ///< The weights, and what embedding adds to them.
   std::int64_t macs = 0;
   std::int64_t arena_bytes = 0;
   std::int64_t peak_bytes = 0;  ///< The most that any layer needs. The arena is larger only if it has gaps.
@@ -121,6 +124,7 @@ constexpr LayerFacts describe_layer(const GraphView& graph, int id, std::int64_t
   const auto window = [](const PlacedWindow& w) {
     return WindowFacts{w.kernel, w.stride, w.dilation, w.pad_before, w.pad_after};
   };
+  const std::int64_t weights = weight_bytes(graph, node);
   return {.index = id,
           .name = graph.name(node),
           .sort = node.sort,
@@ -131,7 +135,8 @@ constexpr LayerFacts describe_layer(const GraphView& graph, int id, std::int64_t
           .element = node.element,
           .parameters = node.shares ? 0 : node.weights + node.biases,
           .statistics = node.shares ? 0 : node.statistics,
-          .weight_bytes = weight_bytes(graph, node),
+          .weight_bytes = weights,
+          .flash_bytes = weights + embedded_extra_bytes(graph, node),
           .macs = node.macs,
           .output_bytes = bytes_of(node),
           .live_bytes = live,
@@ -144,9 +149,12 @@ constexpr Costs costs_of(const GraphView& graph, const Timetable& table, const O
   const List<int> moment = moments(graph, table);
   const List<bool> needed = needed_nodes(graph);
   std::int64_t all_weights = 0;
+  std::int64_t all_flash = 0;
   for (int id = 0; id < graph.totals.nodes; ++id) {
     const bool runs = needed[id] || id < graph.totals.inputs;
-    all_weights += (costs.layers[id] = describe_layer(graph, id, runs ? costs.live[moment[id]] : 0)).weight_bytes;
+    const LayerFacts& layer = costs.layers[id] = describe_layer(graph, id, runs ? costs.live[moment[id]] : 0);
+    all_weights += layer.weight_bytes;
+    all_flash += layer.flash_bytes;
   }
   int peak = table.step_count > 0 ? 1 : 0;
   for (int s = 0; s < table.step_count; ++s) {
@@ -158,6 +166,7 @@ constexpr Costs costs_of(const GraphView& graph, const Timetable& table, const O
                  .parameters = graph.totals.parameters,
                  .statistics = graph.totals.statistics,
                  .weight_bytes = all_weights,
+                 .flash_bytes = all_flash,
                  .macs = graph.totals.macs,
                  .arena_bytes = arena_bytes,
                  .peak_bytes = costs.live[peak],

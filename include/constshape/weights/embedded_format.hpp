@@ -9,6 +9,7 @@
 #include <constshape/graph/list.hpp>
 #include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/network.hpp>
+#include <constshape/weights/embedded_extras.hpp>
 #include <constshape/weights/parameters.hpp>
 
 #include <cstddef>
@@ -57,11 +58,12 @@ constexpr bool flattens_channels_first(const GraphView& graph, const Node& node)
 
 constexpr EmbeddedExtent embedded_extent(const GraphView& graph, const Node& node) {
   const Int8Extent int8 = int8_extent(graph, node);
-  EmbeddedExtent extent{.values = int8.values, .words = int8.words};
-  if (is_affine(node.op)) extent.affines = 2 * node.shape[first_of(node.axes)];
+  EmbeddedExtent extent{.affines = embedded_affines(node),
+                        .values = int8.values,
+                        .words = int8.words,
+                        .scales = embedded_scales(graph, node)};
   if (!node.shares) {
     extent.floats = node.element == Element::int8 ? 0 : node.weights + node.biases + node.statistics;
-    extent.scales = has_own_quantization(graph, node) ? 1 : 0;
     extent.weight_scales = count_of(node, Role::weight_scale);
   }
   // A join has no data, but it relies on a check of its inputs' scales that firmware cannot repeat.
