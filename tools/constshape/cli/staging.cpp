@@ -28,7 +28,7 @@ void write_text(const fs::path& path, std::string_view text) { write_together({{
 
 void write_together(std::vector<TextFile> files) {
   // What is written through a link or to a device cannot be taken back, so it goes last.
-  std::ranges::stable_partition(files, detail::can_be_replaced, &TextFile::path);
+  std::ranges::partition(files, detail::can_be_replaced, &TextFile::path);
   std::list<detail::ByteSink> sinks;
   for (const TextFile& file : files) {
     sinks.emplace_back(file.path).write(file.text);
