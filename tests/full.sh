@@ -33,8 +33,7 @@ announce "Cortex-M under QEMU"
 tests/micro/device/check.sh
 tests/benchmarks/cortex_m4.sh
 
-announce "AVX-512 compiles"
-g++ -std=c++20 -O2 -march=x86-64-v4 -Wall -Wextra -Werror -Iinclude -c tests/benchmarks/conv_peak.cpp -o /dev/null
+announce "AVX-512 and VNNI compile"
 for arch in icelake-server x86-64-v4 alderlake; do
   g++ -std=c++20 -march=$arch -Wall -Wextra -Werror -Iinclude -Itests -c tests/vectors/instantiate.cpp -o /dev/null
 done

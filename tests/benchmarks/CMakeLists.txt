@@ -1,6 +1,3 @@
-add_executable(conv_peak_benchmark conv_peak.cpp)
-target_link_libraries(conv_peak_benchmark PRIVATE constshape::constshape)
-
 # peers.sh builds these itself, for each imported network. They are here so that clang-tidy has a command for them.
 add_library(peers_benchmark MODULE EXCLUDE_FROM_ALL peers/engine.cpp peers/peak.cpp)
 target_link_libraries(peers_benchmark PRIVATE constshape::constshape)
