@@ -26,6 +26,7 @@ constexpr Tensors convolutions(Tensor image) {
       first,
       wide,
       in_place,
+      conv("few_filters", in_place, TfSame{}, {.filters = 7, .kernel = {2, 4}}),
       add("sum", dilated, first),
       relu6(conv("groups", wide, TorchDown{}, {.filters = 15, .kernel = 2, .stride = {3, 4}, .pad = 3, .groups = 5})),
       dense("dense", flatten(in_place), {.units = 131}),

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <random>
 #include <string_view>
 #include <utility>
@@ -82,7 +83,7 @@ TEST_CASE("vectors rescale as the formula does, for every shift and out to the a
     for (int turn = 0; turn < 300; ++turn) {
       const std::int32_t fractions[] = {1 << 30, INT32_MAX, static_cast<std::int32_t>(random() >> 1U)};
       const cs::detail::Multiplier multiplier{fractions[turn % 3], shift};
-      const std::int64_t limit = cs::detail::largest_sum >> std::max(shift, 0);
+      const std::int64_t limit = cs::detail::largest_sum >> (std::max(shift, 0) + turn % 2);
       int8::Ints x{};
       for (int lane = 0; lane < int8::lanes; ++lane) {
         // Of any size, and often an odd multiple of a power of two, or next to one.
@@ -91,11 +92,13 @@ TEST_CASE("vectors rescale as the formula does, for every shift and out to the a
         x[lane] = static_cast<std::int32_t>(std::clamp(sum - static_cast<int>(random() % 3), -limit, limit));
       }
       const auto all = int8::Multipliers::all(multiplier);
-      const int8::Ints general = int8::Rescale<false>(all)(x);
-      const int8::Ints quick = shift < 0 ? int8::Rescale<true>(all)(x) : general;
+      const int8::Ints general = int8::Rescale<int8::Known::nothing>(all)(x);
+      const int8::Ints small = int8::Rescale<int8::Known::small>(all)(x);
+      const int8::Ints clipped = shift < 0 ? int8::Rescale<int8::Known::clipped>(all)(x) : general;
       for (int lane = 0; lane < int8::lanes; ++lane) {
         const std::int32_t expected = multiplier.times(x[lane]);
-        if (general[lane] != expected || std::max(+quick[lane], 0) != std::max(expected, 0)) ++wrong;
+        if (general[lane] != expected || std::max(+clipped[lane], 0) != std::max(expected, 0)) ++wrong;
+        if (int8::stays_small(std::abs(std::int64_t{x[lane]}), multiplier) && small[lane] != expected) ++wrong;
       }
     }
   }

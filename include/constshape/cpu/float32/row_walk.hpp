@@ -5,6 +5,7 @@
 
 #include <constshape/cpu/float32/tiling.hpp>
 #include <constshape/cpu/tasks.hpp>
+#include <constshape/padding/taps.hpp>
 
 #include <cstdint>
 

@@ -34,6 +34,14 @@ class ConvKernel : public Kernel {
   static constexpr int run_words = divide_up(run_taps * g.channels, word_size);
   static constexpr std::ptrdiff_t words = std::ptrdiff_t{g.taps() / run_taps} * run_words;
 
+  /// With few filters, loading the inputs takes longer than their products. But neighbouring windows share inputs, so
+  /// one load can serve every tap of a line, if the weights of them all fit the registers.
+  static constexpr bool slides = !loads_inputs_ahead && tile.vectors <= 2 && run_taps > 1 &&
+                                 staging.across.output_step == 1 && g.channels % word_size == 0 &&
+                                 Tile{tile.pixels + run_taps - 1, tile.vectors}.fits();
+  static constexpr int taps_at_once = slides ? run_taps : 1;
+  static constexpr int pass_words = run_words / taps_at_once;
+
   /// Where each weight is used only a few times, reading it costs more than widening it.
   using Weight = std::conditional_t<(width * g.space[loop::height] < 8), std::int8_t, Operand>;
   static constexpr int vector_weights = lanes * word_size;
@@ -75,7 +83,7 @@ class ConvKernel : public Kernel {
         patch.at[inner] = first;
         sum_patch<divide_up(Filters, lanes)>(
             patch, staged, packed.template weights<Weight>() + vector * words * vector_weights, constants, sums);
-        finish<g, Filters>(io, patch, sums, constants, packed.quick());
+        finish<g, Filters>(io, patch, sums, constants, packed.known());
       });
     });
   }
@@ -145,14 +153,18 @@ class ConvKernel : public Kernel {
         for (int x = 0; x < g.windows[2].kernel; x += run_taps) {
           const Operand* run = inputs + ((z * staging.down.size() + y * staging.down.tap_step) * line +
                                          x * staging.across.tap_step * cell);
-          constexpr int turns = unrolled_turns(run_words);
-          for (int word = 0; word < run_words; word += turns, run += turns * word_size) {
+          constexpr int turns = slides ? 1 : unrolled_turns(pass_words);
+          for (int word = 0; word < pass_words; word += turns, run += turns * word_size) {
             CONSTSHAPE_DETAIL_UNROLL
             for (int turn = 0; turn < turns; ++turn, weights += Vectors * vector_weights) {
               run = afresh(run);
-              add_word(sums, run + turn * word_size, weights);
+              if constexpr (slides)
+                add_word_of_each_tap(sums, run, weights);
+              else
+                add_word(sums, run + turn * word_size, weights);
             }
           }
+          weights += (run_words - pass_words) * Vectors * vector_weights;
         }
       }
     }
@@ -173,6 +185,23 @@ class ConvKernel : public Kernel {
       if (v == 0) x[p] = spread(inputs + p * pixel_step);
       if (p == 0) w[v] = load(weights + v * vector_weights);
       add_products(sums[p][v], x[p], w[v]);
+    }
+  }
+
+  template <int Pixels, int Vectors>
+  CONSTSHAPE_DETAIL_INLINE static void add_word_of_each_tap(Ints (&sums)[Pixels][Vectors], const Operand* inputs,
+                                                            const Weight* weights) {
+    Ints w[run_taps][Vectors];
+    CONSTSHAPE_DETAIL_UNROLL
+    for (int i = 0; i < run_taps * Vectors; ++i)
+      w[i / Vectors][i % Vectors] = load(weights + (i / Vectors * pass_words * Vectors + i % Vectors) * vector_weights);
+    CONSTSHAPE_DETAIL_UNROLL
+    for (int position = 0; position < Pixels + run_taps - 1; ++position) {
+      const Spread x = spread(inputs + position * cell);
+      CONSTSHAPE_DETAIL_UNROLL
+      for (int i = 0; i < run_taps * Vectors; ++i)
+        if (const int p = position - i / Vectors; p >= 0 && p < Pixels)
+          add_products(sums[p][i % Vectors], x, w[i / Vectors][i % Vectors]);
     }
   }
 

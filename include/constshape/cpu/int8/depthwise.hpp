@@ -72,7 +72,7 @@ class DepthwiseKernel : public Kernel {
         stage<Used>(io.in<std::int8_t>(), zero, patch, staged);
         sum_patch(patch, staged, packed.template weights<Operand>() + std::ptrdiff_t{first} * words * word_size,
                   constants->bias, sums);
-        finish<g, Used>(io, patch, sums, constants, packed.quick());
+        finish<g, Used>(io, patch, sums, constants, packed.known());
       });
     });
   }

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <type_traits>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8 {
@@ -18,7 +19,7 @@ struct FilterLanes {
   Multipliers multipliers;
 };
 
-/// A layer's packed data: whether it is rescaled quickly, the constants of each vector of filters, and the weights.
+/// A layer's packed data: what is known of its sums, the constants of each vector of filters, and the weights.
 /// `g` is the geometry as the kernel sees it, and each of its groups starts a new vector.
 template <class K, const Conv& g>
 struct Packed {
@@ -28,7 +29,7 @@ struct Packed {
 
   const std::byte* data;
 
-  bool quick() const { return data[0] != std::byte{}; }
+  Known known() const { return static_cast<Known>(data[0]); }
   const FilterLanes* filters() const { return reinterpret_cast<const FilterLanes*>(data + vector_bytes); }
 
   template <class Weight>
@@ -49,27 +50,35 @@ struct Packed {
     auto* weights = reinterpret_cast<Weight*>(to + weights_start);
     const ConvRecord record{io.records.head};
     const Bounds bounds(record.output_zero_point(), io.records);
-    bool quick = true;
+    bool small = true;
+    bool clipped = true;
     for (std::size_t v = 0; v < vectors; ++v) filters[v].multipliers = Multipliers::all({0, -1});
     for (int filter = 0; filter < g.filters(); ++filter) {
       const int group = filter / g.space[inner];
       const int member = filter % g.space[inner];
       std::int64_t total = 0;
-      for (int tap = 0; tap < g.taps(); ++tap)
-        for (int c = 0; c < g.channels; ++c)
-          total += weights[place(group, member, tap, c)] = Weight{weight(io, filter, tap, c)};
+      std::int64_t largest = std::abs(std::int64_t{record.bias(filter)});
+      for (int tap = 0; tap < g.taps(); ++tap) {
+        for (int c = 0; c < g.channels; ++c) {
+          const Weight value = weights[place(group, member, tap, c)] = Weight{weight(io, filter, tap, c)};
+          total += value;
+          largest += std::int64_t{UINT8_MAX} * std::abs(value);
+        }
+      }
       FilterLanes& constants = filters[group * group_vectors + member / lanes];
       // This may wrap. So does the sum that is added to it, and the result is known to fit.
       constants.bias[member % lanes] =
           static_cast<std::int32_t>(record.bias(filter) - total * (record.input_zero_point() + input_offset));
       constants.multipliers.set(member % lanes, record.multiplier(filter));
-      quick = quick && bounds.allow_quick(record.multiplier(filter));
+      small = small && stays_small(largest, record.multiplier(filter));
+      clipped = clipped && bounds.hide_negatives(record.multiplier(filter));
     }
     if constexpr (g.residual != 0) {
       const ArithmeticRecord add{io.records.add};
-      quick = Bounds(add.output_zero_point(), io.records).allow_quick(add.output_multiplier());
+      clipped = small && Bounds(add.output_zero_point(), io.records).hide_negatives(add.output_multiplier());
+      small = small && stays_small(2 * Term::largest, add.output_multiplier());
     }
-    to[0] = std::byte{quick};
+    to[0] = static_cast<std::byte>(clipped ? Known::clipped : (small ? Known::small : Known::nothing));
   }
 
  private:
@@ -94,35 +103,49 @@ struct Sums {
 template <int Filters, int Residual, int PixelStep, int FilterStep, int ResidualPixelStep, int ResidualFilterStep>
 class Ending {
  public:
-  /// `Quick` is for the last rescaling.
-  template <bool Quick>
+  /// With a residual, `Case` is that of the add. The convolution's own sums are then small, if anything is known.
+  template <Known Case>
   [[gnu::noinline]] static void run(const Sums& given, const Records& records) {
     const Sums sums = given;  // A copy that no store can change.
     const std::int32_t zero_point = ConvRecord{records.head}.output_zero_point();
-    if constexpr (Residual == 0) {
-      store<Quick>(sums, Bounds(zero_point, records), [](Ints x, auto&&...) { return x; });
+    if constexpr (Residual == 0 && PixelStep == 0) {
+      store_only_pixel<Case>(sums, Bounds(zero_point, records));
+    } else if constexpr (Residual == 0) {
+      store<Case>(sums, Bounds(zero_point, records), [](Ints x, auto&&...) { return x; });
     } else {
       const ArithmeticRecord add{records.add};
       const Term ours(add, Residual - 1);
       const Term theirs(add, 2 - Residual);
-      const Rescale<Quick> rescale(Multipliers::all(add.output_multiplier()));
+      const Rescale<Case> rescale(Multipliers::all(add.output_multiplier()));
       const Ints low = Ints{} + (INT8_MIN - zero_point);
       const Ints high = Ints{} + (INT8_MAX - zero_point);
       const Ints their_zero = Ints{} + add.zero_point(2 - Residual);
-      store<false>(sums, Bounds(add.output_zero_point(), records),
-                   [&](Ints x, int pixel, int filter, auto used) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-                     const Ints residual = load_ints<ResidualFilterStep, used()>(
-                         sums.residual + (pixel * ResidualPixelStep + filter * ResidualFilterStep));
-                     return rescale(ours(lesser_of(greater_of(x, low), high)) + theirs(residual - their_zero));
-                   });
+      constexpr Known of_sums = Case == Known::nothing ? Known::nothing : Known::small;
+      store<of_sums>(sums, Bounds(add.output_zero_point(), records),
+                     [&](Ints x, int pixel, int filter, auto used) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+                       const Ints residual = load_ints<ResidualFilterStep, used()>(
+                           sums.residual + (pixel * ResidualPixelStep + filter * ResidualFilterStep));
+                       return rescale(ours(lesser_of(greater_of(x, low), high)) + theirs(residual - their_zero));
+                     });
     }
   }
 
  private:
-  template <bool Quick, class Then>
+  /// Four vectors are narrowed at once. With only one pixel, they are neighbouring filters.
+  template <Known Case>
+  CONSTSHAPE_DETAIL_INLINE static void store_only_pixel(const Sums& sums, const Bounds& bounds) {
+    in_pieces<Filters, 4 * lanes>([&]<int Used>(int filter, Count<Used>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      const Bytes bytes = bounds.of<divide_up(Used, lanes)>([&](int i) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+        return Rescale<Case>(sums.filters[filter / lanes + i].multipliers)(sums.values[filter / lanes + i]);
+      });
+      store_bytes<FilterStep, Used>(sums.output + filter * FilterStep, bytes);
+    });
+  }
+
+  template <Known Case, class Then>
   CONSTSHAPE_DETAIL_INLINE static void store(const Sums& sums, const Bounds& bounds, const Then& then) {
     in_pieces<Filters, lanes>([&]<int Used>(int filter, Count<Used> used) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-      const Rescale<Quick> rescale(sums.filters[filter / lanes].multipliers);
+      const Rescale<Case> rescale(sums.filters[filter / lanes].multipliers);
       const Ints* values = sums.values + filter / lanes * sums.pixels;
       const auto store_pixels = [&]<int Pixels>(int first, Count<Pixels>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
         const Bytes bytes = bounds.of<Pixels>([&](int i) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
@@ -152,16 +175,17 @@ constexpr int pixel_step(const Point& strides) {
 /// For `Filters` filters from `patch.at`.
 template <const Conv& g, int Filters>
 CONSTSHAPE_DETAIL_INLINE void finish(const Operands& io, const Patch& patch, const Ints* values,
-                                     const FilterLanes* filters, bool quick) {
+                                     const FilterLanes* filters, Known known) {
   constexpr Point b = g.residual != 0 ? g.b : Point{};
   using End = Ending<Filters, g.residual, pixel_step(g.out), g.out[inner], pixel_step(b), b[inner]>;
   const Sums sums{values, patch.rows * patch.columns, filters,
                   g.residual != 0 ? io.in<std::int8_t>(1) + dot(patch.at, g.b) : nullptr,
                   io.out<std::int8_t>() + dot(patch.at, g.out)};
-  if (quick)
-    End::template run<true>(sums, io.records);
-  else
-    End::template run<false>(sums, io.records);
+  switch (known) {
+    case Known::nothing: return End::template run<Known::nothing>(sums, io.records);
+    case Known::small: return End::template run<Known::small>(sums, io.records);
+    case Known::clipped: return End::template run<Known::clipped>(sums, io.records);
+  }
 }
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8

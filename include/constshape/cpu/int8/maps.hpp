@@ -79,7 +79,7 @@ class RunFormula<K, Int8Map> {
         io_(io) {}
 
   Ints zeros_[2];
-  Rescale<false> rescale_;
+  Rescale<Known::nothing> rescale_;
   Bounds bounds_;
   Input a_;
   Input b_;

@@ -92,14 +92,14 @@ CONSTSHAPE_DETAIL_INLINE Ints widen(const std::int8_t* from) {
   return result;
 }
 
-template <bool Quick>
+template <Known Case>
 class Rescale {
  public:
   CONSTSHAPE_DETAIL_INLINE explicit Rescale(const Multipliers& m)
       : fraction_(m.fraction), left_(m.left), shift_(-m.right) {}
 
   CONSTSHAPE_DETAIL_INLINE Ints operator()(Ints x) const {
-    if constexpr (Quick) return srshl(sqrdmulh(x, fraction_), shift_);
+    if constexpr (Case == Known::clipped) return srshl(sqrdmulh(x, fraction_), shift_);
     x = sqrdmulh(x << left_, fraction_);
     return srshl(x + ((x & shift_) >> 31), shift_);  // One less, so that a half below 0 rounds down.
   }

@@ -9,7 +9,7 @@
 //   spread(word)             One word of inputs, for every lane.
 //   add_products(sum, inputs, weights)   Adds each word's products to its lane. It wraps, and never saturates.
 //   widen(from)              A byte in each lane.
-//   Rescale<Quick>           `Multiplier::times`. If quick, it must shift right, and is only at most 0 below 0.
+//   Rescale<Known>           `Multiplier::times`.
 //   narrow(four, offset)     Four vectors plus an offset, saturated to bytes.
 //
 // and for the choice of tiles `vector_registers`, `spare_registers`, `loads_inputs_ahead` and `sums_in_flight`.

@@ -92,7 +92,7 @@ class RunFormula<K, Int8Reduce> {
     Bytes result = total.extreme;
     if constexpr (g.arithmetic == Arithmetic::add) {
       const MeanRecord record{io_.records.head};
-      const Rescale<false> rescale(Multipliers::all(record.multiplier()));
+      const Rescale<Known::nothing> rescale(Multipliers::all(record.multiplier()));
       result = Bounds(record.output_zero_point(), {})
                    .of<divide_up(Used, lanes)>([&](int quarter) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
                      return rescale(total.sums[quarter] - record.input_zero_point() * count);

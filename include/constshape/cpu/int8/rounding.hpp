@@ -11,6 +11,11 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8 {
 
+/// Whether `Known::small` holds for numbers of up to this magnitude.
+constexpr bool stays_small(std::int64_t magnitude, Multiplier multiplier) {
+  return magnitude < std::int64_t{1} << (30 - larger(multiplier.shift, 0));
+}
+
 /// The last stage of a step: it adds the zero point, saturates, and applies the clip if there is one.
 class Bounds {
  public:
@@ -19,8 +24,8 @@ class Bounds {
         low_(filled<Bytes>(records.clip ? ClipRecord{records.clip}.low() : INT8_MIN)),
         high_(filled<Bytes>(records.clip ? ClipRecord{records.clip}.high() : INT8_MAX)) {}
 
-  /// Whether `Rescale<true>` gives the same elements. It does after a ReLU, which hides how numbers below 0 round.
-  CONSTSHAPE_DETAIL_INLINE bool allow_quick(Multiplier multiplier) const {
+  /// Whether `Known::clipped` holds. It does after a ReLU, which hides how numbers below 0 round.
+  CONSTSHAPE_DETAIL_INLINE bool hide_negatives(Multiplier multiplier) const {
     return multiplier.shift < 0 && low_[0] >= offset_[0];
   }
 
@@ -44,6 +49,9 @@ class Bounds {
 /// Puts an input of add or sub, less its zero point, on the scale that both share.
 class Term {
  public:
+  /// Its multiplier is at most a half.
+  static constexpr std::int64_t largest = UINT8_MAX << (ArithmeticRecord::headroom - 1);
+
   CONSTSHAPE_DETAIL_INLINE Term(ArithmeticRecord record, int input)
       : rescale_(with_headroom(Multipliers::all(record.multiplier(input)))),
         halves_(record.multiplier(input).fraction == 1 << 30 && record.multiplier(input).shift == 0) {}
@@ -57,7 +65,7 @@ class Term {
     return {m.fraction, m.left + ArithmeticRecord::headroom, m.right};
   }
 
-  Rescale<false> rescale_;
+  Rescale<Known::small> rescale_;
   bool halves_;  ///< True of the input with the larger scale.
 };
 

@@ -57,6 +57,13 @@ CONSTSHAPE_DETAIL_INLINE V filled(std::int32_t value) {
   return V{} + element;
 }
 
+/// What is known of the numbers that are rescaled. The later cases take fewer instructions.
+enum class Known : std::uint8_t {
+  nothing,
+  small,    ///< After the left shift, each is less than 2^30 in magnitude.
+  clipped,  ///< The shift is to the right, and a result below 0 need only be at most 0.
+};
+
 /// A `Multiplier` for each lane, with its shift in two parts.
 struct Multipliers {
   Ints fraction;

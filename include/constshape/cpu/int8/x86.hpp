@@ -74,7 +74,7 @@ struct Products {
   CONSTSHAPE_DETAIL_INLINE Ints high_halves() const { return vshufps<0xDD>(low, high); }
 };
 
-template <bool Quick>
+template <Known Case>
 class Rescale {
  public:
   CONSTSHAPE_DETAIL_INLINE explicit Rescale(const Multipliers& m)
@@ -97,9 +97,36 @@ class Rescale {
   Ints mask_;
 };
 
+/// A spare bit lets the product fall in its high half, with room there to add the half that the shift rounds by.
+template <>
+class Rescale<Known::small> {
+ public:
+  CONSTSHAPE_DETAIL_INLINE explicit Rescale(const Multipliers& m)
+      : fraction_(Products::join(m.fraction, m.fraction)),
+        left_(m.left + 1),
+        right_(m.right),
+        rounds_down_below_((m.right == 0) & INT32_MIN) {
+    const Ints mask = ~(~Ints{} << m.right);
+    halves_ = Products::join(Ints{} + INT32_MIN, mask - (mask >> 1));
+  }
+
+  CONSTSHAPE_DETAIL_INLINE Ints operator()(Ints x) const {
+    x <<= left_;
+    const Ints product = (Products::join(x, x) * fraction_ + halves_).high_halves();
+    return (x < rounds_down_below_ ? product - 1 : product) >> right_;
+  }
+
+ private:
+  Products fraction_;
+  Products halves_{};
+  Ints left_;
+  Ints right_;
+  Ints rounds_down_below_;
+};
+
 /// When halves all round up, the two roundings are one: (x * fraction + 2^30 + 2^(30 + right)) >> (31 + right).
 template <>
-class Rescale<true> {
+class Rescale<Known::clipped> {
  public:
   CONSTSHAPE_DETAIL_INLINE explicit Rescale(const Multipliers& m)
       : fraction_(Products::join(m.fraction, m.fraction)), right_(m.right - 1) {
