@@ -1,6 +1,6 @@
 add_doctest(plan UNOPTIMISED LABELS portable sanitized SOURCES plan_test.cpp)
 add_doctest(engine LABELS portable kernels SOURCES apply_test.cpp engine_test.cpp)
-add_doctest(conv LABELS kernels SOURCES conv_test.cpp other_kernels_test.cpp winograd_test.cpp)
+add_doctest(conv LABELS kernels SOURCES chains_test.cpp conv_test.cpp other_kernels_test.cpp winograd_test.cpp)
 add_doctest(threads UNOPTIMISED SOURCES threads_test.cpp)
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)

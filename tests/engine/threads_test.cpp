@@ -15,6 +15,13 @@ constexpr cs::Tensor two_layers(cs::Tensor x) {
   return cs::global_avg_pool("small", x);
 }
 
+constexpr cs::Tensor chain(cs::Tensor x) {
+  const cs::Tensor wide = cs::conv("expand", x, cs::TfSame{}, {.filters = 64, .kernel = 1});
+  const cs::Tensor filtered = cs::depthwise_conv("filter", wide, cs::TfSame{}, {.kernel = 3});
+  return cs::add(x, cs::conv("project", filtered, cs::TfSame{}, {.filters = 8, .kernel = 1}));
+}
+
+using Chain = cs::Network<chain, cs::Nhwc<1, 50, 48, 8>>;
 using TwoLayers = cs::Network<two_layers, cs::Nhwc<1, 24, 20, 32>>;
 using Engine = cs::cpu::Engine<TwoLayers>;
 
@@ -24,10 +31,22 @@ constexpr bool has_openmp = true;
 constexpr bool has_openmp = false;
 #endif
 
-std::vector<float> result_of(Engine engine) {
-  test::Heap<TwoLayers::Output> output;
-  engine.run(test::random_tensor<TwoLayers::Input>(1), output);
+template <class Net>
+std::vector<float> result_of(cs::cpu::Engine<Net> engine) {
+  test::Heap<typename Net::Output> output;
+  engine.run(test::random_tensor<typename Net::Input>(1), output);
   return output.values;
+}
+
+template <class Net>
+void check_any_number_of_threads() {
+  const auto weights = test::random_weights<Net>();
+  const std::vector<float> expected = result_of(cs::cpu::Engine<Net>(weights));
+  for (const int threads : {2, 3, 40}) {
+    const cs::cpu::Engine<Net> engine(weights, {.threads = threads});
+    CHECK(engine.threads() == threads);
+    CHECK(result_of(engine) == expected);
+  }
 }
 
 Engine filled(Engine engine) {
@@ -39,13 +58,8 @@ Engine filled(Engine engine) {
 }  // namespace
 
 TEST_CASE("results do not depend on the number of threads" * doctest::skip(!has_openmp)) {
-  const auto weights = test::random_weights<TwoLayers>();
-  const std::vector<float> expected = result_of(Engine(weights));
-  for (const int threads : {2, 3, 40}) {
-    const Engine engine(weights, {.threads = threads});
-    CHECK(engine.threads() == threads);
-    CHECK(result_of(engine) == expected);
-  }
+  check_any_number_of_threads<TwoLayers>();
+  check_any_number_of_threads<Chain>();
 }
 
 TEST_CASE("an engine has one thread unless it is given more and OpenMP is on, and small layers keep to one") {
@@ -85,4 +99,14 @@ TEST_CASE("a profile accounts for each step, and leaves the result in the engine
   CHECK(std::count(text.begin(), text.end(), '\n') == 4);
   for (const char* part : {"of peak", "large", "1x24x20x32", "4.42 M", "\ntotal"})
     CHECK_MESSAGE(text.find(part) != std::string::npos, part);
+}
+
+TEST_CASE("a chain has one row in a profile, which counts no bytes for its rings") {
+  cs::cpu::Engine<Chain> engine{cs::Weights<Chain>()};
+  const cs::cpu::Profile profile = cs::cpu::profile(engine, {.runs = 1});
+  REQUIRE(profile.steps.size() == 1);
+  CHECK(profile.steps[0].name == "expand");
+  CHECK(profile.steps[0].kernel == "pointwise + depthwise + pointwise");
+  CHECK(profile.steps[0].macs == 50 * 48 * 64 * (8 + 9 + 8));
+  CHECK(profile.steps[0].bytes < 50 * 48 * 64 * 4);
 }

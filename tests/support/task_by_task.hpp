@@ -18,8 +18,8 @@ void run_also_task_by_task(Engine& engine) {
   auto& whole = Inside::program(engine);
   auto piecemeal = whole;
   whole.run();
-  for (int step = 0; step < whole.plan().step_count; ++step)
-    for (int task = whole.kernel(step).tasks; task > 0; --task) piecemeal.run(step, {task - 1, task});
+  for (int pass = 0; pass < whole.pass_count(); ++pass)
+    for (int task = whole.pass(pass).tasks(); task > 0; --task) piecemeal.run(pass, {task - 1, task});
   const auto& graph = whole.plan().graph;
   for (int i = 0; i < graph.totals.outputs.count; ++i) {
     const int id = graph.output(i);
@@ -48,5 +48,8 @@ class TaskByTask {
  private:
   constshape::cpu::Engine<Net, Extras...> engine_;
 };
+
+template <class Net, class... Extras>
+using EagerlyChained = TaskByTask<Net, constshape::cpu::detail::EagerChains, Extras...>;
 
 }  // namespace test

@@ -47,7 +47,9 @@ class AlignedBytes {
     void operator()(std::byte* bytes) const { ::operator delete(bytes, alignment); }
   };
 
-  std::align_val_t alignment() const { return std::align_val_t{size_ >= huge_page ? huge_page : arena_alignment}; }
+  std::align_val_t alignment() const {
+    return std::align_val_t{size_ >= huge_page ? huge_page : std::size_t{arena_alignment}};
+  }
 
   std::size_t size_;
   std::unique_ptr<std::byte, Free> bytes_;

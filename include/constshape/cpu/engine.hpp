@@ -39,12 +39,13 @@ template <class Net, class... Extras>
 class Engine {
   using Checked = typename detail::Report<detail::Runnable<Net, Extras...>>::Network;
   using D = typename Checked::Declaration;
+  using Kernels = detail::KernelsOf<D, Extras...>;
 
  public:
-  /// Its working memory on one thread. That is more than the network's `arena_bytes`, since its kernels work in any
-  /// order, and some have scratch memory, whose size depends on the instruction set. Each thread has its own scratch.
-  static constexpr std::int64_t arena_bytes = detail::Report<detail::ArenaCheck<detail::checked_add(
-      detail::arena_of<D>.bytes, detail::KernelsOf<D, Extras...>::scratch_bytes())>>::bytes;
+  /// Its working memory on one thread. It has a plan of its own, so this is not the network's `arena_bytes`. It
+  /// includes scratch memory, whose size depends on the instruction set, and of which each thread has its own.
+  static constexpr std::int64_t arena_bytes = detail::Report<
+      detail::ArenaCheck<detail::checked_add(Kernels::plan().arena_bytes, Kernels::scratch_bytes())>>::bytes;
 
   explicit Engine(const Weights<Net>& weights, EngineOptions options = {});
 
@@ -123,8 +124,7 @@ class Engine {
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
 template <class Net, class... Extras>
 Engine<Net, Extras...>::Engine(const Weights<Net>& weights, EngineOptions options)
-    : program_(detail::plan_of<D>, detail::KernelsOf<D, Extras...>::table(),
-               detail::KernelsOf<D, Extras...>::scratch_bytes(), weights.values(),
+    : program_(Kernels::plan(), Kernels::table(), Kernels::scratch_bytes(), weights.values(),
                detail::is_thread_count(options.threads) ? detail::prepared_int8(weights)
                                                         : detail::refuse_threads(options.threads),
                detail::team_of(detail::is_thread_count(options.threads) ? options.threads : 1)) {}

@@ -3,37 +3,71 @@
 // A network's kernels as a table of plain entries, so that the code that runs them need not be a template.
 
 #include <constshape/cpu/aligned.hpp>
+#include <constshape/cpu/chains.hpp>
 #include <constshape/cpu/kernel.hpp>
 #include <constshape/cpu/options.hpp>
 #include <constshape/plan/kernels.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
+template <class Chosen, bool FromRing, bool ToRing>
+constexpr auto place_in_chain() {
+  if constexpr (FromRing || ToRing)
+    return typename Chosen::template Chained<FromRing, ToRing>{};
+  else
+    return Chosen{};
+}
+
 template <class Steps, class D, class... Extras>
-struct KernelsOfSteps;
+class KernelsOfSteps;
 
 template <std::size_t... Step, class D, class... Extras>
-struct KernelsOfSteps<std::index_sequence<Step...>, D, Extras...> {
+class KernelsOfSteps<std::index_sequence<Step...>, D, Extras...> {
   static constexpr Liberty liberty = (std::is_same_v<Extras, NoWinograd> || ...) ? Liberty::packing : Liberty::winograd;
+  static constexpr bool eager = (std::is_same_v<Extras, EagerChains> || ...);
 
   template <std::size_t Index>
-  using At = KernelFor<KernelAt<D, Index, Extras...>, liberty>;
+  using Alone = KernelFor<KernelAt<D, Index, Extras...>, liberty>;
+
+  static constexpr RowFlow flows[] = {Alone<Step>::flow..., {}};
+  static constexpr Kept<bool, sizeof...(Step)> links{find_links(graph_of<D>, timetable_of<D>, flows, eager)};
+
+  static constexpr std::int64_t ring_bytes(std::size_t step) {
+    return links.items[step] ? in_whole_lines(flows[step].row_bytes * flows[step + 1].input_rows()) : 0;
+  }
+
+ public:
+  template <std::size_t Index>
+  using At = decltype(place_in_chain<Alone<Index>, (Index > 0 && links.items[Index - 1]), links.items[Index]>());
 
   static const KernelEntry* table() {
-    static constexpr KernelEntry entries[] = {KernelEntry::of<At<Step>>()..., {}};
+    static constexpr KernelEntry entries[] = {KernelEntry::of<At<Step>>(ring_bytes(Step))..., {}};
     return entries;
   }
 
-  /// For one thread.
+  static constexpr const PlanView& plan() {
+    if constexpr (std::count(links.items, links.items + sizeof...(Step), true) > 0)
+      return ChainedPlan<D, links>::view;
+    else
+      return plan_of<D>;
+  }
+
+  /// For one thread. The rings of a chain lie in it, one after another.
   static constexpr std::int64_t scratch_bytes() {
     constexpr std::int64_t needs[] = {At<Step>::scratch_bytes..., 0};
     std::int64_t most = 0;
-    for (const std::int64_t need : needs) most = larger(most, need);
+    std::int64_t rings = 0;
+    for (std::size_t step = 0; step < std::size(needs); ++step) {
+      rings = links.items[step] ? rings + ring_bytes(step) : 0;
+      most = larger(most, larger(needs[step], rings));
+    }
     return in_whole_lines(most);
   }
 };

@@ -15,7 +15,7 @@
 
 namespace constshape::cpu {
 
-/// One kernel call: a layer, with those that are fused into it.
+/// A layer, with those that are fused into it or that take turns with it.
 struct StepProfile {
   std::string name{};  ///< Of its first layer. It is empty if that has none.
   std::string kind{};  ///< The function that declared that layer.
@@ -92,26 +92,26 @@ namespace detail {
 
 /// Samples of one figure each.
 struct Timings {
-  std::vector<std::vector<double>> steps;
+  std::vector<std::vector<double>> passes;
   std::vector<double> float_peak{};
   std::vector<double> int8_peak{};
 };
 
 /// Every run starts from the inputs that the arena holds now. The peak is sampled between runs, at the same clock
 /// speed.
-inline Timings time_steps(Program& program, int runs) {
+inline Timings time_passes(Program& program, int runs) {
   const PlanView& plan = program.plan();
   std::vector<std::vector<std::byte>> inputs;
   for (int id = 0; id < plan.graph.totals.inputs; ++id)  // NOLINTNEXTLINE(performance-inefficient-vector-operation)
     inputs.emplace_back(program.tensor(id), program.tensor(id) + bytes_of(plan.graph[id]));
   program.run();  // It warms the caches.
 
-  Timings timings{std::vector<std::vector<double>>(static_cast<std::size_t>(plan.step_count))};
+  Timings timings{std::vector<std::vector<double>>(static_cast<std::size_t>(program.pass_count()))};
   for (int run = 0; run < runs; ++run) {
     for (int id = 0; const auto& input : inputs) std::copy(input.begin(), input.end(), program.tensor(id++));
-    for (int step = 0; std::vector<double> & times : timings.steps) {
+    for (int pass = 0; std::vector<double> & times : timings.passes) {
       const auto start = std::chrono::steady_clock::now();
-      program.run(step++);
+      program.run(pass++);
       times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     timings.float_peak.push_back(sample_peak<float>());
@@ -121,20 +121,29 @@ inline Timings time_steps(Program& program, int runs) {
 }
 
 inline Profile profile_of(Program& program, ProfileOptions options) {
-  const GraphView& graph = program.plan().graph;
-  const Timings timings = time_steps(program, std::max(options.runs, 1));
+  const PlanView& plan = program.plan();
+  const Timings timings = time_passes(program, std::max(options.runs, 1));
   const double float_peak = median(timings.float_peak);
   const double int8_peak = median(timings.int8_peak);
   Profile profile;
-  for (int s = 0; s < program.plan().step_count; ++s) {
-    const Step& step = program.plan().steps[s];
-    const Node& head = graph[step.head];
-    const StepCost cost(graph, step);
-    const double time = median(timings.steps[static_cast<std::size_t>(s)]);
-    const double most = (head.element == Element::int8 ? int8_peak : float_peak) * program.threads(s) * time;
-    profile.steps.push_back({std::string(graph.name(head)), head.sort, program.kernel(s).name, graph[step.result].shape,
-                             program.threads(s), time, cost.macs, cost.tensor_bytes + program.weights().bytes(s),
-                             most > 0 ? static_cast<double>(cost.macs) / most : 0});
+  for (int p = 0; p < program.pass_count(); ++p) {
+    const Range steps = program.pass(p).steps();
+    const Node& head = plan.graph[plan.steps[steps.first].head];
+    const PassCost cost(plan, steps);
+    StepProfile row{.name = std::string(plan.graph.name(head)),
+                    .kind = head.sort,
+                    .output = plan.graph[plan.steps[steps.end - 1].result].shape,
+                    .threads = program.threads(p),
+                    .seconds = median(timings.passes[static_cast<std::size_t>(p)]),
+                    .macs = cost.macs,
+                    .bytes = cost.tensor_bytes};
+    for (int s = steps.first; s < steps.end; ++s) {
+      join(row.kernel, " + ", program.kernel(s).name);
+      row.bytes += program.weights().bytes(s);
+    }
+    const double most = (head.element == Element::int8 ? int8_peak : float_peak) * row.threads * row.seconds;
+    row.share_of_peak = most > 0 ? static_cast<double>(row.macs) / most : 0;
+    profile.steps.push_back(row);
   }
   return profile;
 }

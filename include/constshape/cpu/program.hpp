@@ -4,10 +4,12 @@
 
 #include <constshape/cpu/aligned.hpp>
 #include <constshape/cpu/packed_weights.hpp>
+#include <constshape/cpu/pass.hpp>
 #include <constshape/cpu/tasks.hpp>
 #include <constshape/cpu/team.hpp>
 #include <constshape/plan/kernels.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,14 +19,20 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-/// What a step must do, however its kernel does it.
-struct StepCost {
+/// What a pass must do, however its kernels do it.
+struct PassCost {
   std::int64_t macs = 0;
-  std::int64_t tensor_bytes = 0;  ///< Read and written.
+  std::int64_t tensor_bytes = 0;  ///< Read and written in the arena.
 
-  StepCost(const GraphView& graph, const Step& step) : macs(graph[step.head].macs) {
-    for (int i = 0; i < operand_count(graph, step); ++i) tensor_bytes += bytes_of(graph[operand(graph, step, i)]);
-    tensor_bytes += graph[step.head].op == Op::concat ? tensor_bytes : bytes_of(graph[step.result]);
+  PassCost(const PlanView& plan, Range steps) {
+    const GraphView& graph = plan.graph;
+    for (int s = steps.first; s < steps.end; ++s) {
+      macs += graph[plan.steps[s].head].macs;
+      for (int i = s == steps.first ? 0 : 1; i < operand_count(graph, plan.steps[s]); ++i)
+        tensor_bytes += bytes_of(graph[operand(graph, plan.steps[s], i)]);
+    }
+    const Step& last = plan.steps[steps.end - 1];
+    tensor_bytes += graph[last.head].op == Op::concat ? tensor_bytes : bytes_of(graph[last.result]);
   }
 
   /// Threads take some microseconds to meet, and to pass tensors between their caches.
@@ -68,52 +76,50 @@ class Program {
   std::byte* tensor(int id) { return arena_.data() + plan_.offset_of(id); }
 
   int threads() const { return team_.size; }
-  int threads(int step) const { return call(step).threads; }
+  int threads(int pass) const { return threads_[static_cast<std::size_t>(pass)]; }
+
+  int pass_count() const { return static_cast<int>(passes_.size()); }
+  const Pass& pass(int index) const { return passes_[static_cast<std::size_t>(index)]; }
 
   void run() {
     int8().abort_if_refused();
-    for (int step = 0; step < plan_.step_count; ++step) run(step);
+    for (int index = 0; index < pass_count(); ++index) run(index);
   }
 
-  void run(int step) {
-    if (threads(step) == 1) return run(step, {0, kernel(step).tasks});
-    std::pair<Program*, int> context(this, step);
+  void run(int index) {
+    if (threads(index) == 1) return run(index, {0, pass(index).tasks()});
+    std::pair<Program*, int> context(this, index);
     team_.run(
         team_.size,
         [](void* given, int member) {
-          const auto [self, shared_step] = *static_cast<std::pair<Program*, int>*>(given);
-          self->run_share(shared_step, member);
+          const auto [self, shared_pass] = *static_cast<std::pair<Program*, int>*>(given);
+          self->run_share(shared_pass, member);
         },
         &context);
   }
 
-  void run(int step, Range tasks, int thread = 0) {
-    kernel(step).run(call(step).io,
-                     {tasks, call(step).packed, arena_.data() + (plan_.arena_bytes + thread * scratch_bytes_)});
+  void run(int index, Range tasks, int thread = 0) {
+    pass(index).run(tasks, arena_.data() + (plan_.arena_bytes + thread * scratch_bytes_));
   }
 
  private:
-  struct Call {
-    Operands io;
-    const std::byte* packed;
-    int threads;
-  };
-
-  const Call& call(int step) const { return calls_[static_cast<std::size_t>(step)]; }
-
   void bind() {
     for (int s = 0; s < plan_.step_count; ++s) {
       Operands io = bind_tensors(plan_, plan_.steps[s], arena_.data());
       weights_->bind(io, plan_, s);
-      const bool shared = StepCost(plan_.graph, plan_.steps[s]).deserves_threads();
-      calls_.push_back({io, weights_->packed(s), shared ? static_cast<int>(smaller(team_.size, kernel(s).tasks)) : 1});
+      if (s == 0 || kernel(s - 1).ring_bytes == 0) passes_.emplace_back(s);
+      passes_.back().add(kernel(s), io, weights_->packed(s));
     }
+    for (const Pass& each : passes_)
+      threads_.push_back(PassCost(plan_, each.steps()).deserves_threads() ? std::min(team_.size, each.tasks()) : 1);
   }
 
-  /// Each thread takes neighbouring tasks, so it tends to read what it wrote in the step before.
-  void run_share(int step, int thread) {
-    const auto start = [&](std::int64_t share) { return static_cast<int>(share * kernel(step).tasks / threads(step)); };
-    if (thread < threads(step)) run(step, {start(thread), start(thread + 1)}, thread);
+  /// Each thread takes neighbouring tasks, so it tends to read what it wrote in the pass before.
+  void run_share(int index, int thread) {
+    const auto start = [&](std::int64_t share) {
+      return static_cast<int>(share * pass(index).tasks() / threads(index));
+    };
+    if (thread < threads(index)) run(index, {start(thread), start(thread + 1)}, thread);
   }
 
   PlanView plan_;
@@ -122,7 +128,8 @@ class Program {
   Team team_;
   std::shared_ptr<const PackedWeights> weights_;
   AlignedBytes arena_;
-  std::vector<Call> calls_;  ///< For each step.
+  std::vector<Pass> passes_;
+  std::vector<int> threads_;  ///< For each pass.
 };
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

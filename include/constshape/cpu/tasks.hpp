@@ -5,6 +5,7 @@
 
 #include <constshape/cpu/vector.hpp>
 #include <constshape/formulas/geometry.hpp>
+#include <constshape/padding/taps.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -30,6 +31,16 @@ struct Share {
   std::byte* scratch = nullptr;  ///< The thread's own.
 };
 
+/// How a kernel would make its output a row at a time, in a chain.
+struct RowFlow {
+  int rows = 0;  ///< 0 if it cannot.
+  std::int64_t row_bytes = 0;
+  PlacedWindow down{};
+
+  /// How many a window spans.
+  constexpr int input_rows() const { return (down.kernel - 1) * down.dilation + 1; }
+};
+
 /// The base of every kernel. Each adds a `name`, a count of `tasks`, and `run(const Operands&, const Share&)`.
 struct Kernel {
   static constexpr std::int64_t scratch_bytes = 0;
@@ -37,6 +48,9 @@ struct Kernel {
 
   /// A kernel that has its own order of weights writes them here, on `packed_bytes` of zeros.
   static constexpr void (*pack)(const Operands& io, std::byte* to) = nullptr;
+
+  /// A kernel that has rows adds `Chained<FromRing, ToRing>`, whose tasks are [row][part of a row].
+  static constexpr RowFlow flow{};
 };
 
 /// A kernel without its type.
@@ -46,10 +60,12 @@ struct KernelEntry {
   std::int64_t packed_bytes = 0;
   void (*pack)(const Operands&, std::byte*) = nullptr;
   void (*run)(const Operands&, const Share&) = nullptr;
+  RowFlow flow{};
+  std::int64_t ring_bytes = 0;  ///< Of its output, if it feeds the next step in a chain.
 
   template <class Chosen>
-  static constexpr KernelEntry of() {
-    return {Chosen::name, Chosen::tasks, Chosen::packed_bytes, Chosen::pack, Chosen::run};
+  static constexpr KernelEntry of(std::int64_t ring_bytes) {
+    return {Chosen::name, Chosen::tasks, Chosen::packed_bytes, Chosen::pack, Chosen::run, Chosen::flow, ring_bytes};
   }
 };
 

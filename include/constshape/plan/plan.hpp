@@ -44,9 +44,9 @@ struct FrozenSchedule {
   // A step has at least one edge of its own, and so has each part of a concat.
   Step steps[static_cast<std::size_t>(totals.edges)]{};
 
-  constexpr FrozenSchedule() {
+  constexpr explicit FrozenSchedule(const bool* not_in_place = nullptr) {
     constexpr GraphView graph = graph_of<Declaration>;  // For a reference, nvcc may not instantiate it in time.
-    const Schedule schedule(graph);
+    const Schedule schedule(graph, not_in_place);
     copy_n(schedule.storage.begin(), totals.nodes, storage);
     copy_n(schedule.blocks.begin(), block_count = schedule.blocks.size(), blocks);
     copy_n(schedule.steps.begin(), step_count = schedule.steps.size(), steps);
@@ -61,46 +61,44 @@ inline constexpr Timetable timetable_of{schedule_of<Declaration>.steps, schedule
                                         schedule_of<Declaration>.storage, schedule_of<Declaration>.blocks,
                                         schedule_of<Declaration>.block_count};
 
-template <class Declaration>
+template <int Count>
 struct FrozenArena {
-  static constexpr int count = schedule_of<Declaration>.block_count;
-
   std::int64_t bytes = 0;
-  std::int64_t offsets[static_cast<std::size_t>(count)]{};
+  std::int64_t offsets[static_cast<std::size_t>(Count)]{};
 
   constexpr explicit FrozenArena(const Arena& arena) : bytes(arena.bytes) {
-    copy_n(arena.offsets.begin(), count, offsets);
+    copy_n(arena.offsets.begin(), Count, offsets);
   }
 
   constexpr Arena thawed() const {
     Arena arena{{}, bytes};
-    arena.offsets.append(offsets, count);
+    arena.offsets.append(offsets, Count);
     return arena;
   }
 };
 
 /// For kernels that work in any order: no two live blocks overlap.
 template <class D>
-inline constexpr FrozenArena<D> arena_of{ArenaPlanner(schedule_of<D>.blocks, schedule_of<D>.block_count).plan()};
+inline constexpr FrozenArena<schedule_of<D>.block_count> arena_of{
+    ArenaPlanner(schedule_of<D>.blocks, schedule_of<D>.block_count).plan()};
 
 template <class D>
 inline constexpr Kept<Overlap, schedule_of<D>.block_count> overlaps_of{find_overlaps(graph_of<D>, timetable_of<D>)};
 
 template <class D>
-inline constexpr FrozenArena<D> tight_arena_of{
+inline constexpr FrozenArena<schedule_of<D>.block_count> tight_arena_of{
     TightPlanner(schedule_of<D>.blocks, overlaps_of<D>.items, schedule_of<D>.block_count)
         .improve(arena_of<D>.thawed())};
 
-template <class D>
-constexpr PlanView plan_in(const FrozenArena<D>& arena) {
-  return {graph_of<D>,   schedule_of<D>.steps, schedule_of<D>.step_count, schedule_of<D>.storage,
-          arena.offsets, arena.bytes};
+template <class D, int Count>
+constexpr PlanView plan_in(const FrozenSchedule<D>& schedule, const FrozenArena<Count>& arena) {
+  return {graph_of<D>, schedule.steps, schedule.step_count, schedule.storage, arena.offsets, arena.bytes};
 }
 
 template <class D>
-inline constexpr PlanView plan_of = plan_in(arena_of<D>);
+inline constexpr PlanView plan_of = plan_in(schedule_of<D>, arena_of<D>);
 
 template <class D>
-inline constexpr PlanView tight_plan_of = plan_in(tight_arena_of<D>);
+inline constexpr PlanView tight_plan_of = plan_in(schedule_of<D>, tight_arena_of<D>);
 
 }  // namespace constshape::detail

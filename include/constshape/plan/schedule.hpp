@@ -57,12 +57,13 @@ class Schedule {
   List<Storage> storage;  ///< For each node.
   List<Lifetime> blocks;  ///< In the order of their first steps.
 
-  constexpr explicit Schedule(const GraphView& graph)
+  /// A step that is marked in `not_in_place` gets a block of its own.
+  constexpr explicit Schedule(const GraphView& graph, const bool* not_in_place = nullptr)
       : storage(graph.size(), {}), graph_(graph), list_(graph.size(), {}), tensors_(list_.begin()) {
     count_readers();
     for (int id = 0; id < graph.totals.nodes; ++id) add(id);
     find_last_reads();
-    assign_blocks();
+    assign_blocks(not_in_place);
   }
 
  private:
@@ -141,14 +142,14 @@ class Schedule {
       tensors_[tensors_[graph_.output(i)].home].last_read = steps.size();
   }
 
-  constexpr void assign_blocks() {
+  constexpr void assign_blocks(const bool* not_in_place) {
     for (int id = 0; id < graph_.totals.inputs; ++id) new_block(id, -1);
     for (int s = 0, count = steps.size(); s < count; ++s) {
       const Step& step = steps[s];
       if (step.part > 0) continue;
       storage[step.result].reordered =
           !tensors_[step.result].declared_order && is_channels_first(graph_.nodes[step.result].shape.layout());
-      if (const int reused = overwritable(step, s); reused >= 0)
+      if (const int reused = not_in_place != nullptr && not_in_place[s] ? -1 : overwritable(step, s); reused >= 0)
         blocks[storage[step.result].block = storage[tensors_[reused].home].block].last =
             tensors_[step.result].last_read;
       else

@@ -30,9 +30,9 @@ constexpr bool suits_channelwise(const G& g) {
   return has_channel_vectors(g) && g.average == 0 && g.adaptive == 0;
 }
 
-template <class K>
+template <class K, bool FromRing = false, bool ToRing = false>
 class ChannelwiseKernel : public Kernel {
-  static constexpr auto g = K::value();
+  static constexpr auto g = with_output(ToRing, K::value());
   static constexpr bool is_pool = std::is_same_v<typename K::Geometry, Pool>;
   static constexpr PlacedWindow across = g.windows[2];
   static constexpr int channels = g.space[inner];
@@ -42,11 +42,15 @@ class ChannelwiseKernel : public Kernel {
   // Beside the sums, registers hold a line of weights and the inputs that are yet to be used again.
   static constexpr RowTiles tiles{g.space[loop::width],
                                   static_cast<int>(larger(4, smaller(8, registers - 2 * across.kernel)))};
-  using Walk = RowWalk<g, tiles>;
+  using Walk = RowWalk<g, tiles, FromRing>;
 
  public:
   static constexpr const char* name = is_pool ? "max pool" : "depthwise";
   static constexpr int tasks = Walk::rows * tiles.count;
+
+  static constexpr RowFlow flow = row_flow(g);
+  template <bool From, bool To>
+  using Chained = ChannelwiseKernel<K, From, To>;
 
   static void run(const Operands& io, const Share& share) {
     for_each_outer<Walk::rows, tiles.count>(share.tasks, [&](int row, Range wanted) {

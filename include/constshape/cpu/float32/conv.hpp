@@ -13,29 +13,36 @@
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
 /// Unless `Packed`, the weights are in the library's own order.
-template <class K, bool Packed>
+template <class K, bool Packed, bool FromRing = false, bool ToRing = false>
 class ConvKernel : public Kernel {
-  static constexpr Conv g = join_rows(K::value());
+  static constexpr bool chained = FromRing || ToRing;
+  static constexpr Conv g = chained ? with_output(ToRing, K::value()) : join_rows(K::value());
   static constexpr PlacedWindow across = g.windows[2];
   static constexpr int filters = g.space[inner];
   static constexpr int block = filters_per_block(g.space[loop::width], filters);
   static constexpr RowTiles tiles = row_tiles(g.space[loop::width], block / lanes);
-  using Walk = RowWalk<g, tiles>;
+  using Walk = RowWalk<g, tiles, FromRing>;
 
   static constexpr std::ptrdiff_t weight_rows = std::ptrdiff_t{g.taps()} * g.channels;
   static constexpr std::int64_t block_bytes = std::int64_t{weight_rows} * block * 4;
   static constexpr int group_blocks = divide_up(filters, block);
-  static constexpr RowTiles panels{g.space[loop::group] * group_blocks, blocks_per_panel(block_bytes)};
+  static constexpr int all_blocks = g.space[loop::group] * group_blocks;
+  static constexpr RowTiles panels{all_blocks, chained ? all_blocks : blocks_per_panel(block_bytes)};
   static constexpr int panel_tiles = Walk::rows * tiles.count;
 
   /// Where few tiles use each weight, waiting for it would show. So between them they fetch the next panel.
-  static constexpr bool prefetches = Packed && panel_tiles <= 64 && packed_filter_bytes(g) >= panel_bytes;
+  static constexpr bool prefetches = Packed && !chained && panel_tiles <= 64 && packed_filter_bytes(g) >= panel_bytes;
   static constexpr std::size_t prefetch_step = prefetches ? divide_up(block * 4, panel_tiles) : 0;
 
  public:
   static constexpr const char* name = g.taps() == 1 ? "pointwise" : "direct";
   static constexpr int tasks = panels.count * panel_tiles;
   static constexpr std::int64_t packed_bytes = packed_filter_bytes(g);
+
+  /// In a chain every row reads all the weights, so they must stay in the cache.
+  static constexpr RowFlow flow = packed_bytes <= 2 * panel_bytes ? row_flow(K::value()) : RowFlow{};
+  template <bool From, bool To>
+  using Chained = ConvKernel<K, Packed, From, To>;
 
   static void pack(const Operands& io, std::byte* to) {
     pack_filters(g, block, io.weights, reinterpret_cast<float*>(to));

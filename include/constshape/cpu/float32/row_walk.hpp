@@ -5,7 +5,7 @@
 
 #include <constshape/cpu/float32/tiling.hpp>
 #include <constshape/cpu/tasks.hpp>
-#include <constshape/padding/taps.hpp>
+#include <constshape/formulas/pool.hpp>
 
 #include <cstdint>
 
@@ -15,8 +15,22 @@ namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 inline constexpr int inner_tile = -1;    ///< Every tap is on the input.
 inline constexpr int border_pixel = -2;  ///< It has one pixel, and must work out which taps are.
 
-/// `g` is some `Windows`.
-template <const auto& g, const RowTiles& tiles>
+/// Only a single image of two dimensions has one.
+constexpr RowFlow row_flow(const Windows& g) {
+  const std::int64_t row = std::int64_t{g.space[loop::width]} * g.space[loop::group] * g.space[inner];
+  const bool is_flat = g.space[loop::batch] == 1 && g.space[loop::depth] == 1 && g.input[0] == 1;
+  return is_flat && g.space[loop::height] > 1 ? RowFlow{g.space[loop::height], row * 4, g.windows[1]} : RowFlow{};
+}
+
+/// A kernel that writes to a ring is given the place of each row as its output.
+template <class G>
+constexpr G with_output(bool to_ring, G g) {
+  if (to_ring) g.out[loop::height] = 0;
+  return g;
+}
+
+/// `g` is some `Windows`. If `FromRing`, the input holds only as many rows as a window spans, and they wrap round.
+template <const auto& g, const RowTiles& tiles, bool FromRing>
 class RowWalk {
   static constexpr PlacedWindow across = g.windows[2];
 
@@ -62,7 +76,7 @@ class RowWalk {
       for (int y = lines.first; y < lines.last; ++y)
         visit((z * g.windows[1].kernel + y) * across.kernel,
               g.windows[0].position(at[loop::depth], z) * g.a[loop::depth] +
-                  g.windows[1].position(at[loop::height], y) * g.a[loop::height]);
+                  stored_row(g.windows[1].position(at[loop::height], y)) * g.a[loop::height]);
   }
 
   static constexpr int rows = g.space[loop::batch] * g.space[loop::depth] * g.space[loop::height];
@@ -72,6 +86,11 @@ class RowWalk {
   }
 
  private:
+  CONSTSHAPE_DETAIL_INLINE static int stored_row(int row) {
+    constexpr auto ring_rows = static_cast<unsigned>(row_flow(g).input_rows());
+    return FromRing ? static_cast<int>(static_cast<unsigned>(row) % ring_rows) : row;
+  }
+
   template <class Body, int First, int End, int Pixels, int X, class Row>
   CONSTSHAPE_DETAIL_INLINE static void stretch(const Row& row, Range wanted) {
     if constexpr (First < End)
