@@ -20,7 +20,8 @@ template <class K>
 class MatrixVectorKernel : public Kernel {
   static constexpr Conv g = K::value();
   static constexpr int filters = g.space[inner];
-  static constexpr int block = RowTiles(divide_up(filters, lanes), registers / 2).size * lanes;
+  // A compiler may load a whole row of weights ahead, beside the sums and the input.
+  static constexpr int block = RowTiles(divide_up(filters, lanes), (registers - pixel_registers) / 2).size * lanes;
 
  public:
   static constexpr const char* name = "matrix-vector";
