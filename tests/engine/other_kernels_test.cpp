@@ -60,7 +60,7 @@ TEST_CASE("softmax keeps NaN, and gives 0 for minus infinity") {
   x(1, 2) = std::numeric_limits<float>::quiet_NaN();
   cs::cpu::apply<probabilities>(x, x);
   const float expected[] = {0.5F, 0, 0.5F, NAN, NAN, NAN};
-  test::check_close({x.data(), x.size()}, expected, 1e-6);
+  test::check_close({x.begin(), x.end()}, expected, 1e-6);
 }
 
 TEST_CASE("transposed convolutions") {

@@ -61,10 +61,10 @@ constexpr cs::micro::Engine<Net> engine(version_1::weights, shared_arena);
 
 static_assert(sizeof shared_arena == Net::arena_bytes);
 // These are the arrays that an engine links.
-static_assert(cs::network_facts<Net>.flash_bytes ==
-              sizeof version_1::weights.floats + sizeof version_1::weights.affines + sizeof version_1::weights.values +
-                  sizeof version_1::weights.words + sizeof version_1::weights.scales +
-                  sizeof version_1::weights.zero_points);
+using Stored = decltype(version_1::weights);
+static_assert(cs::network_facts<Net>.flash_bytes == sizeof Stored::floats + sizeof Stored::affines +
+                                                        sizeof Stored::values + sizeof Stored::words +
+                                                        sizeof Stored::scales + sizeof Stored::zero_points);
 static_assert(engine.input_quantization<1>() == cs::Quantization{0.0323125F, 38});
 static_assert(engine.output_quantization<0>() == cs::Quantization{1.0F / 256, -128});
 static_assert(engine.output_quantization<3>() == cs::Quantization{0.02278125F, 38});

@@ -6,7 +6,7 @@
 
 #include <doctest/doctest.h>
 
-#include <cstddef>
+#include <algorithm>
 #include <cstring>
 
 namespace test {
@@ -23,7 +23,7 @@ void run_also_task_by_task(Engine& engine) {
   const auto& graph = whole.plan().graph;
   for (int i = 0; i < graph.totals.outputs.count; ++i) {
     const int id = graph.output(i);
-    CHECK(std::memcmp(whole.tensor(id), piecemeal.tensor(id), static_cast<std::size_t>(bytes_of(graph[id]))) == 0);
+    CHECK(std::equal(whole.tensor(id), whole.tensor(id) + bytes_of(graph[id]), piecemeal.tensor(id)));
   }
 }
 

@@ -57,7 +57,7 @@ class PackedWeights {
       for (const int other : alike)
         if (kernels[other].pack == kernels[s].pack) owner = other;
       if (owner != s) {
-        places_.push_back(Place(place(owner)));
+        places_.push_back(place(owner));
         continue;
       }
       alike.push_back(s);
@@ -75,7 +75,10 @@ class PackedWeights {
       if (!values.empty()) std::memcpy(block_.data() + offset, values.data(), values.size() * sizeof(float));
     };
     copy(folded.biases, place(step).biases);
-    if (kernel.pack == nullptr) return copy(folded.weights, place(step).weights);
+    if (kernel.pack == nullptr) {
+      copy(folded.weights, place(step).weights);
+      return;
+    }
     Operands io;
     bind(io, plan, step);
     io.weights = folded.weights.data();

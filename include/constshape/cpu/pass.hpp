@@ -27,7 +27,10 @@ class Pass {
   int tasks() const { return last() == 0 ? stage(0).kernel->tasks : stage(last()).kernel->flow.rows; }
 
   void run(Range tasks, std::byte* scratch) const {
-    if (last() == 0) return stage(0).kernel->run(stage(0).io, {tasks, stage(0).packed, scratch});
+    if (last() == 0) {
+      stage(0).kernel->run(stage(0).io, {tasks, stage(0).packed, scratch});
+      return;
+    }
     int next_rows[max_chain_steps]{};
     for (int row = tasks.first; row < tasks.end; ++row) make_row(last(), row, next_rows, scratch);
   }

@@ -87,7 +87,10 @@ class Program {
   }
 
   void run(int index) {
-    if (threads(index) == 1) return run(index, {0, pass(index).tasks()});
+    if (threads(index) == 1) {
+      run(index, {0, pass(index).tasks()});
+      return;
+    }
     std::pair<Program*, int> context(this, index);
     team_.run(
         team_.size,

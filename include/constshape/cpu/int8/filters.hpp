@@ -181,11 +181,12 @@ CONSTSHAPE_DETAIL_INLINE void finish(const Operands& io, const Patch& patch, con
   const Sums sums{values, patch.rows * patch.columns, filters,
                   g.residual != 0 ? io.in<std::int8_t>(1) + dot(patch.at, g.b) : nullptr,
                   io.out<std::int8_t>() + dot(patch.at, g.out)};
-  switch (known) {
-    case Known::nothing: return End::template run<Known::nothing>(sums, io.records);
-    case Known::small: return End::template run<Known::small>(sums, io.records);
-    case Known::clipped: return End::template run<Known::clipped>(sums, io.records);
-  }
+  if (known == Known::clipped)
+    End::template run<Known::clipped>(sums, io.records);
+  else if (known == Known::small)
+    End::template run<Known::small>(sums, io.records);
+  else
+    End::template run<Known::nothing>(sums, io.records);
 }
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8
