@@ -1,5 +1,6 @@
 // Layers chosen to reach each path of the float kernels other than the direct convolution.
 
+#include <algorithm>
 #include <limits>
 
 #include "kernel_check.hpp"
@@ -47,6 +48,17 @@ TEST_CASE("a max pool whose last windows are empty") {
 TEST_CASE("dense layers on one row, about half of which is 0") {
   test::check_kernel<dense_after_relu<3>, cs::Nc<1, 38>>("matrix-vector");
   test::check_kernel<dense_after_relu<275>, cs::Nc<1, 21>>("matrix-vector");
+}
+
+TEST_CASE("a dense layer on one row skips a 0 of either sign") {
+  using Net = cs::Network<test::layer<cs::detail::DenseRule, cs::Units<1>>, cs::Nc<1, 2>>;
+  cs::Weights<Net> weights;
+  std::fill_n(weights.values().begin(), 2, std::numeric_limits<float>::infinity());
+  cs::cpu::Engine<Net> engine(weights);
+  engine.input()[0] = 0.0F;
+  engine.input()[1] = -0.0F;
+  engine.run();
+  CHECK(engine.output()[0] == 0);
 }
 
 TEST_CASE("softmax along rows that are shorter and longer than a vector") {

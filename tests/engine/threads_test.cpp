@@ -3,10 +3,12 @@
 #include <constshape/profile.hpp>
 
 #include <algorithm>
+#include <cfenv>
 #include <string>
 #include <vector>
 
 #include "support/against_reference.hpp"
+#include "threads_other.hpp"
 
 namespace {
 
@@ -62,6 +64,18 @@ TEST_CASE("results do not depend on the number of threads" * doctest::skip(!has_
   check_any_number_of_threads<Chain>();
 }
 
+TEST_CASE("threads that already exist round as their caller does" * doctest::skip(!has_openmp)) {
+  const auto weights = test::random_weights<TwoLayers>();
+  const Engine one(weights);
+  const Engine two(weights, {.threads = 2});
+  const std::vector<float> to_nearest = result_of(two);
+  std::fesetround(FE_UPWARD);
+  const std::vector<float> upward[] = {result_of(one), result_of(two)};
+  std::fesetround(FE_TONEAREST);
+  CHECK(upward[0] != to_nearest);
+  CHECK(upward[0] == upward[1]);
+}
+
 TEST_CASE("an engine has one thread unless it is given more and OpenMP is on, and small layers keep to one") {
   const auto weights = test::random_weights<TwoLayers>();
   CHECK(Engine(weights).threads() == 1);
@@ -69,6 +83,11 @@ TEST_CASE("an engine has one thread unless it is given more and OpenMP is on, an
   const cs::cpu::Profile profile = cs::cpu::profile(engine, {.runs = 1});
   CHECK(profile.steps.at(0).threads == (has_openmp ? 2 : 1));
   CHECK(profile.steps.at(1).threads == 1);
+}
+
+TEST_CASE("files with and without OpenMP make engines of one type" * doctest::skip(!has_openmp)) {
+  CHECK(cs::cpu::Engine<Rectifier>(cs::Weights<Rectifier>(), {.threads = 2}).threads() == 2);
+  CHECK(threads_without_openmp() == 1);
 }
 
 TEST_CASE("a number of threads that makes no sense is refused") {
@@ -108,5 +127,5 @@ TEST_CASE("a chain has one row in a profile, which counts no bytes for its rings
   CHECK(profile.steps[0].name == "expand");
   CHECK(profile.steps[0].kernel == "pointwise + depthwise + pointwise");
   CHECK(profile.steps[0].macs == 50 * 48 * 64 * (8 + 9 + 8));
-  CHECK(profile.steps[0].bytes < 50 * 48 * 64 * 4);
+  CHECK(profile.steps[0].bytes < 3 * 50 * 48 * 8 * 4);
 }

@@ -34,9 +34,10 @@ constexpr List<bool> find_links(const GraphView& graph, const Timetable& table, 
   };
   List<bool> links(table.step_count, false);
   for (int s = 0, steps = 1, windows = 0; s + 1 < table.step_count; ++s) {
+    steps += 1;
     windows += flows[s + 1].input_rows() > 1 ? 1 : 0;
-    links[s] = flows[s].rows > 0 && flows[s + 1].rows > 0 && ++steps <= max_chain_steps &&
-               windows <= max_chain_windows && can_feed(s);
+    const bool has_room = steps <= max_chain_steps && windows <= max_chain_windows;
+    links[s] = has_room && flows[s].rows > 0 && flows[s + 1].rows > 0 && can_feed(s);
     if (!links[s]) {
       steps = 1;
       windows = 0;

@@ -47,7 +47,9 @@ class Engine {
   static constexpr std::int64_t arena_bytes = detail::Report<
       detail::ArenaCheck<detail::checked_add(Kernels::plan().arena_bytes, Kernels::scratch_bytes())>>::bytes;
 
-  explicit Engine(const Weights<Net>& weights, EngineOptions options = {});
+  /// Leave the last argument out. By it, the calling file's -fopenmp decides whether there are threads.
+  explicit Engine(const Weights<Net>& weights, EngineOptions options = {},
+                  detail::Team (*team_of)(int) = detail::team_of);
 
   template <detail::Weightless Same = Net>
   Engine() : Engine(Weights<Same>()) {}
@@ -123,10 +125,10 @@ class Engine {
 
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
 template <class Net, class... Extras>
-Engine<Net, Extras...>::Engine(const Weights<Net>& weights, EngineOptions options)
+Engine<Net, Extras...>::Engine(const Weights<Net>& weights, EngineOptions options, detail::Team (*team_of)(int))
     : program_(Kernels::plan(), Kernels::table(), Kernels::scratch_bytes(), weights.values(),
                detail::is_thread_count(options.threads) ? detail::prepared_int8(weights)
                                                         : detail::refuse_threads(options.threads),
-               detail::team_of(detail::is_thread_count(options.threads) ? options.threads : 1)) {}
+               team_of(detail::is_thread_count(options.threads) ? options.threads : 1)) {}
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA

@@ -47,6 +47,7 @@ class Pass {
   const Stage& stage(int index) const { return stages_[static_cast<std::size_t>(index)]; }
 
   /// First the stage before makes the rows that this one reads, unless its ring still has them.
+  // NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than `max_chain_steps`.
   void make_row(int index, int row, int* next_rows, std::byte* scratch) const {
     const KernelEntry& kernel = *stage(index).kernel;
     Operands io = stage(index).io;

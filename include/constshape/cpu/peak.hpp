@@ -14,7 +14,7 @@
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA {
 namespace detail {
 
-inline constexpr int peak_chains = registers * 3 / 4;
+inline constexpr int peak_sums = registers * 3 / 4;
 inline constexpr int peak_turns = 20'000;
 
 CONSTSHAPE_DETAIL_INLINE Vector peak_turn(Vector sum, Vector x) { return sum * x + x; }
@@ -42,7 +42,7 @@ CONSTSHAPE_DETAIL_INLINE V opaque(V value) {
 /// The sums are parameters so that they stay in registers.
 template <class V, class... Sums>
 CONSTSHAPE_DETAIL_INLINE void saturate_core(V operand, Sums... sums) {
-  if constexpr (sizeof...(Sums) < peak_chains) {
+  if constexpr (sizeof...(Sums) < peak_sums) {
     saturate_core(operand, opaque(operand), sums...);
   } else {
     for (int turn = 0; turn < peak_turns; ++turn) ((sums = peak_turn(sums, operand)), ...);
@@ -58,7 +58,7 @@ double sample_peak() {
   const auto start = std::chrono::steady_clock::now();
   saturate_core(opaque(V{}));
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  return double{peak_chains} * peak_turns * (bytes ? int8_turn_macs : lanes) / time.count();
+  return double{peak_sums} * peak_turns * (bytes ? int8_turn_macs : lanes) / time.count();
 }
 
 inline double median(std::vector<double> values) {

@@ -26,13 +26,18 @@ struct PassCost {
 
   PassCost(const PlanView& plan, Range steps) {
     const GraphView& graph = plan.graph;
+    std::vector<int> read;
     for (int s = steps.first; s < steps.end; ++s) {
       macs += graph[plan.steps[s].head].macs;
-      for (int i = s == steps.first ? 0 : 1; i < operand_count(graph, plan.steps[s]); ++i)
-        tensor_bytes += bytes_of(graph[operand(graph, plan.steps[s], i)]);
+      for (int i = s == steps.first ? 0 : 1; i < operand_count(graph, plan.steps[s]); ++i) {
+        const int id = operand(graph, plan.steps[s], i);
+        if (std::count(read.begin(), read.end(), id) == 0) tensor_bytes += bytes_of(graph[id]);
+        read.push_back(id);
+      }
     }
     const Step& last = plan.steps[steps.end - 1];
-    tensor_bytes += graph[last.head].op == Op::concat ? tensor_bytes : bytes_of(graph[last.result]);
+    const bool writes_only_its_part = graph[last.head].op == Op::concat;
+    tensor_bytes += bytes_of(graph[writes_only_its_part ? read.front() : last.result]);
   }
 
   /// Threads take some microseconds to meet, and to pass tensors between their caches.

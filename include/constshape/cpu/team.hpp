@@ -2,6 +2,10 @@
 
 // Threads come from OpenMP, and only in a file that is compiled with it.
 
+#ifdef _OPENMP
+#include <cfenv>
+#endif
+
 namespace constshape::detail {
 
 struct Team {
@@ -15,12 +19,21 @@ struct Team {
 #ifdef _OPENMP
 inline namespace with_openmp {
 
-inline Team team_of(int threads) {
-  return {threads, [](int size, Team::Work work, void* context) {
+/// Each member takes on the caller's floating-point mode for the while, since results must not depend on who works.
+inline void run_team(int size, Team::Work work, void* context) {
+  std::fenv_t callers{};
+  std::fegetenv(&callers);
 #pragma omp parallel for num_threads(size) schedule(static)
-            for (int member = 0; member < size; ++member) work(context, member);
-          }};
+  for (int member = 0; member < size; ++member) {
+    std::fenv_t own{};
+    std::fegetenv(&own);
+    std::fesetenv(&callers);
+    work(context, member);
+    std::fesetenv(&own);
+  }
 }
+
+inline Team team_of(int threads) { return {threads, run_team}; }
 
 }  // namespace with_openmp
 #else

@@ -55,7 +55,7 @@ class ArenaPlanner {
   static constexpr int max_overlaps = 4000;
 
   /// Puts each block against the neighbour that will live longest, the ends of the arena living for ever. Gaps then
-  /// merge as blocks die. A chain alternates between the two ends, which is optimal.
+  /// merge as blocks die. A plain sequence alternates between the two ends, which is optimal.
   constexpr Arena place_in_time(std::int64_t capacity) const {
     Arena arena{List<std::int64_t>(count_, 0), capacity};
     std::int64_t* offsets = arena.offsets.begin();

@@ -57,7 +57,7 @@ class Schedule {
   List<Storage> storage;  ///< For each node.
   List<Lifetime> blocks;  ///< In the order of their first steps.
 
-  /// A step that is marked in `not_in_place` gets a block of its own.
+  /// `not_in_place`, if given, says for each step whether it must have a block of its own.
   constexpr explicit Schedule(const GraphView& graph, const bool* not_in_place = nullptr)
       : storage(graph.size(), {}), graph_(graph), list_(graph.size(), {}), tensors_(list_.begin()) {
     count_readers();
@@ -149,7 +149,8 @@ class Schedule {
       if (step.part > 0) continue;
       storage[step.result].reordered =
           !tensors_[step.result].declared_order && is_channels_first(graph_.nodes[step.result].shape.layout());
-      if (const int reused = not_in_place != nullptr && not_in_place[s] ? -1 : overwritable(step, s); reused >= 0)
+      const int reused = not_in_place != nullptr && not_in_place[s] ? -1 : overwritable(step, s);
+      if (reused >= 0)
         blocks[storage[step.result].block = storage[tensors_[reused].home].block].last =
             tensors_[step.result].last_read;
       else

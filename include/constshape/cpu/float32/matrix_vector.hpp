@@ -40,7 +40,7 @@ class MatrixVectorKernel : public Kernel {
     CONSTSHAPE_DETAIL_UNROLL_BY(4, 4)
     for (int c = 0; c < g.channels; ++c) {
       live[count] = c;
-      count += __builtin_bit_cast(std::uint32_t, input[c * g.a[inner]]) != 0 ? 1 : 0;
+      count += __builtin_bit_cast(std::uint32_t, input[c * g.a[inner]]) << 1U != 0 ? 1 : 0;  // Of either sign.
     }
     in_pieces<filters, block>(share.tasks, [&]<int Filters>(int first, Count<Filters>) {
       run_block<Filters>(io, reinterpret_cast<const float*>(share.packed) + packed_filter_start(g, 0, first), first,
@@ -53,24 +53,23 @@ class MatrixVectorKernel : public Kernel {
   static void run_block(const Operands& io, const float* weights, int first, const int* live, int count) {
     // A narrow block keeps several sums for each filter, so that a multiply-add need not wait for the last.
     constexpr int row = in_whole_vectors(Filters);
-    constexpr auto chains = static_cast<int>(larger(1, 4 * lanes / row));
-    RegisterTile<chains, row> tile{};
+    constexpr auto parts = static_cast<int>(larger(1, 4 * lanes / row));
+    RegisterTile<parts, row> tile{};
     const auto add = [&](Vector& sum, std::ptrdiff_t c, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       sum += io.in()[c * g.a[inner]] * FilterBlock<row>::read(weights + c * row, v);
     };
     int i = 0;
-    for (; i + chains <= count; i += chains)
-      tile.for_each([&](Vector& sum, int chain, int v)
-                        CONSTSHAPE_DETAIL_INLINE_LAMBDA { add(sum, live[i + chain], v); });
+    for (; i + parts <= count; i += parts)
+      tile.for_each([&](Vector& sum, int part, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA { add(sum, live[i + part], v); });
 
     const Ending<g, Filters> finish(io, {{0, 0, 0, 0, 0, first}});
     CONSTSHAPE_DETAIL_UNROLL
     for (int v = 0; v < row / lanes; ++v) {
       Vector sum = FilterBlock<Filters>::read(io.biases + first, v);
       CONSTSHAPE_DETAIL_UNROLL
-      for (int chain = 0; chain < chains; ++chain) {
-        sum += tile.sums[chain][v];
-        if (chain + 1 < chains && i + chain < count) add(sum, live[i + chain], v);
+      for (int part = 0; part < parts; ++part) {
+        sum += tile.sums[part][v];
+        if (part + 1 < parts && i + part < count) add(sum, live[i + part], v);
       }
       finish(sum, 0, v);
     }

@@ -15,7 +15,7 @@ namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 inline constexpr int inner_tile = -1;    ///< Every tap is on the input.
 inline constexpr int border_pixel = -2;  ///< It has one pixel, and must work out which taps are.
 
-/// Only a single image of two dimensions has one.
+/// Only a single image of two dimensions can be made a row at a time.
 constexpr RowFlow row_flow(const Windows& g) {
   const std::int64_t row = std::int64_t{g.space[loop::width]} * g.space[loop::group] * g.space[inner];
   const bool is_flat = g.space[loop::batch] == 1 && g.space[loop::depth] == 1 && g.input[0] == 1;
@@ -34,16 +34,16 @@ template <const auto& g, const RowTiles& tiles, bool FromRing>
 class RowWalk {
   static constexpr PlacedWindow across = g.windows[2];
 
-  static constexpr int first_inner = [] {
-    int tile = 0;
-    while (tile < tiles.count && across.position(tiles.start(tile), 0) < 0) ++tile;
-    return tile;
-  }();
-  static constexpr int end_inner = [] {
-    int tile = tiles.count;
-    while (tile > first_inner && across.position(tiles.start(tile) - 1, across.kernel - 1) >= g.input[2]) --tile;
-    return tile;
-  }();
+  /// The outputs for which a tap is on the input. That is itself a window, with the stride as its dilation.
+  static constexpr Taps<int> outputs_reaching(int tap) {
+    return PlacedWindow{g.space[loop::width], 1, across.stride, -across.position(0, tap)}.taps_on_input(0, g.input[2]);
+  }
+
+  static constexpr int left = outputs_reaching(0).first;
+  static constexpr int right = outputs_reaching(across.kernel - 1).last;
+  static constexpr int first_inner = left > 0 ? tiles.tile_at(left - 1) + 1 : 0;
+  static constexpr auto end_inner =
+      static_cast<int>(right < g.space[loop::width] ? larger(first_inner, tiles.tile_at(right)) : tiles.count);
 
   /// Where code for each tap of each border tile would be too much, borders go a pixel at a time.
   static constexpr bool static_borders = std::int64_t{first_inner + tiles.count - end_inner} * across.kernel <= 32;

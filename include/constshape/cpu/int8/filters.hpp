@@ -75,8 +75,9 @@ struct Packed {
     }
     if constexpr (g.residual != 0) {
       const ArithmeticRecord add{io.records.add};
-      clipped = small && Bounds(add.output_zero_point(), io.records).hide_negatives(add.output_multiplier());
-      small = small && stays_small(2 * Term::largest, add.output_multiplier());
+      const bool small_sums = small;
+      clipped = small_sums && Bounds(add.output_zero_point(), io.records).hide_negatives(add.output_multiplier());
+      small = small_sums && stays_small(2 * Term::largest, add.output_multiplier());
     }
     to[0] = static_cast<std::byte>(clipped ? Known::clipped : (small ? Known::small : Known::nothing));
   }
@@ -102,13 +103,15 @@ struct Sums {
 /// Rescales sums, adds the residual, clips and stores. Layers with the same strides share one.
 template <int Filters, int Residual, int PixelStep, int FilterStep, int ResidualPixelStep, int ResidualFilterStep>
 class Ending {
+  static constexpr bool has_one_pixel = PixelStep == 0;
+
  public:
   /// With a residual, `Case` is that of the add. The convolution's own sums are then small, if anything is known.
   template <Known Case>
   [[gnu::noinline]] static void run(const Sums& given, const Records& records) {
     const Sums sums = given;  // A copy that no store can change.
     const std::int32_t zero_point = ConvRecord{records.head}.output_zero_point();
-    if constexpr (Residual == 0 && PixelStep == 0) {
+    if constexpr (Residual == 0 && has_one_pixel) {
       store_only_pixel<Case>(sums, Bounds(zero_point, records));
     } else if constexpr (Residual == 0) {
       store<Case>(sums, Bounds(zero_point, records), [](Ints x, auto&&...) { return x; });
@@ -168,7 +171,7 @@ class Ending {
 };
 
 /// A patch is whole rows or a part of one, so its pixels are evenly spaced.
-constexpr int pixel_step(const Point& strides) {
+constexpr int pixel_stride(const Point& strides) {
   return strides[strides[loop::width] != 0 ? loop::width : loop::height];
 }
 
@@ -177,7 +180,7 @@ template <const Conv& g, int Filters>
 CONSTSHAPE_DETAIL_INLINE void finish(const Operands& io, const Patch& patch, const Ints* values,
                                      const FilterLanes* filters, Known known) {
   constexpr Point b = g.residual != 0 ? g.b : Point{};
-  using End = Ending<Filters, g.residual, pixel_step(g.out), g.out[inner], pixel_step(b), b[inner]>;
+  using End = Ending<Filters, g.residual, pixel_stride(g.out), g.out[inner], pixel_stride(b), b[inner]>;
   const Sums sums{values, patch.rows * patch.columns, filters,
                   g.residual != 0 ? io.in<std::int8_t>(1) + dot(patch.at, g.b) : nullptr,
                   io.out<std::int8_t>() + dot(patch.at, g.out)};
