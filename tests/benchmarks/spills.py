@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 
 # The functions that hold a register tile. Winograd's transforms keep an array on the stack on purpose.
-TILES = re.compile(r"::(run_tiles|multiply_tile|run_block|sum_tile)<|::(MatrixVector|Depthwise)Kernel<.*::run\(")
+TILES = re.compile(r"::(run_tiles?|multiply_tile|run_block|sum_tile)<|::(MatrixVector|Depthwise)Kernel<.*::run\(")
 MULTIPLIES = re.compile(r"^(fmla|smlal|sdot|vfmadd|vpmaddwd|(\{vex\} )?vpdpbusd)")
 BRANCH = re.compile(r"^(?:j\w+|b|b\.\w+|cbn?z|tbn?z)\s.*?\b([0-9a-f]+) <")
 SPILL = re.compile(r"^(ldu?r|stu?r|ldp|stp)\s+[qds]\d+.*\[(sp|x29)\b|^(?=.*%[xyz]mm).*\(%r[sb]p\)")

@@ -23,6 +23,8 @@ constexpr cs::Tensor chain(cs::Tensor x) {
   return cs::add(x, cs::conv("project", filtered, cs::TfSame{}, {.filters = 8, .kernel = 1}));
 }
 
+constexpr cs::Tensor quantized(cs::Tensor x) { return cs::quantize("quantize", x); }
+
 using Chain = cs::Network<chain, cs::Nhwc<1, 50, 48, 8>>;
 using TwoLayers = cs::Network<two_layers, cs::Nhwc<1, 24, 20, 32>>;
 using Engine = cs::cpu::Engine<TwoLayers>;
@@ -96,6 +98,13 @@ TEST_CASE("a number of threads that makes no sense is refused") {
           "threads is " + std::to_string(threads) + ", and must be from 1 to 1024");
 }
 
+TEST_CASE("an engine that refused its threads can still be asked for its scales") {
+  using Net = cs::Network<quantized, cs::Nc<1, 4>>;
+  const cs::cpu::Engine<Net> engine(test::random_weights<Net>(), {.threads = 0});
+  CHECK(!engine.status().ok());
+  CHECK(engine.output_quantization().scale > 0);
+}
+
 TEST_CASE("a profile accounts for each step, and leaves the result in the engine") {
   const auto weights = test::random_weights<TwoLayers>();
   Engine engine = filled(Engine(weights));
@@ -110,7 +119,7 @@ TEST_CASE("a profile accounts for each step, and leaves the result in the engine
   CHECK(large.macs == 24 * 20 * 9 * 32 * 32);
   CHECK(large.bytes >= (2 * 24 * 20 * 32 + 36 * 32 * 32) * 4);
   CHECK(large.share_of_peak > 0);
-  CHECK(small.kind == "global_avg_pool");
+  CHECK(small.sort == "global_avg_pool");
   CHECK(small.bytes == (24 * 20 + 1) * 32 * 4);
   CHECK(profile.seconds() == large.seconds + small.seconds);
 

@@ -24,9 +24,12 @@ struct Inside {
 
 constexpr bool is_thread_count(int threads) { return threads >= 1 && threads <= max_threads; }
 
-inline PreparedInt8 refuse_threads(int threads) {
-  return {Status::error("threads is " + std::to_string(threads) + ", and must be from 1 to " +
-                        std::to_string(max_threads))};
+/// An engine's status is that of its int8 preparation, so a bad option is noted there.
+inline PreparedInt8 with_options_checked(PreparedInt8 prepared, EngineOptions options) {
+  if (!is_thread_count(options.threads))
+    prepared.status = Status::error("threads is " + std::to_string(options.threads) + ", and must be from 1 to " +
+                                    std::to_string(max_threads));
+  return prepared;
 }
 
 }  // namespace detail
@@ -127,8 +130,7 @@ class Engine {
 template <class Net, class... Extras>
 Engine<Net, Extras...>::Engine(const Weights<Net>& weights, EngineOptions options, detail::Team (*team_of)(int))
     : program_(Kernels::plan(), Kernels::table(), Kernels::scratch_bytes(), weights.values(),
-               detail::is_thread_count(options.threads) ? detail::prepared_int8(weights)
-                                                        : detail::refuse_threads(options.threads),
+               detail::with_options_checked(detail::prepared_int8(weights), options),
                team_of(detail::is_thread_count(options.threads) ? options.threads : 1)) {}
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA

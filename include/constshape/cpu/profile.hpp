@@ -18,7 +18,7 @@ namespace constshape::cpu {
 /// A layer, with those that are fused into it or that take turns with it.
 struct StepProfile {
   std::string name{};  ///< Of its first layer. It is empty if that has none.
-  std::string kind{};  ///< The function that declared that layer.
+  std::string sort{};  ///< The function that declared that layer.
   std::string kernel{};
   ShapeValue output{};
   int threads = 1;
@@ -50,7 +50,7 @@ struct ProfileOptions {
 namespace constshape::detail {
 
 inline std::string profile_text(const cpu::Profile& profile) {
-  Table table{{"layer", Content::name},      {"kind", Content::words},     {"output", Content::words},
+  Table table{{"layer", Content::name},      {"sort", Content::words},     {"output", Content::words},
               {"kernel", Content::words},    {"threads", Content::number}, {"time (us)", Content::number},
               {"of total", Content::number}, {"MACs", Content::number},    {"of peak", Content::number},
               {"moved", Content::number},    {"GB/s", Content::number}};
@@ -58,7 +58,7 @@ inline std::string profile_text(const cpu::Profile& profile) {
   const auto add = [&](const cpu::StepProfile& step, const std::string& output) {
     const double seconds = std::max(step.seconds, 1e-9);
     const std::string cells[] = {shortened(step.name, 48),
-                                 step.kind,
+                                 step.sort,
                                  output,
                                  step.kernel,
                                  step.threads > 1 ? std::to_string(step.threads) : "",
@@ -131,7 +131,7 @@ inline Profile profile_of(Program& program, ProfileOptions options) {
     const Node& head = plan.graph[plan.steps[steps.first].head];
     const PassCost cost(plan, steps);
     StepProfile row{.name = std::string(plan.graph.name(head)),
-                    .kind = head.sort,
+                    .sort = head.sort,
                     .output = plan.graph[plan.steps[steps.end - 1].result].shape,
                     .threads = program.threads(p),
                     .seconds = median(timings.passes[static_cast<std::size_t>(p)]),
@@ -150,7 +150,8 @@ inline Profile profile_of(Program& program, ProfileOptions options) {
 
 }  // namespace detail
 
-/// Runs an engine several times on what its `input()` holds, and times each step. Afterwards `output()` has the result.
+/// Runs an engine several times on what its `input()` holds, and times each step. Fill that first, since any run
+/// overwrites it. Afterwards `output()` has the result.
 template <class Net, class... Extras>
 Profile profile(Engine<Net, Extras...>& engine, ProfileOptions options = {}) {
   return detail::profile_of(detail::Inside::program(engine), options);

@@ -36,7 +36,7 @@ struct PreparedInt8 {
   /// For a call that cannot report a failure, and would otherwise give wrong values in silence.
   void abort_if_refused() const {
     if (status) return;
-    static_cast<void>(std::fprintf(stderr, "constshape: an engine was run with weights that it refused. %s\n",
+    static_cast<void>(std::fprintf(stderr, "constshape: an engine was run though its status() is a failure: %s\n",
                                    status.message().c_str()));
     std::abort();
   }

@@ -29,5 +29,6 @@ def converters_python(work: Path) -> Path:
     if not folder.exists():
         note("Installing the converters")
         run([uv, "venv", "--python", sys.executable, folder])
-    run([uv, "pip", "install", "--python", folder, "litert-torch", "torchvision", "tf2onnx", "tensorflow-cpu"])
+    packages = ["litert-torch", "torchvision", "tf2onnx", "tensorflow-cpu", "safetensors"]
+    run([uv, "pip", "install", "--python", folder, *packages])
     return folder / "bin/python"
