@@ -6,6 +6,7 @@
 #include <constshape/formulas/geometry.hpp>
 #include <constshape/formulas/int8_records.hpp>
 #include <constshape/formulas/lanes.hpp>
+#include <constshape/shape/checked.hpp>
 
 #include <cstdint>
 
