@@ -138,9 +138,7 @@ class ConvKernel : public Kernel {
   template <class Step, int X, int Tap, class Tile>
   CONSTSHAPE_DETAIL_INLINE static void add_border_tap(Tile& tile, const float* line, const float* weights,
                                                       auto& ahead) {
-    // One tap of neighbouring pixels is itself a window, with the stride as its dilation.
-    constexpr PlacedWindow pixels{Tile::pixels, 1, across.stride, -across.position(X, Tap)};
-    constexpr Taps<int> inside = pixels.taps_on_input(0, g.input[2]);
+    constexpr Taps<int> inside = outputs_reaching(g, Tap, X, Tile::pixels);
     if constexpr (inside.count() > 0)
       tile.template add<Step, g.channels, inside.first, inside.last>(line + offset(X + inside.first, Tap), weights,
                                                                      ahead);

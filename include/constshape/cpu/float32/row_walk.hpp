@@ -15,6 +15,13 @@ namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 inline constexpr int inner_tile = -1;    ///< Every tap is on the input.
 inline constexpr int border_pixel = -2;  ///< It has one pixel, and must work out which taps are.
 
+/// Of `count` outputs of a row from `first`, those for which a tap is on the input. One tap of neighbouring outputs is
+/// itself a window, with the stride as its dilation.
+constexpr Taps<int> outputs_reaching(const Windows& g, int tap, int first, int count) {
+  const PlacedWindow& across = g.windows[2];
+  return PlacedWindow{count, 1, across.stride, -across.position(first, tap)}.taps_on_input(0, g.input[2]);
+}
+
 /// Only a single image of two dimensions can be made a row at a time.
 constexpr RowFlow row_flow(const Windows& g) {
   const std::int64_t row = std::int64_t{g.space[loop::width]} * g.space[loop::group] * g.space[inner];
@@ -34,13 +41,8 @@ template <const auto& g, const RowTiles& tiles, bool FromRing>
 class RowWalk {
   static constexpr PlacedWindow across = g.windows[2];
 
-  /// The outputs for which a tap is on the input. That is itself a window, with the stride as its dilation.
-  static constexpr Taps<int> outputs_reaching(int tap) {
-    return PlacedWindow{g.space[loop::width], 1, across.stride, -across.position(0, tap)}.taps_on_input(0, g.input[2]);
-  }
-
-  static constexpr int left = outputs_reaching(0).first;
-  static constexpr int right = outputs_reaching(across.kernel - 1).last;
+  static constexpr int left = outputs_reaching(g, 0, 0, g.space[loop::width]).first;
+  static constexpr int right = outputs_reaching(g, across.kernel - 1, 0, g.space[loop::width]).last;
   static constexpr int first_inner = left > 0 ? tiles.tile_at(left - 1) + 1 : 0;
   static constexpr auto end_inner =
       static_cast<int>(right < g.space[loop::width] ? larger(first_inner, tiles.tile_at(right)) : tiles.count);

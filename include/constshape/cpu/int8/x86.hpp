@@ -121,8 +121,8 @@ class Rescale<Known::small> {
   Products halves_{};
   Ints left_;
   Ints right_;
-  Ints
-      rounds_down_below_;  ///< 0, so that halves round away from it. With no shift there are none, and it is the least.
+  /// 0, so that halves round away from it. With no shift there are no halves, and nothing is below this.
+  Ints rounds_down_below_;
 };
 
 /// When halves all round up, the two roundings are one: (x * fraction + 2^30 + 2^(30 + right)) >> (31 + right).
