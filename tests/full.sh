@@ -34,6 +34,7 @@ tests/micro/device/check.sh
 tests/benchmarks/cortex_m4.sh
 
 announce "AVX-512 and VNNI compile"
+g++ -std=c++20 -O2 -march=x86-64-v4 -Wall -Wextra -Werror -Iinclude -c examples/resnet18/engine.cpp -o /dev/null
 for arch in icelake-server x86-64-v4 alderlake; do
   g++ -std=c++20 -march=$arch -Wall -Wextra -Werror -Iinclude -Itests -c tests/vectors/instantiate.cpp -o /dev/null
 done

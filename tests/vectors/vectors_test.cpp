@@ -80,9 +80,10 @@ TEST_CASE("vectors rescale as the formula does, for every shift and out to the a
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   int wrong = 0;
   for (int shift = -31; shift <= 30; ++shift) {
-    for (int turn = 0; turn < 300; ++turn) {
+    for (int turn = 0; turn < 600; ++turn) {
       const std::int32_t fractions[] = {1 << 30, INT32_MAX, static_cast<std::int32_t>(random() >> 1U)};
       const cs::detail::Multiplier multiplier{fractions[turn % 3], shift};
+      // Every other turn stops at the limit of small sums.
       const std::int64_t limit = cs::detail::largest_sum >> (std::max(shift, 0) + turn % 2);
       int8::Ints x{};
       for (int lane = 0; lane < int8::lanes; ++lane) {
