@@ -35,7 +35,8 @@ class MatrixVectorKernel : public Kernel {
 
   static void pack(const Operands& io, std::byte* to) {
     pack_filters(g, block, io.weights, reinterpret_cast<float*>(to));
-    to[flag_at] = all_finite({io.weights, std::size_t{g.channels} * filters}) ? std::byte{1} : std::byte{0};
+    to[flag_at] =
+        all_finite({io.weights, static_cast<std::size_t>(g.channels) * filters}) ? std::byte{1} : std::byte{0};
   }
 
   static void run(const Operands& io, const Share& share) {
