@@ -15,16 +15,18 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SKIPPED = 77
-PRODUCTS = ["Gemm", "OneByOne", "SplitSums", "FewChannels", "MatrixVector", "RegisterCore"]
-KINDS = [*PRODUCTS, "RowTeams", "Points", "TensorCore"]
+PRODUCTS = ["MmaGemm", "MatrixVector"]
+KINDS = [*PRODUCTS, "WarpGemm", "RegisterCore", "RowTeams"]
+OTHERS = ["SplitSums", "SmallPool", "Points", "DepthwiseStrips", "NarrowGroups"]
 # Each network's header, its own layers, and what must be in the names of its kernels.
 NETWORKS = {
-    "Resnet18": ("networks", "", KINDS),
+    "Resnet18": ("networks", "", [*KINDS, "SplitSums", "SmallPool"]),
     "MobilenetV2": ("networks", "", [*KINDS, "DepthwiseStrips"]),
+    "Int8Resnet50": ("networks", "", [*PRODUCTS, "SmallPool"]),
     "EveryKernel": (
         "every_kernel",
         ", test::Stretch",
-        [*KINDS, "DepthwiseStrips", "NarrowGroups", "ConvTranspose", "Softmax", "Argmax", "UserElements", "Stretch"],
+        [*KINDS, *OTHERS, "ConvTranspose", "Softmax", "Argmax", "UserElements", "Stretch"],
     ),
     "Int8Kernels": ("int8_kernels", "", [*PRODUCTS, "DepthwiseStrips", "NarrowGroups", "Int8ConvTranspose"]),
 }
@@ -34,6 +36,8 @@ REPORT = re.compile(
 )
 DIVISION_BY_REGISTER = re.compile(r"\b(?:div|rem)\.[su]\d+\s+[^,]+,[^,]+,\s*%")
 WIDE_LOAD = re.compile(r"ld\.global\S*\.(?:v4\.[bfu]32|v2\.[bu]64)")
+ON_DP4A = re.compile("RegisterCore|MatrixVector|DepthwiseStrips|NarrowGroups")
+NARROW_LOADS = re.compile("RowTeams|Stretch|Int8Pool|Int8Mean")
 
 
 def run_nvcc(command, network, options, folder):
@@ -45,17 +49,32 @@ def run_nvcc(command, network, options, folder):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 
-def kernel_problems(name, code, frame):
+def kernel_problems(name, code, frame, target):
     if frame != ["0", "0", "0"]:
         yield f"a stack frame or spills of {frame} bytes"
     if DIVISION_BY_REGISTER.search(code):
         yield "an integer division by a run-time value"
     if "TensorCore" in name and "wmma.mma" not in code:
         yield "no matrix instruction"
-    if "Int8" in name and "SplitSums" not in name and "dp4a.s32.s32" not in code:
+    if "MmaGemm" in name and "mma.sync.aligned.m16n8" not in code:
+        yield "no matrix instruction"
+    if "Int8" in name and ON_DP4A.search(name) and "dp4a.s32.s32" not in code:
         yield "no dp4a"
-    if "RowTeams" not in name and "Stretch" not in name and not WIDE_LOAD.search(code):
+    if not NARROW_LOADS.search(name) and not WIDE_LOAD.search(code):
         yield "no 16-byte load"
+    if ("griddepcontrol.wait" in code) != (number(target) >= 90):
+        yield "it must wait for its inputs from sm_90 on, and only then"
+
+
+def number(target):
+    return int(target.removeprefix("sm_"))
+
+
+def expected_kinds(network, targets):
+    """One target that lacks mma decides for the whole build."""
+    stand_in = "RegisterCore" if "Int8" in network else "TensorCore"
+    lacks_mma = min(map(number, targets)) < 80
+    return [stand_in if lacks_mma and kind == "MmaGemm" else kind for kind in NETWORKS[network][2]]
 
 
 def target_problems(command, network, targets, folder):
@@ -70,9 +89,13 @@ def target_problems(command, network, targets, folder):
     for target in targets:
         kernels = {entry.split("(")[0]: entry for entry in programs[target].split(".entry ")[1:]}
         print(f"{network} has {len(kernels)} kernels on {target}")
-        yield from (f"{target}: no {kind}" for kind in NETWORKS[network][2] if not any(kind in n for n in kernels))
+        yield from (
+            f"{target}: no {kind}" for kind in expected_kinds(network, targets) if not any(kind in n for n in kernels)
+        )
         for name, code in kernels.items():
-            yield from (f"{target}: {problem}: {name}" for problem in kernel_problems(name, code, frames[name, target]))
+            yield from (
+                f"{target}: {problem}: {name}" for problem in kernel_problems(name, code, frames[name, target], target)
+            )
 
 
 def default_target_problems(command, network, folder):

@@ -1,7 +1,7 @@
 // The kernels in int8, on shapes that reach their corners. Every element must equal the reference's.
 
 #include "cuda/layers.hpp"
-#include "cuda/support.hpp"
+#include "cuda/one_kernel.hpp"
 
 #include <cstdint>
 
@@ -27,8 +27,13 @@ constexpr bool runs_on = std::is_same_v<test::KernelOf<Net, Step>, Kernel<Geomet
 template <class Net, int Step, template <class, int> class Kernel, int Number, class... Options>
 constexpr bool runs_with = std::is_same_v<test::KernelOf<Net, Step, Options...>, Kernel<Geometry<Net, Step>, Number>>;
 
-template <class Kernel>
-constexpr bool by_warps = requires { Kernel::team; };
+/// On `__dp4a`, as a GPU before sm_80 has them.
+template <class Net, int Rows, int Columns, int Splits, bool ByWarps = false>
+void check_tile() {
+  test::check_kernels<Net>({test::tiled_entry<false, Rows, Columns, Splits, ByWarps>(Geometry<Net, 0>{})});
+}
+
+constexpr cs::Tensor with_residual(cs::Tensor x) { return cs::relu(cs::add("sum", test::convolution<32, 3>(x), x)); }
 
 constexpr cs::Tensors tiled(cs::Tensor wide, cs::Tensor planar, cs::Tensor deep) {
   return {
@@ -56,6 +61,11 @@ constexpr cs::Tensors depthwise(cs::Tensor x, cs::Tensor planar) {
   };
 }
 
+constexpr cs::Tensors pools(cs::Tensor x) {
+  return {cs::max_pool(x, same, {.kernel = 3, .stride = 2}), cs::avg_pool(x, same, {.kernel = 3, .stride = 1}),
+          cs::avg_pool(x, cs::CaffeUp{}, {.kernel = 3, .stride = 2, .pad = 1})};
+}
+
 /// The two layers have one kernel, and inputs with different zero points.
 constexpr cs::Tensor twice(cs::Tensor x) {
   constexpr cs::ConvOptions options{.filters = 7, .kernel = 3};
@@ -66,15 +76,28 @@ TEST_CASE("int8 tiles, read by 16 bytes, by 4 and by 1") {
   using Net =
       cs::Network<tiled, Int8<cs::Nhwc<1, 7, 5, 32>>, Int8<cs::Nchw<2, 10, 6, 5>>, Int8<cs::Nhwc<1, 3, 2, 132>>>;
   static_assert(Elements<Net, 0>::reads_quads && !Elements<Net, 2>::reads_quads);
-  static_assert(!by_warps<test::KernelOf<Net, 0>> && !test::KernelOf<Net, 1>::Sums::split);
-  static_assert(test::KernelOf<Net, 2>::Sums::split && by_warps<test::KernelOf<Net, 3>>);
-  static_assert(test::KernelOf<Net, 4>::M::transposed);
+  static_assert(kernels::Matrices<Geometry<Net, 4>>::transposed);
   test::check_against_reference<test::OnDevice, Net, cs::cuda::Fp16>(0);  // The option leaves int8 alone.
+}
+
+TEST_CASE("int8 tiles without tensor cores") {
+  using Residual = cs::Network<with_residual, Int8<cs::Nhwc<1, 7, 5, 32>>>;
+  check_tile<Residual, 64, 32, 1>();
+  check_tile<Residual, 32, 64, 2>();
+  check_tile<cs::Network<test::convolution<14, 3, 2, 2>, Int8<cs::Nchw<2, 10, 6, 5>>>, 128, 16, 1>();
+  check_tile<cs::Network<test::convolution<35, 1>, Int8<cs::Nhwc<1, 3, 2, 132>>>, 16, 16, 3, true>();
+  check_tile<cs::Network<test::transposed<6, 3, 2>, Int8<cs::Nhwc<1, 3, 2, 20>>>, 16, 32, 2, true>();
+}
+
+TEST_CASE("int8 pools, four channels at a time") {
+  using Net = cs::Network<pools, Int8<cs::Nhwc<2, 5, 6, 8>>>;
+  static_assert(runs_on<Net, 0, kernels::SmallPool> && runs_on<Net, 2, kernels::SmallPool>);
+  test::check_against_reference<test::OnDevice, Net>(0);
 }
 
 TEST_CASE("an int8 first layer, narrow groups and a split matrix-vector product") {
   using Net = cs::Network<direct, Int8<cs::Nhwc<2, 9, 35, 3>>, Int8<cs::Nc<1, 8195>>>;
-  static_assert(runs_on<Net, 0, kernels::FewChannels> && runs_on<Net, 1, kernels::NarrowGroups>);
+  static_assert(runs_on<Net, 1, kernels::NarrowGroups>);
   static_assert(runs_with<Net, 2, kernels::MatrixVector, 2>);
   test::check_against_reference<test::OnDevice, Net>(0);
 }

@@ -11,12 +11,12 @@ namespace networks {
 constexpr auto every_kernel(cs::Tensor image, cs::Tensor line) {
   const cs::TfSame same;
   cs::Tensor x = cs::relu(cs::conv("first", image, same, {.filters = 64, .kernel = 3, .stride = 2}));
-  x = cs::add(x, cs::conv("split", x, same, {.filters = 64, .kernel = 3}));
+  x = cs::add(x, cs::conv("split", x, same, {.filters = 64, .kernel = 9}));
   x = cs::depthwise_conv("depthwise", x, same, {.kernel = 3});
   x = cs::conv("narrow", x, same, {.filters = 64, .kernel = 3, .groups = 16});
   x = cs::conv_transpose("transposed", x, same, {.filters = 32, .kernel = 2, .stride = 2});
   x = cs::conv_transpose("uneven", x, same, {.filters = 32, .kernel = 3, .stride = 2});
-  x = cs::max_pool(x, cs::TorchDown{}, {.kernel = 2, .stride = 2});
+  x = cs::tanh(cs::max_pool(x, cs::TorchDown{}, {.kernel = 2, .stride = 2}));
   x = cs::dense("dense", cs::global_avg_pool(x, {.keep_axes = false}), {.units = 12});
   return cs::outputs(cs::argmax(cs::softmax(x, cs::Axis::C), cs::Axis::C),
                      cs::custom("own", test::Stretch{}, line, cs::reduce_max(line, {cs::Axis::W})));

@@ -1,60 +1,18 @@
-// Every tile of the implicit GEMM and of the 1x1 kernel, on both cores, whether or not the engine would choose it.
+// Every tile of Gemm and of WarpGemm, on both cores, whether or not the engine would choose it.
 
 #include "cuda/layers.hpp"
-#include "cuda/support.hpp"
-
-#include <initializer_list>
+#include "cuda/one_kernel.hpp"
 
 namespace {
 
 namespace kernels = cs::cuda::detail;
 
-/// The engine's own program, with one kernel for the network's one step.
-std::vector<float> run_with(const kernels::KernelEntry& entry, const kernels::PlanView& plan,
-                            std::span<const float> weights, std::span<const float> input, std::size_t outputs) {
-  kernels::Program program(plan, &entry, weights, nullptr);
-  std::vector<float> output(outputs);
-  const std::span<const std::byte> tensors[] = {std::as_bytes(input), std::as_bytes(std::span(output))};
-  test::run_on_copies(tensors, 1, [&](void* const* at) {
-    const kernels::Binding bindings[] = {{at[0], tensors[0].size(), true}, {at[1], tensors[1].size(), true}};
-    return program.run(bindings);
-  });
-  return output;
-}
-
-/// Rounds to 8 bits, so that fp16 holds each value exactly and the tensor cores can be held to float's tolerance.
-void coarsen(std::span<float> values) {
-  for (float& value : values) value = std::round(value * 128) / 128;
-}
-
-template <class Net>
-void check_entries(std::initializer_list<kernels::KernelEntry> entries) {
-  auto weights = test::random_weights<Net>();
-  auto input = test::random_tensor<typename Net::Input>(1);
-  coarsen(weights.values());
-  coarsen(input.values);
-  test::Heap<typename Net::Output> expected;
-  cs::reference::Engine<Net>(weights).run(input, expected);
-  for (const kernels::KernelEntry& entry : entries) {
-    INFO("kernel ", &entry - entries.begin());
-    test::check_close(run_with(entry, cs::detail::plan_of<typename Net::Declaration>, weights.values(), input.values,
-                               expected.size()),
-                      expected.values);
-  }
-}
-
-template <bool Half, int Rows, int Columns, int Splits, bool ByWarps, class G, int... Values>
-kernels::KernelEntry tiled_entry(kernels::Fixed<G, Values...> /*geometry*/) {
-  using K = kernels::Fixed<G, Values...>;
-  return kernels::entry_of<decltype(kernels::tiled_kernel<K, Half, Rows, Columns, Splits, ByWarps>())>();
-}
-
 template <class Net, int Rows, int Columns, int Splits, bool ByWarps = false>
 void check_tile() {
   INFO(Rows, "x", Columns, " in ", Splits);
   const cs::detail::KernelAt<typename Net::Declaration, 0> geometry;
-  check_entries<Net>({tiled_entry<false, Rows, Columns, Splits, ByWarps>(geometry),
-                      tiled_entry<true, Rows, Columns, Splits, ByWarps>(geometry)});
+  test::check_kernels<Net>({test::tiled_entry<false, Rows, Columns, Splits, ByWarps>(geometry),
+                            test::tiled_entry<true, Rows, Columns, Splits, ByWarps>(geometry)});
 }
 
 template <class Net, int... Tile>

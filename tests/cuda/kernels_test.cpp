@@ -62,10 +62,10 @@ void check_outliers() {
 }
 
 template <class Kernel>
-constexpr bool is_one_by_one = false;
+constexpr bool is_warp_gemm = false;
 
 template <class K, class Core, int Slices>
-constexpr bool is_one_by_one<kernels::OneByOne<K, Core, Slices>> = true;
+constexpr bool is_warp_gemm<kernels::WarpGemm<K, Core, Slices>> = true;
 
 /// A decoder's step, whose skip connection is the residual of its transposed convolution.
 constexpr cs::Tensor upsampled(cs::Tensor skip, cs::Tensor x) {
@@ -77,13 +77,26 @@ constexpr cs::Tensor argmax(cs::Tensor x) { return cs::argmax(x, Axis::C); }
 constexpr cs::Tensor global_mean(cs::Tensor x) { return cs::global_avg_pool(x); }
 constexpr cs::Tensor global_max(cs::Tensor x) { return cs::global_max_pool(x); }
 constexpr cs::Tensor layer_norm(cs::Tensor x) { return cs::layer_norm("norm", x, {Axis::C}, {.epsilon = 1e-5F}); }
-constexpr cs::Tensor pooled(cs::Tensor x) { return cs::max_pool(x, cs::TfSame{}, {.kernel = 3, .stride = 2}); }
+
+template <int Kernel>
+constexpr cs::Tensor pooled(cs::Tensor x) {
+  return cs::max_pool(x, cs::TfSame{}, {.kernel = Kernel, .stride = 2});
+}
+
+template <class Policy>
+constexpr cs::Tensor averaged(cs::Tensor x) {
+  return cs::avg_pool(x, Policy{}, {.kernel = 3, .stride = 2, .pad = std::is_same_v<Policy, cs::CaffeUp> ? 1 : 0});
+}
+
+constexpr cs::Tensor dilated_max(cs::Tensor x) {
+  return cs::max_pool(x, cs::TorchUp{}, {.kernel = 2, .stride = 1, .dilation = 2, .pad = 1});
+}
 
 }  // namespace
 
-TEST_CASE("first layers") {
-  check_on<kernels::FewChannels, convolution<36, 7, 2>, Nchw<1, 3, 19, 35>>();
-  check_on<kernels::FewChannels, convolution<10, 3, 1, 1, 2>, Nhwc<2, 9, 18, 3>>();
+TEST_CASE("first layers, whose few channels allow no wide load") {
+  test::check_against_reference<test::OnDevice, cs::Network<convolution<36, 7, 2>, Nchw<1, 3, 19, 35>>>();
+  test::check_against_reference<test::OnDevice, cs::Network<convolution<10, 3, 1, 1, 2>, Nhwc<2, 9, 18, 3>>>();
 }
 
 TEST_CASE("depthwise strips") {
@@ -100,20 +113,20 @@ TEST_CASE("products with a few rows") {
 }
 
 TEST_CASE("the engine splits a deep product that has few tiles, and fuses its residual after the split") {
-  using Net = cs::Network<test::residual<3>, Nhwc<1, 3, 3, 64>>;
-  static_assert(test::KernelOf<Net, 1>::Sums::split);
-  test::check_against_reference<test::OnDevice, Net>();
+  using Net = cs::Network<test::residual<3>, Nhwc<1, 2, 3, 128>>;
+  static_assert(test::KernelOf<Net, 1, cs::cuda::Multiprocessors<132>>::Sums::split);
+  test::check_against_reference<test::OnDevice, Net, cs::cuda::Multiprocessors<132>>();
 }
 
 TEST_CASE("a 1x1 convolution with few pixels takes one launch, and may overwrite its residual") {
   using Net = cs::Network<test::residual<1>, Nhwc<1, 3, 7, 100>>;
-  static_assert(is_one_by_one<test::KernelOf<Net, 1>> && test::KernelOf<Net, 1>::team > kernels::warp_size);
+  static_assert(is_warp_gemm<test::KernelOf<Net, 1>> && test::KernelOf<Net, 1>::team > kernels::warp_size);
   test::check_against_reference<test::OnDevice, Net>();
 }
 
 TEST_CASE("a transposed convolution takes the kernel that suits its phases") {
   using Net = cs::Network<upsampled, Nhwc<1, 6, 10, 8>, Nhwc<1, 3, 5, 12>>;
-  static_assert(is_one_by_one<test::KernelOf<Net, 0>>);
+  static_assert(is_warp_gemm<test::KernelOf<Net, 0>>);
   test::check_against_reference<test::OnDevice, Net>();
   check_on<kernels::NarrowGroups, test::transposed<3, 4, 2, 1, 3>, Nchw<1, 3, 4, 5>>();
   check_on<kernels::MatrixVector, 1, test::transposed<5, 2, 1, 1, 1, 2>, cs::Nwc<1, 3, 6>>();
@@ -176,9 +189,17 @@ TEST_CASE("argmax gives the first of equal values, whichever threads hold them")
   CHECK(output.values == std::vector<std::int32_t>{61, 0, 299});
 }
 
+TEST_CASE("small pools, with windows that hang over the edges") {
+  check_on<kernels::SmallPool, pooled<3>, Nhwc<2, 9, 8, 8>>();
+  check_on<kernels::SmallPool, averaged<cs::TfSame>, Nhwc<1, 5, 6, 4>>();
+  check_on<kernels::SmallPool, averaged<cs::CaffeUp>, Nhwc<1, 5, 6, 4>>();
+  check_on<kernels::SmallPool, dilated_max, cs::Ndhwc<1, 4, 5, 6, 4>>();
+  check_outliers<dilated_max, cs::Ndhwc<1, 4, 5, 6, 4>>();
+}
+
 TEST_CASE("formulas take four lanes where every access is aligned") {
-  using Wide = cs::Network<pooled, Nhwc<1, 9, 9, 8>>;
+  using Wide = cs::Network<pooled<6>, Nhwc<1, 9, 9, 8>>;
   static_assert(test::KernelOf<Wide, 0>::lanes == 4);
-  static_assert(test::KernelOf<cs::Network<pooled, Nhwc<1, 9, 9, 6>>, 0>::lanes == 1);
+  static_assert(test::KernelOf<cs::Network<pooled<3>, Nhwc<1, 9, 9, 6>>, 0>::lanes == 1);
   test::check_against_reference<test::OnDevice, Wide>();
 }

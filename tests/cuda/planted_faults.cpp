@@ -5,7 +5,9 @@
 
 #include <emulator.hpp>
 
+#include <cstddef>
 #include <cstdio>
+#include <span>
 #include <string_view>
 
 namespace {
@@ -22,6 +24,10 @@ std::string_view fault;
 void add_mirror_images(float* out) {
   float* values = kernels::shared_memory<float[threads]>();
   const int thread = kernels::thread_index();
+  float* const own = out + kernels::block_index() * threads + thread;
+  if (fault == "write_before_inputs_are_ready") *own = 0;
+  if (fault == "no_wait_for_inputs") return;
+  kernels::await_inputs();
   float sum = 0;
   for (int turn = 0; turn < turns; ++turn) {
     if (fault != "unwritten_shared" || kernels::block_index() == 0) values[thread] = static_cast<float>(thread * turn);
@@ -31,7 +37,7 @@ void add_mirror_images(float* out) {
     if (fault != "no_barrier_before_rewriting") __syncthreads();
   }
   if (fault == "divergent_shuffle" && thread % 2 == 0) sum = __shfl_xor_sync(kernels::whole_warp, sum, 1);
-  out[kernels::block_index() * threads + thread + (fault == "global_overrun" ? 1 : 0)] = sum;
+  own[fault == "global_overrun" ? 1 : 0] = sum;
 }
 
 }  // namespace
@@ -44,7 +50,8 @@ int main(int count, char** arguments) {
     if (!kernels::allocate(memory, sizeof(float) * blocks * threads)) return 1;
     auto* out = static_cast<float*>(memory.get());
     emulator::order = order;
-    emulator::launch(blocks, threads, [&] { add_mirror_images(out); });
+    emulator::launch(blocks, threads, [&] { add_mirror_images(out); },
+                     {std::as_bytes(std::span(out, std::size_t{blocks} * threads))});
     for (int i = 0; i < blocks * threads; ++i) wrong += out[i] == static_cast<float>(threads - 1 - i % threads) ? 0 : 1;
   }
   std::puts(wrong == 0 ? "right in every order" : "wrong values");

@@ -78,6 +78,19 @@ TEST_CASE("a run is one graph launch, and copies only host memory") {
   check_run(device, host, 1, 1);
 }
 
+TEST_CASE("each kernel but the first starts early, if its code can wait for its inputs") {
+  const test::Example example(1);
+  test::Heap<Image> output;
+  for (const int target : {87, 90, 110}) {
+    emulator::target = target;
+    Engine engine(test::random_weights<test::ThreeSteps>());
+    counts = {};
+    require_ok(engine.run(example.input, output));
+    example.check(output);
+    CHECK(counts.early_starts == (target < 90 ? 0 : 2));
+  }
+}
+
 TEST_CASE("whichever call fails, the caller is told and nothing leaks") {
   const test::Example example(1);
   counts = {};

@@ -101,10 +101,13 @@ inline double relative_error(std::span<const float> got, std::span<const float> 
   return error / size;
 }
 
-/// The kernel that the engine chooses for a step, in float.
+/// The kernel that the engine chooses for a step, on a GPU that has mma or on one that lacks it.
+template <bool Mma, class Net, int Step, class... Extras>
+using KernelOn = decltype(cs::cuda::detail::choose_kernel<cs::detail::KernelAt<typename Net::Declaration, Step>,
+                                                          cs::cuda::detail::target_of<Extras...>().multiprocessors,
+                                                          cs::cuda::detail::target_of<Extras...>().fp16, Mma>());
+
 template <class Net, int Step, class... Extras>
-using KernelOf =
-    decltype(cs::cuda::detail::choose_kernel<cs::detail::KernelAt<typename Net::Declaration, Step>,
-                                             cs::cuda::detail::target_of<Extras...>().multiprocessors, false>());
+using KernelOf = KernelOn<cs::cuda::detail::all_have_mma, Net, Step, Extras...>;
 
 }  // namespace test

@@ -27,14 +27,7 @@ class Chain {
     cudaGraph_t graph = nullptr;
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphCreate(&graph, 0));
     graph_.reset(graph);
-    for (Link& link : links) {
-      void* arguments = &link.arguments;
-      const cudaKernelNodeParams parameters = parameters_of(link.launch, &arguments);
-      const cudaGraphNode_t* last = nodes_.empty() ? nullptr : &nodes_.back().handle;
-      cudaGraphNode_t handle = nullptr;
-      CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphAddKernelNode(&handle, graph, last, last != nullptr ? 1 : 0, &parameters));
-      nodes_.push_back({handle, link.arguments});
-    }
+    for (Link& link : links) CONSTSHAPE_DETAIL_TRY(add_node(link));
     cudaGraphExec_t executable = nullptr;
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphInstantiateWithFlags(&executable, graph, 0));
     executable_.reset(executable);
@@ -47,25 +40,49 @@ class Chain {
   }
 
   /// For a stream that is being captured, which takes kernels but refuses a graph.
-  Status launch_each(cudaStream_t stream) const {
-    for (const Link& link : links) CONSTSHAPE_DETAIL_TRY(launch(link.launch, link.arguments, stream));
+  Status launch_each(cudaStream_t stream) {
+    for (std::size_t i = 0; i < links.size(); ++i) {
+      void* arguments = &links[i].arguments;
+      const cudaKernelNodeParams p = parameters_of(links[i].launch, &arguments);
+      cudaLaunchAttribute early{};
+      early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      early.val.programmaticStreamSerializationAllowed = 1;
+      const cudaLaunchConfig_t launch{p.gridDim, p.blockDim, 0, stream, &early, nodes_[i].starts_early ? 1U : 0U};
+      CONSTSHAPE_DETAIL_CUDA_TRY(cudaLaunchKernelExC(&launch, p.func, p.kernelParams));
+    }
     return {};
-  }
-
-  static Status launch(const Launch& kernel, Arguments arguments, cudaStream_t stream) {
-    void* address = &arguments;
-    const cudaKernelNodeParams p = parameters_of(kernel, &address);
-    return CONSTSHAPE_DETAIL_CUDA_CALL(cudaLaunchKernel(p.func, p.gridDim, p.blockDim, p.kernelParams, 0, stream));
   }
 
  private:
   struct GraphNode {
     cudaGraphNode_t handle = nullptr;
     Arguments arguments;  ///< As the executable graph has them.
+    bool starts_early = false;
   };
 
   static cudaKernelNodeParams parameters_of(const Launch& kernel, void** arguments) {
     return {reinterpret_cast<void*>(kernel.kernel), dim3(kernel.blocks), dim3(kernel.threads), 0, arguments, nullptr};
+  }
+
+  /// A kernel may start before the last one ends if it has the wait of `await_inputs`. That depends on the target that
+  /// its code was compiled for, which may be older than the GPU.
+  Status add_node(Link& link) {
+    void* arguments = &link.arguments;
+    const cudaKernelNodeParams parameters = parameters_of(link.launch, &arguments);
+    const cudaGraphNode_t last = nodes_.empty() ? nullptr : nodes_.back().handle;
+    GraphNode& node = nodes_.emplace_back(GraphNode{nullptr, link.arguments});
+#if CUDART_VERSION >= 13000
+    cudaFuncAttributes code{};
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaFuncGetAttributes(&code, parameters.func));
+    node.starts_early = last != nullptr && code.ptxVersion >= 90;
+    if (node.starts_early) {
+      const cudaGraphEdgeData edge{cudaGraphKernelNodePortProgrammatic, 0, cudaGraphDependencyTypeProgrammatic, {}};
+      CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphAddKernelNode(&node.handle, graph_.get(), nullptr, 0, &parameters));
+      return CONSTSHAPE_DETAIL_CUDA_CALL(cudaGraphAddDependencies(graph_.get(), &last, &node.handle, &edge, 1));
+    }
+#endif
+    return CONSTSHAPE_DETAIL_CUDA_CALL(
+        cudaGraphAddKernelNode(&node.handle, graph_.get(), &last, last != nullptr ? 1 : 0, &parameters));
   }
 
   Status update(GraphNode& node, Link& link) {

@@ -3,16 +3,18 @@
 // Chooses the kernel for each step of a plan.
 
 #include <constshape/cuda/kernels/depthwise.hpp>
-#include <constshape/cuda/kernels/few_channels.hpp>
 #include <constshape/cuda/kernels/gemm.hpp>
 #include <constshape/cuda/kernels/matrix_vector.hpp>
+#include <constshape/cuda/kernels/mma_gemm.hpp>
 #include <constshape/cuda/kernels/narrow_groups.hpp>
-#include <constshape/cuda/kernels/one_by_one.hpp>
 #include <constshape/cuda/kernels/points.hpp>
 #include <constshape/cuda/kernels/register_core.hpp>
 #include <constshape/cuda/kernels/rows.hpp>
+#include <constshape/cuda/kernels/small_pools.hpp>
 #include <constshape/cuda/kernels/tensor_core.hpp>
 #include <constshape/cuda/kernels/user_layer.hpp>
+#include <constshape/cuda/kernels/warp_gemm.hpp>
+#include <constshape/cuda/mma_tiling.hpp>
 #include <constshape/cuda/options.hpp>
 #include <constshape/cuda/phases.hpp>
 #include <constshape/cuda/tiling.hpp>
@@ -30,22 +32,23 @@ constexpr auto tiled_kernel() {
   using Core = std::conditional_t<Half, TensorCore<Rows, Columns, threads>,
                                   RegisterCore<typename Matrices<K>::Number, Rows, Columns, threads>>;
   if constexpr (ByWarps)
-    return OneByOne<K, Core, Splits>{};
+    return WarpGemm<K, Core, Splits>{};
   else
     return Gemm<K, Core, Splits>{};
 }
 
-template <class K, int Multiprocessors, bool Half>
+template <class K, int Multiprocessors, bool Half, bool Mma>
 constexpr auto choose_convolution() {
   constexpr Conv g = Matrices<K>::Ordinary::value();
   if constexpr (suits_narrow_groups(g)) {
     return NarrowGroups<K>{};
   } else if constexpr (suits_matrix_vector(g)) {
     return MatrixVector<K, matrix_vector_splits(g, Multiprocessors)>{};
-  } else if constexpr (suits_few_channels(g) && !Half && !Matrices<K>::transposed) {
-    return FewChannels<K>{};
+  } else if constexpr (Mma && (Half || in_int8<K>)) {
+    constexpr MmaTiling t = choose_mma_tiling(Matrices<K>::workload, Multiprocessors);
+    return MmaGemm<K, t.rows, t.columns, t.down, t.across, t.slices, t.splits>{};
   } else {
-    constexpr Tiling tiling = choose_tiling(g, {Multiprocessors, Half});
+    constexpr Tiling tiling = choose_tiling(Matrices<K>::workload, {Multiprocessors, Half});
     return tiled_kernel<K, Half, tiling.rows, tiling.columns, tiling.splits, tiling.by_warps>();
   }
 }
@@ -69,7 +72,7 @@ inline constexpr bool has_formula<Custom<Layer, Output, Inputs...>> =
       layer.element(ShapeOf<Output>{}, 0, in...);
     };
 
-template <class K, int Multiprocessors, bool Half>
+template <class K, int Multiprocessors, bool Half, bool Mma>
 constexpr auto choose_kernel() {
   using G = typename K::Geometry;
   static_assert(has_formula<G>,
@@ -80,7 +83,9 @@ constexpr auto choose_kernel() {
   else if constexpr (suits_strips(K::value()))
     return DepthwiseStrips<K, strip_length(by_channel(K::value()), Multiprocessors)>{};
   else if constexpr (is_matrix_product(K::value()))
-    return choose_convolution<K, Multiprocessors, Half && !in_int8<K>>();
+    return choose_convolution<K, Multiprocessors, Half && !in_int8<K>, Mma>();
+  else if constexpr (is_small_pool(K::value()))
+    return SmallPool<K>{};
   else if constexpr (std::is_base_of_v<Rows, G>)
     return RowTeams<K, Multiprocessors>{};
   else if constexpr (requires { G::runs_whole; })
@@ -103,9 +108,9 @@ KernelEntry entry_of() {
 
 /// The geometry is deduced afresh, because nvcc repeats a kernel's type, as it was first spelt, in a file of its own.
 /// A spelling that names the network may not compile there.
-template <int Multiprocessors, bool Half, class G, int... Values>
+template <int Multiprocessors, bool Half, bool Mma, class G, int... Values>
 KernelEntry entry_for(Fixed<G, Values...> /*geometry*/) {
-  return entry_of<decltype(choose_kernel<Fixed<G, Values...>, Multiprocessors, Half>())>();
+  return entry_of<decltype(choose_kernel<Fixed<G, Values...>, Multiprocessors, Half, Mma>())>();
 }
 
 template <class D, class... Extras, int... Step>
@@ -115,7 +120,8 @@ const KernelEntry* kernel_table(std::integer_sequence<int, Step...> /*steps*/) {
                 "constshape: Fp16 needs tensor cores, and this build is also for a GPU that has none. Give nvcc an "
                 "-arch of sm_70 or later, or set CMAKE_CUDA_ARCHITECTURES.");
   [[maybe_unused]] constexpr bool half = target.fp16 && has_tensor_cores;
-  static const KernelEntry table[] = {entry_for<target.multiprocessors, half>(KernelAt<D, Step, Extras...>{})..., {}};
+  static const KernelEntry table[] = {
+      entry_for<target.multiprocessors, half, all_have_mma>(KernelAt<D, Step, Extras...>{})..., {}};
   return table;
 }
 

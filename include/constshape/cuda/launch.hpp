@@ -14,10 +14,16 @@ using namespace constshape::detail;  // NOLINT(google-build-using-namespace)
 /// The widest load. Every tensor that a kernel is given starts on a multiple of it.
 inline constexpr std::size_t load_bytes = 16;
 
+struct Bytes {
+  const std::byte* first = nullptr;
+  std::size_t count = 0;
+};
+
 /// The one parameter of every kernel.
 struct Arguments {
   Operands io;
   void* scratch = nullptr;
+  Bytes upcoming;  ///< The next step's weights, which can be on their way from memory while this one runs.
 };
 
 /// Grids and blocks have one dimension: a kernel finds its coordinates by dividing by constants.

@@ -8,6 +8,7 @@
 #include <constshape/cuda/weight_uploader.hpp>
 #include <constshape/plan/plan.hpp>
 #include <constshape/plan/runnable.hpp>
+#include <constshape/plan/transfers.hpp>
 #include <constshape/weights/int8_prepare.hpp>
 #include <constshape/weights/single_layer.hpp>
 
@@ -26,10 +27,8 @@ struct Binding {
   std::size_t bytes = 0;
   bool on_device = false;
 
-  std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(data); }
-  bool overlaps(const Binding& other) const {
-    return address() < other.address() + other.bytes && other.address() < address() + bytes;
-  }
+  bool is_aligned() const { return reinterpret_cast<std::uintptr_t>(data) % load_bytes == 0; }
+  bool overlaps(const Binding& other) const { return share_memory(data, bytes, other.data, other.bytes); }
 };
 
 /// A plan with its memory on the device, as one CUDA graph. The graph's kernels work on the caller's device memory
@@ -96,16 +95,30 @@ class Program {
     CONSTSHAPE_DETAIL_TRY(allocate(arena_, static_cast<std::size_t>(plan_.arena_bytes)));
     CONSTSHAPE_DETAIL_TRY(allocate(scratch_, scratch_bytes));
 
+    CONSTSHAPE_DETAIL_TRY(link_kernels(kernels, weights));
+    locate_tensors();
+    return chain_.instantiate();
+  }
+
+  Status link_kernels(std::span<const KernelEntry> kernels, std::span<const float> weights) {
+    int cache_bytes = 0;
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, device_));
+    const auto most_prefetched = static_cast<std::size_t>(cache_bytes / 4);  // The running step needs the rest.
+
     WeightUploader uploader(plan_.graph, weights, int8_, stream_, weights_);
+    std::size_t previous = 0;
     for (int step = 0; step < plan_.step_count; ++step) {
       const KernelEntry& kernel = kernels[static_cast<std::size_t>(step)];
       Operands io;
       CONSTSHAPE_DETAIL_TRY(uploader.upload(plan_.steps[step], kernel, io));
+      Bytes upcoming = uploader.bytes_at(io.weights);
+      upcoming.count = lesser_of(upcoming.count, most_prefetched);
+      if (step > 0) chain_.links[previous].arguments.upcoming = upcoming;
+      previous = chain_.links.size();
       for (const Launch& launch : kernel.launches)
-        if (launch.kernel != nullptr) chain_.links.push_back({step, launch, {io, scratch_.get()}});
+        if (launch.kernel != nullptr) chain_.links.push_back({step, launch, {io, scratch_.get(), {}}});
     }
-    locate_tensors();
-    return chain_.instantiate();
+    return {};
   }
 
   Status check(std::span<const Binding> bindings) const {
@@ -136,7 +149,7 @@ class Program {
 
   /// Kernels cannot use host memory, an address that breaks their wide loads, or an input that they would overwrite.
   bool usable_in_place(std::span<const Binding> bindings, std::size_t port) const {
-    bool usable = bindings[port].on_device && bindings[port].address() % load_bytes == 0;
+    bool usable = bindings[port].on_device && bindings[port].is_aligned();
     if (port < input_count())
       for (const Binding& output : bindings.subspan(input_count())) usable = usable && !output.overlaps(bindings[port]);
     return usable;

@@ -1,31 +1,14 @@
 #pragma once
 
-// Chooses the tile of a matrix product, and how many ways to split its sums. Costs are cycles of the busiest
-// multiprocessor. They are estimates from instruction counts, not measurements.
+// Chooses the tile of a Gemm or a WarpGemm, and how many ways to split its sums. docs/cuda.md says how the costs were
+// fitted.
 
 #include <constshape/cuda/options.hpp>
-#include <constshape/formulas/conv.hpp>
-#include <constshape/shape/checked.hpp>
+#include <constshape/cuda/product.hpp>
 
 #include <cstdint>
 
 namespace constshape::cuda::detail {
-
-using namespace constshape::detail;  // NOLINT(google-build-using-namespace)
-
-/// A convolution as a product of matrices for each group: [rows][depth] x [depth][columns].
-struct Product {
-  int groups;
-  int rows;     ///< Output pixels.
-  int columns;  ///< Filters of a group.
-  int depth;    ///< Taps times the channels of a group.
-};
-
-constexpr Product product_of(const Conv& g) {
-  return {g.space[loop::group], volume(g.space) / g.filters(), g.space[loop::channel], g.taps() * g.channels};
-}
-
-inline constexpr int warp_size = 32;
 
 /// A multiprocessor has four schedulers, so it takes four warps to keep it busy.
 inline constexpr int schedulers = 4;
@@ -34,79 +17,70 @@ inline constexpr int gemm_threads = schedulers * warp_size;
 /// How much of the depth is multiplied in one step.
 constexpr int step_depth(bool fp16) { return fp16 ? 32 : 16; }
 
+/// Where warps have the tiles, a block has all the parts of this many.
+constexpr int tiles_in_block(int splits) { return splits < schedulers ? schedulers / splits : 1; }
+
 struct Tiling {
   int rows = 0;
   int columns = 0;
   int splits = 1;
   bool by_warps = false;  ///< A tile, and a part of its depth, belongs to a warp and not to a block.
+
+  /// How many must fit on a multiprocessor, which sets the compiler's budget of registers.
+  constexpr int resident_blocks() const {
+    if (by_warps) return (rows * columns < 1024 ? 16 : 12) / (tiles_in_block(splits) * splits);
+    return rows * columns > 4096 ? 2 : (rows < 128 ? 4 : 3);
+  }
 };
 
 inline constexpr Tiling block_tiles[] = {{128, 64}, {64, 64}, {128, 32}, {64, 32}, {32, 64}, {128, 16}};
 inline constexpr Tiling warp_tiles[] = {{32, 32, 1, true}, {32, 16, 1, true}, {16, 32, 1, true}, {16, 16, 1, true}};
 
-/// Where warps have the tiles, a block has all the parts of this many.
-constexpr int tiles_in_block(int splits) { return splits < schedulers ? schedulers / splits : 1; }
+/// Of the busiest multiprocessor, in nanoseconds of an H100, beyond those of any launch.
+constexpr double estimated_time(const Workload& work, const Target& target, const Tiling& t) {
+  const int together = t.by_warps ? tiles_in_block(t.splits) : 1;
+  const int warps = t.by_warps ? together * t.splits : schedulers;
+  const int splits = t.by_warps ? 1 : t.splits;
+  const std::int64_t tiles =
+      std::int64_t{work.groups} * divide_up(work.rows, t.rows) * divide_up(work.columns, t.columns);
+  const std::int64_t blocks = divide_up(divide_up(tiles, together) * splits, target.multiprocessors);
+  const std::int64_t waves = divide_up(blocks, t.resident_blocks());
+  const auto cores = static_cast<double>(t.by_warps ? divide_up(blocks * warps, schedulers) * schedulers : blocks);
+  const int steps = divide_up(divide_up(work.depth, step_depth(target.fp16)), t.splits);
 
-constexpr std::int64_t estimated_cycles(const Product& product, const Target& target, const Tiling& tiling) {
-  constexpr int memory_latency = 600;
-  constexpr int barrier_latency = 40;
-  constexpr int launch_latency = 3000;
-  constexpr int bytes_per_cycle = 16;  // From L2, for one multiprocessor.
-
-  const int depth = step_depth(target.fp16);
-  const int panels = divide_up(product.columns, tiling.columns);
-  const int multiplying = tiling.rows * tiling.columns * depth / (target.fp16 ? 1024 : 128);
-  const int input_bytes = tiling.rows * depth * 4;
-  const int weight_bytes = tiling.columns * depth * (target.fp16 ? 2 : 4);
-  const int storing = tiling.rows * tiling.columns * 4 / bytes_per_cycle;
-  const std::int64_t tiles = std::int64_t{product.groups} * divide_up(product.rows, tiling.rows) * panels;
-  const std::int64_t steps = divide_up(divide_up(product.depth, depth), tiling.splits);
-
-  // In a turn each scheduler serves one warp. Turns hide each other's waits for memory.
-  if (!tiling.by_warps) {
-    const std::int64_t turns = divide_up(tiles * tiling.splits, target.multiprocessors);
-    const int step = multiplying + (input_bytes + weight_bytes) / bytes_per_cycle / 2 + barrier_latency;
-    const std::int64_t cycles = steps * (turns * step + memory_latency / turns) + turns * storing;
-    return tiling.splits == 1 ? cycles : cycles + turns * storing + launch_latency;
-  }
-  // The tiles of a block lie side by side, or else one under another, and share an operand through L1.
-  const int together = tiles_in_block(tiling.splits);
-  const int abreast = panels < together ? panels : together;
-  const int fetching = (input_bytes / abreast + weight_bytes * abreast / together) / bytes_per_cycle;
-  const std::int64_t own_tiles = divide_up(divide_up(tiles, together), target.multiprocessors) * together;
-  const std::int64_t turns = divide_up(own_tiles * tiling.splits, schedulers);
-  const int step = schedulers * (multiplying + fetching / 2);
-  return steps * (turns * step + memory_latency / turns) + own_tiles * storing;
+  const double multiplying = t.rows * t.columns * (target.fp16 ? 0.25 : 1);
+  const double inputs = t.rows * work.loads_for_quad * (target.fp16 ? 2 : 1);
+  const double latency = 56 + steps * 0.16 * multiplying / (t.by_warps ? 1 : schedulers);
+  const double of_core = steps * (0.062 * multiplying + 0.27 * inputs + 0.2 * t.columns);
+  const double of_block = 28.0 * warps * steps + 0.057 * (t.by_warps ? warps : 1) * t.rows * t.columns;
+  const double adding =
+      splits > 1 ? 1060 + 0.022 * static_cast<double>(splits * work.outputs()) / target.multiprocessors : 0;
+  return static_cast<double>(waves) * latency + cores * of_core + static_cast<double>(blocks) * of_block + adding;
 }
 
 constexpr int most_splits(const Product& product, const Target& target, const Tiling& tiling) {
   // Each warp needs shared memory for its operands.
   if (tiling.by_warps) return tiling.rows + tiling.columns <= 32 ? 16 : 8;
-  // This bounds the scratch. A product with more outputs for each multiprocessor has blocks enough without a split.
-  constexpr int max_split_outputs = 1 << 15;
-  return product.groups * product.rows * product.columns / target.multiprocessors <= max_split_outputs ? 32 : 1;
+  return may_split(product, target.multiprocessors) ? 32 : 1;
 }
 
-/// Warps have tiles only in a 1x1 convolution: with no windows to gather, small tiles are cheap to load.
-constexpr Tiling choose_tiling(const Conv& g, const Target& target) {
-  const Product product = product_of(g);
+constexpr Tiling choose_tiling(const Workload& work, const Target& target) {
   Tiling best;
-  std::int64_t least = INT64_MAX;
+  double least = 1e300;
   const auto consider = [&](Tiling tiling) {
-    tiling.splits = divide_up(product.depth, longest_sum);
-    const int most = most_splits(product, target, tiling);
+    tiling.splits = divide_up(work.depth, longest_sum);
+    const int most = most_splits(work, target, tiling);
     // A block's parts go to the scratch, so there can be as many as the depth needs.
     for (const auto last = tiling.by_warps ? most : larger(most, tiling.splits); tiling.splits <= last;
          ++tiling.splits) {
-      if (const std::int64_t cycles = estimated_cycles(product, target, tiling); cycles < least) {
-        least = cycles;
+      if (const double time = estimated_time(work, target, tiling); time < least) {
+        least = time;
         best = tiling;
       }
     }
   };
   for (const Tiling& tiling : block_tiles) consider(tiling);
-  if (g.taps() == 1)
-    for (const Tiling& tiling : warp_tiles) consider(tiling);
+  for (const Tiling& tiling : warp_tiles) consider(tiling);
   return best;
 }
 

@@ -31,7 +31,23 @@ struct Multiplier {
 
   /// It rounds twice. The check of the weights has shown that the left shift cannot overflow.
   CONSTSHAPE_DETAIL_FORMULA constexpr std::int32_t times(std::int32_t x) const {
+#ifdef __CUDA_ARCH__
+    return times_in_64_bits(x);
+#else
     return shift > 0 ? fraction_product(x << shift, fraction) : rounding_shift(fraction_product(x, fraction), -shift);
+#endif
+  }
+
+  /// The same in fewer of a GPU's instructions, and with no branch: both roundings are one addend of the product.
+  /// The fraction must not be negative.
+  CONSTSHAPE_DETAIL_FORMULA constexpr std::int32_t times_in_64_bits(std::int32_t x) const {
+    const std::int32_t left = shift > 0 ? shift : 0;
+    const std::int32_t right = left - shift;
+    const std::int64_t half = std::int64_t{1} << 30;
+    const std::int64_t if_positive = right > 0 ? (half << right) + half : half;
+    const std::int64_t if_negative = right > 0 ? (half << right) - half : half;
+    const std::int64_t product = std::int64_t{x << left} * fraction + (x < 0 ? if_negative : if_positive);
+    return static_cast<std::int32_t>(product >> (31 + right));
   }
 };
 

@@ -10,11 +10,13 @@
 #include <functional>
 #include <list>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "poisoned.hpp"
 
 using constshape::cuda::detail::Arguments;
+using constshape::detail::Operands;
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names
 
@@ -22,7 +24,9 @@ struct CUstream_st {};
 
 struct CUgraphNode_st {
   std::size_t index = 0;
-  std::function<void()> work;
+  std::function<void(bool starts_early)> work;
+  bool follows = true;  ///< The node before it.
+  bool starts_early = false;
 };
 
 struct CUgraph_st {
@@ -78,7 +82,7 @@ cudaError_t call(const std::function<void()>& work) {
 
 void submit(cudaStream_t stream, const std::function<void()>& work) {
   if (is_captured(stream))
-    capture.graph.nodes.push_back({capture.graph.nodes.size(), work});
+    capture.graph.nodes.push_back({capture.graph.nodes.size(), [work](bool /*starts_early*/) { work(); }});
   else
     waiting.push_back({current_device, stream, work});
 }
@@ -124,29 +128,37 @@ cudaError_t destroy(Handle* handle) {
   return cudaSuccess;
 }
 
-bool device_can_reach(const void* address) {
+/// All of the allocation that holds an address which a kernel was given.
+std::span<const std::byte> allocation_at(const void* address) {
+  if (address == nullptr) return {};
   auto found = memories.upper_bound(address);
-  if (found-- == memories.begin()) return false;
-  return std::less<const void*>{}(address, static_cast<const std::byte*>(found->first) + found->second.bytes);
-}
-
-void require_reachable(const Arguments& arguments) {
-  const auto& [io, scratch] = arguments;
-  for (const void* address : std::initializer_list<const void*>{io.inputs[0], io.inputs[1], io.inputs[2], io.inputs[3],
-                                                                io.weights, io.biases, io.output, scratch})
-    emulator::require(address == nullptr || device_can_reach(address), "a kernel was given host or freed memory");
+  emulator::require(found-- != memories.begin(), "a kernel was given host or freed memory");
+  const std::span memory(static_cast<const std::byte*>(found->first), found->second.bytes);
+  emulator::require(std::less<const void*>{}(address, memory.data() + memory.size()),
+                    "a kernel was given host or freed memory");
+  return memory;
 }
 
 /// The only kernels that the runtime takes are the library's, whose parameter is known.
-std::function<void()> launch_of(const cudaKernelNodeParams& parameters) {
-  const dim3 block = parameters.blockDim;
-  emulator::require(parameters.gridDim.x > 0 && block.x > 0 && block.x * block.y * block.z <= 1024,
+std::function<void(bool)> launch_of(const void* kernel, dim3 grid, dim3 block, void** parameters) {
+  emulator::require(grid.x > 0 && block.x > 0 && block.x * block.y * block.z <= 1024,
                     "a launch must have a block, of 1 to 1024 threads");
-  return [parameters, arguments = *static_cast<const Arguments*>(parameters.kernelParams[0])] {
-    require_reachable(arguments);
-    emulator::launch(parameters.gridDim, parameters.blockDim,
-                     [&] { reinterpret_cast<void (*)(Arguments)>(parameters.func)(arguments); });
+  return [=, arguments = *static_cast<const Arguments*>(parameters[0])](bool starts_early) {
+    emulator::require(!starts_early || emulator::target >= 90, "only code for sm_90 or later can wait for its inputs");
+    const Operands& io = arguments.io;
+    for (const float* weights : {io.weights, io.biases}) allocation_at(weights);
+    emulator::require(arguments.upcoming.count <= allocation_at(arguments.upcoming.first).size(),
+                      "a kernel would prefetch beyond an allocation");
+    emulator::Pending tensors{allocation_at(io.output), allocation_at(arguments.scratch)};
+    for (const void* input : io.inputs) tensors.push_back(allocation_at(input));
+    if (!starts_early) tensors.clear();
+    emulator::launch(
+        grid, block, [&] { reinterpret_cast<void (*)(Arguments)>(const_cast<void*>(kernel))(arguments); }, tensors);
   };
+}
+
+std::function<void(bool)> launch_of(const cudaKernelNodeParams& p) {
+  return launch_of(p.func, p.gridDim, p.blockDim, p.kernelParams);
 }
 
 }  // namespace
@@ -167,6 +179,10 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) {
   return call([&] { current_device = device; });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
+  return call([&] { *value = 4 << 20; });
 }
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes) { return allocate(address, bytes, false); }
@@ -216,9 +232,14 @@ cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* graph) {
   return ended.status == cudaStreamCaptureStatusActive ? create(graph, ended.graph) : cudaErrorStreamCaptureInvalidated;
 }
 
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t /*shared_bytes*/,
-                             cudaStream_t stream) {
-  return call([&] { submit(stream, launch_of({const_cast<void*>(kernel), grid, block, 0, arguments, nullptr})); });
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
+  return call([&] { attributes->ptxVersion = emulator::target; });
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* kernel, void** arguments) {
+  const bool starts_early = launch->numAttrs > 0 && launch->attrs->val.programmaticStreamSerializationAllowed != 0;
+  const auto work = launch_of(kernel, launch->gridDim, launch->blockDim, arguments);
+  return call([&] { submit(launch->stream, [=] { work(starts_early); }); });
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) { return create(graph); }
@@ -227,16 +248,25 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) { return destroy(ex
 
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
                                    std::size_t dependency_count, const cudaKernelNodeParams* parameters) {
-  emulator::require(graph->nodes.empty() || (dependency_count == 1 && dependencies[0] == &graph->nodes.back()),
-                    "each node of a graph must follow the one before");
+  const bool follows = graph->nodes.empty() || (dependency_count == 1 && dependencies[0] == &graph->nodes.back());
   return call([&] {
-    graph->nodes.push_back({graph->nodes.size(), launch_of(*parameters)});
+    graph->nodes.push_back({graph->nodes.size(), launch_of(*parameters), follows});
     *node = &graph->nodes.back();
+  });
+}
+
+cudaError_t cudaGraphAddDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                     const cudaGraphEdgeData* edges, std::size_t count) {
+  return call([&] {
+    (*to)->follows = count == 1 && (*to)->index == (*from)->index + 1;
+    (*to)->starts_early = edges != nullptr && edges->type == cudaGraphDependencyTypeProgrammatic;
   });
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
                                           unsigned long long /*flags*/) {
+  for (const CUgraphNode_st& node : graph->nodes)
+    emulator::require(node.follows, "each node of a graph must follow the one before");
   return create(executable, *graph);
 }
 
@@ -252,7 +282,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   if (is_captured(stream)) return spoil_capture();
   return call([&] {
     ++emulator::counts.graph_launches;
-    for (const CUgraphNode_st& node : executable->nodes) submit(stream, node.work);
+    for (const CUgraphNode_st& node : executable->nodes) submit(stream, [node] { node.work(node.starts_early); });
   });
 }
 

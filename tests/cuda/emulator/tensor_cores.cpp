@@ -21,7 +21,38 @@ T* own_elements(T* matrix, unsigned pitch) {
   return matrix + (std::size_t{emulator::lane() / 2} * pitch + std::size_t{emulator::lane() % 2} * own);
 }
 
+/// Calls `add(sum, word of A, word of B)` along the depth, for each of the calling lane's sums.
+template <class Sum, class Add>
+void multiply_words(Sum (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2], const Add& add) {
+  struct Operands {
+    std::uint32_t a[4];
+    std::uint32_t b[2];
+  };
+  const Operands mine{{a[0], a[1], a[2], a[3]}, {b[0], b[1]}};
+  const auto* lanes = static_cast<const Operands*>(emulator::exchange(&mine, sizeof mine));
+  for (unsigned i = 0; i < 4; ++i) {
+    const unsigned row = emulator::lane() / 4 + i / 2 * 8;
+    const unsigned column = emulator::lane() % 4 * 2 + i % 2;
+    for (unsigned k = 0; k < 8; ++k)
+      add(sums[i], lanes[row % 8 * 4 + k % 4].a[k / 4 * 2 + row / 8], lanes[column * 4 + k % 4].b[k / 4]);
+  }
+}
+
 }  // namespace
+
+void emulator::mma(float (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {
+  multiply_words(sums, a, b, [](float& sum, std::uint32_t left, std::uint32_t right) {
+    const auto p = std::bit_cast<__half2_raw>(left);
+    const auto q = std::bit_cast<__half2_raw>(right);
+    sum += static_cast<float>(p.x) * static_cast<float>(q.x) + static_cast<float>(p.y) * static_cast<float>(q.y);
+  });
+}
+
+void emulator::mma(std::uint32_t (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]) {
+  multiply_words(sums, a, b, [](std::uint32_t& sum, std::uint32_t left, std::uint32_t right) {
+    sum += static_cast<std::uint32_t>(__dp4a(static_cast<int>(left), static_cast<int>(right), 0));
+  });
+}
 
 __half::__half(float value) {
   const float size = std::abs(value);

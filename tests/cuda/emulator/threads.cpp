@@ -1,5 +1,6 @@
 // Runs a grid, one block at a time, with a fiber for each thread.
 
+#include <sanitizer/asan_interface.h>
 #include <emulator.hpp>
 
 #include <algorithm>
@@ -22,7 +23,7 @@ constexpr std::size_t max_exchange_bytes = 64;
 
 /// Why a thread is not running, and on which line of the kernel.
 struct Wait {
-  enum class For : std::uint8_t { block, warp, next_block };
+  enum class For : std::uint8_t { block, warp, inputs, next_block };
 
   For what = For::next_block;
   int line = 0;
@@ -37,6 +38,7 @@ struct Thread {
   dim3 index;
   Wait wait;
   unsigned exchanges = 0;
+  bool has_inputs = false;
 };
 
 struct Machine {  // NOLINT(bugprone-random-generator-seed): the same shuffles every time
@@ -44,6 +46,7 @@ struct Machine {  // NOLINT(bugprone-random-generator-seed): the same shuffles e
   std::deque<Thread> threads;
   Thread* running = nullptr;
   const std::function<void()>* kernel = nullptr;
+  const Pending* pending = nullptr;
   Allocation shared;
   std::size_t shared_bytes = 0;
   /// Warps take turns at these. A lane may be one exchange ahead of another, so there are two.
@@ -77,10 +80,19 @@ dim3 coordinates(unsigned index, dim3 extents) {
   return {index % extents.x, index / extents.x % extents.y, index / extents.x / extents.y};
 }
 
+void hide_pending(bool hidden) {
+  for ([[maybe_unused]] const auto memory : *machine.pending) {
+    if (hidden) ASAN_POISON_MEMORY_REGION(memory.data(), memory.size());
+    if (!hidden) ASAN_UNPOISON_MEMORY_REGION(memory.data(), memory.size());
+  }
+}
+
 /// Runs a warp until all of it is at a barrier or has returned.
 Wait run_warp(unsigned first, unsigned size) {
   const std::vector<unsigned> lanes = in_order(size);
+  bool& has_inputs = machine.threads[first].has_inputs;
   for (;;) {
+    if (!has_inputs) hide_pending(true);
     for (const unsigned lane : lanes) {
       machine.running = &machine.threads[first + lane];
       threadIdx = machine.running->index;
@@ -88,8 +100,12 @@ Wait run_warp(unsigned first, unsigned size) {
       require(machine.running->wait == machine.threads[first + lanes[0]].wait,
               "the lanes of a warp diverged at a barrier or a shuffle");
     }
-    if (machine.running->wait.what != Wait::For::warp) return machine.running->wait;
-    require(size == warp_size, "a shuffle must stay within a whole warp");
+    if (!has_inputs) hide_pending(false);
+    const Wait wait = machine.running->wait;
+    has_inputs = has_inputs || wait.what == Wait::For::inputs;
+    require(has_inputs || wait.what != Wait::For::next_block, "a kernel that starts early must wait for its inputs");
+    require(size == warp_size || wait.what != Wait::For::warp, "a shuffle must stay within a whole warp");
+    if (wait.what == Wait::For::block || wait.what == Wait::For::next_block) return wait;
   }
 }
 
@@ -99,6 +115,7 @@ void run_block(dim3 block) {
   for (unsigned i = 0; i < size; ++i) {
     machine.threads[i].index = coordinates(i, block);
     machine.threads[i].exchanges = 0;
+    machine.threads[i].has_inputs = machine.pending->empty();
   }
   for (bool done = false; !done;) {
     std::vector<Wait> waits;
@@ -113,13 +130,16 @@ void run_block(dim3 block) {
 
 }  // namespace
 
-void launch(dim3 grid, dim3 block, const std::function<void()>& kernel) {
+void launch(dim3 grid, dim3 block, const std::function<void()>& kernel, const Pending& pending) {
   machine.kernel = &kernel;
+  machine.pending = &pending;
+  counts.early_starts += pending.empty() ? 0 : 1;
   for (const unsigned index : in_order(grid.x * grid.y * grid.z)) {
     blockIdx = coordinates(index, grid);
     run_block(block);
   }
   machine.kernel = nullptr;
+  machine.pending = nullptr;
 }
 
 void* shared_memory(std::size_t bytes) {
@@ -147,4 +167,8 @@ void require(bool condition, const char* rule) {
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
 void __syncthreads(int line) { emulator::suspend({emulator::Wait::For::block, line}); }
 void __syncwarp(int line) { emulator::suspend({emulator::Wait::For::warp, line}); }
+
+void cudaGridDependencySynchronize() {
+  if (!emulator::machine.pending->empty()) emulator::suspend({emulator::Wait::For::inputs});
+}
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

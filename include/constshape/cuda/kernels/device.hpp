@@ -3,12 +3,13 @@
 // What all kernels stand on. A kernel is a type with constants `blocks` and `threads`, and `run(const Arguments&)`.
 
 #include <constshape/cuda/launch.hpp>
-#include <constshape/cuda/tiling.hpp>
+#include <constshape/cuda/product.hpp>
 
 #include <cuda_runtime_api.h>
 
 #include <climits>
 #include <cstddef>
+#include <type_traits>
 
 #define CONSTSHAPE_DETAIL_DEVICE __device__ __forceinline__
 
@@ -46,6 +47,20 @@ CONSTSHAPE_DETAIL_DEVICE int dot_of_bytes(int a, int b, int sum) {
 #endif
 }
 
+/// On padding the sum may pass the range of an int.
+CONSTSHAPE_DETAIL_DEVICE unsigned wrapped_dot(const Point& at, const Point& strides) {
+  unsigned sum = 0;
+  CONSTSHAPE_DETAIL_DEVICE_UNROLL
+  for (int i = 0; i < loop_count; ++i) sum += static_cast<unsigned>(at[i]) * static_cast<unsigned>(strides[i]);
+  return sum;
+}
+
+/// Unlike &&, it evaluates them all, and so puts no branch around a load.
+template <class... Bool>
+CONSTSHAPE_DETAIL_DEVICE bool all_of(Bool... conditions) {
+  return (conditions & ...);
+}
+
 /// The block's shared memory, at first undefined. A kernel keeps all of it in one type.
 template <class T>
 CONSTSHAPE_DETAIL_DEVICE T& shared_memory() {
@@ -67,8 +82,34 @@ template <class Kernel>
   requires requires { Kernel::resident_blocks; }
 inline constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
 
+/// From sm_90 on, a kernel may start before the one ahead of it has ended. Until this call it may read its weights,
+/// but must touch no tensor.
+CONSTSHAPE_DETAIL_DEVICE void await_inputs() {
+#if defined(CONSTSHAPE_DETAIL_CUDA_EMULATOR) || __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
+/// The grid's threads each ask for a few lines to be brought into the L2 cache, and do not wait for them.
+template <class Kernel>
+CONSTSHAPE_DETAIL_DEVICE void prefetch([[maybe_unused]] const Bytes& memory) {
+#ifdef __CUDA_ARCH__
+  constexpr std::size_t line = 128;
+  constexpr std::size_t grid = std::size_t{Kernel::blocks} * Kernel::threads;
+  std::size_t offset = (std::size_t{blockIdx.x} * Kernel::threads + threadIdx.x) * line;
+  CONSTSHAPE_DETAIL_DEVICE_UNROLL_BY(1)
+  for (int turn = 0; turn < 8 && offset < memory.count; ++turn, offset += grid * line)
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(memory.first + offset));
+#endif
+}
+
+/// The base of a kernel that has work to do before its inputs are ready, and so calls `await_inputs` itself.
+struct StartsEarly {};
+
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads, resident_blocks<Kernel>) run_kernel(const Arguments arguments) {
+  prefetch<Kernel>(arguments.upcoming);
+  if constexpr (!std::is_base_of_v<StartsEarly, Kernel>) await_inputs();
   Kernel::run(arguments);
 }
 

@@ -9,8 +9,10 @@ namespace constshape::cuda::detail {
 /// How a convolution in float reads its input and makes its output. `V` is a number or a quad of them.
 template <class K>
 struct FloatElements {
+  using Stored = float;
   using Number = float;
   static constexpr bool reads_quads = K::value().channels % 4 == 0 && keeps_quads_aligned(K::value().a);
+  static constexpr int loads_for_quad = reads_quads ? 1 : 4;
 
   template <class V>
   CONSTSHAPE_DETAIL_DEVICE static V padding(const Operands& /*io*/) {
@@ -18,9 +20,9 @@ struct FloatElements {
   }
 
   template <class V>
-  CONSTSHAPE_DETAIL_DEVICE static V read(const Operands& io, unsigned offset, int /*channel*/) {
+  CONSTSHAPE_DETAIL_DEVICE static V read(const float* from, int /*channel*/) {
     constexpr int stride = K::value().a[inner];
-    return load<V, stride>(io.in() + offset);
+    return load<V, stride>(from);
   }
 
   /// The bias and the residual.

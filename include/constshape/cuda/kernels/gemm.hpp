@@ -7,6 +7,7 @@
 #include <constshape/cuda/kernels/matrices.hpp>
 #include <constshape/cuda/kernels/split_sums.hpp>
 #include <constshape/cuda/kernels/tile_traffic.hpp>
+#include <constshape/cuda/tiling.hpp>
 
 #include <cstdint>
 
@@ -14,12 +15,12 @@ namespace constshape::cuda::detail {
 
 /// `Core` is a block's RegisterCore or TensorCore. Each of `Splits` blocks takes a part of the depth.
 template <class K, class Core, int Splits>
-struct Gemm : TilePanels<K, Core, Splits> {
+struct Gemm : TilePanels<K, Core, Splits>, StartsEarly {
   using M = Matrices<K>;
   using Sums = SplitSums<K, Splits>;
   static constexpr int row_tiles = divide_up(M::rows, Core::rows);
   static constexpr int threads = Core::threads;
-  static constexpr int resident_blocks = Core::rows < 128 ? 4 : (Core::columns < 64 ? 3 : 2);
+  static constexpr int resident_blocks = Tiling{Core::rows, Core::columns}.resident_blocks();
   static constexpr std::int64_t blocks = std::int64_t{Splits} * M::groups * row_tiles * Gemm::panel_count;
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
@@ -30,7 +31,7 @@ struct Gemm : TilePanels<K, Core, Splits> {
     Loader loader(arguments.io, place);
     Core core;
 
-    loader.fetch(arguments.io, 0);
+    loader.fetch_first(arguments.io);
     for (int step = 0; step < Loader::steps; ++step) {
       typename Core::Tiles& tiles = shared.tiles[step & 1];
       loader.put(tiles);

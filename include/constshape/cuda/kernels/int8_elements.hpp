@@ -59,19 +59,20 @@ class Int8Elements {
   static constexpr bool whole_words = channels % 4 == 0 && keeps_quads_aligned(K::value().a);
 
  public:
+  using Stored = std::int8_t;
   using Number = std::uint32_t;
   static constexpr bool reads_quads = has_aligned_channels(K::value(), channels, sizeof(WordQuad));
+  static constexpr int loads_for_quad = reads_quads ? 1 : (whole_words ? 4 : 8);
 
   template <class V>
   CONSTSHAPE_DETAIL_DEVICE static V padding(const Operands& io) {
     return V(as_byte(ConvRecord{io.records.head}.input_zero_point(), 0) * 0x01010101U);
   }
 
-  /// `word` says which of a tap's words starts at `offset`.
+  /// `word` says which of a tap's words starts at `from`.
   template <class V>
-  CONSTSHAPE_DETAIL_DEVICE static V read(const Operands& io, unsigned offset, [[maybe_unused]] int word) {
+  CONSTSHAPE_DETAIL_DEVICE static V read(const std::int8_t* from, [[maybe_unused]] int word) {
     constexpr int stride = K::value().a[inner];
-    const std::int8_t* from = io.in<std::int8_t>() + offset;
     if constexpr (lanes_of<V> == 4)
       return *reinterpret_cast<const V*>(from);
     else
@@ -131,8 +132,10 @@ class Int8Elements {
   template <int Count>
   CONSTSHAPE_DETAIL_DEVICE static std::uint32_t residuals_at(const Operands& io, const Point& at) {
     constexpr Point strides = K::value().b;
-    return has_residual                                                   ? load_word < strides[inner],
-           Count == 4 > (io.in<std::int8_t>(1) + dot(at, strides), Count) : 0;
+    constexpr int stride = strides[inner];
+    if constexpr (has_residual)
+      return load_word < stride, Count == 4 > (io.in<std::int8_t>(1) + dot(at, strides), Count);
+    return 0;
   }
 };
 

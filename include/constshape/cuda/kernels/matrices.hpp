@@ -7,21 +7,13 @@
 #include <constshape/cuda/kernels/int8_elements.hpp>
 #include <constshape/cuda/kernels/quad.hpp>
 #include <constshape/cuda/phases.hpp>
-#include <constshape/cuda/tiling.hpp>
+#include <constshape/cuda/product.hpp>
 #include <constshape/cuda/words.hpp>
 #include <constshape/formulas/conv.hpp>
 
 #include <type_traits>
 
 namespace constshape::cuda::detail {
-
-/// On padding the sum may pass the range of an int.
-CONSTSHAPE_DETAIL_DEVICE unsigned wrapped_dot(const Point& at, const Point& strides) {
-  unsigned sum = 0;
-  CONSTSHAPE_DETAIL_DEVICE_UNROLL
-  for (int i = 0; i < loop_count; ++i) sum += static_cast<unsigned>(at[i]) * static_cast<unsigned>(strides[i]);
-  return sum;
-}
 
 template <class G>
 inline constexpr bool is_transposed = std::is_same_v<G, ConvTranspose> || std::is_same_v<G, Int8ConvTranspose>;
@@ -65,6 +57,9 @@ struct Matrices {
 
   static constexpr bool stores_quads = writes_quads(K::value());
 
+  static constexpr Workload workload{product, in_int8<K>, Ordinary::value().taps() > 1, Elements::loads_for_quad,
+                                     K::value().residual != 0};
+
   /// The pixel of a row. A row past the end repeats the last, so that reading it needs no check.
   CONSTSHAPE_DETAIL_DEVICE static Point pixel(int group, int row) {
     constexpr Point space = Ordinary::value().space;
@@ -77,7 +72,8 @@ struct Matrices {
   template <class V>
   CONSTSHAPE_DETAIL_DEVICE static V input(const Operands& io, bool inside, unsigned offset, int channel) {
     const V padding = Elements::template padding<V>(io);
-    return inside ? Elements::template read<V>(io, offset, channel) : padding;
+    const auto* tensor = io.in<typename Elements::Stored>();
+    return inside ? Elements::template read<V>(tensor + offset, channel) : padding;
   }
 
   /// Number `k` of a pixel's row of the left matrix, or the four from there. It is padding past the depth, which `k`
@@ -92,17 +88,16 @@ struct Matrices {
       constexpr Point window{{1, g.windows[0].kernel, g.windows[1].kernel, g.windows[2].kernel, 1, g.channels}};
       Point corner = at;
       Point within = point_at(window, k);
-      // Counted, because && would put a branch around each load.
-      int misses = (End > depth && k >= depth ? 1 : 0) + misses_input<0>(corner, within) +
-                   misses_input<1>(corner, within) + misses_input<2>(corner, within);
+      bool inside = all_of(End <= depth || k < depth, meets_input<0>(corner, within), meets_input<1>(corner, within),
+                           meets_input<2>(corner, within));
       if constexpr (by_phase) {
         const Point phase = phase_of(at, 0);
-        misses += lacks_tap<0>(phase, within) + lacks_tap<1>(phase, within) + lacks_tap<2>(phase, within);
+        inside = all_of(inside, has_tap<0>(phase, within), has_tap<1>(phase, within), has_tap<2>(phase, within));
         corner[loop::group] = phase[0];
       }
       // One term is the same in every step, and the other for every row.
       const unsigned offset = wrapped_dot(corner, g.a) + wrapped_dot(within, g.a);
-      return input<V>(io, misses == 0, offset, within[inner]);
+      return input<V>(io, inside, offset, within[inner]);
     }
   }
 
@@ -147,16 +142,16 @@ struct Matrices {
 
  private:
   /// Along one axis, turns a pixel into where its window starts, and a tap into how far within the window it lies.
-  /// Gives 1 if together they are on padding.
+  /// Says whether together they are on the input.
   template <int Axis>
-  CONSTSHAPE_DETAIL_DEVICE static int misses_input(Point& pixel, Point& tap) {
+  CONSTSHAPE_DETAIL_DEVICE static bool meets_input(Point& pixel, Point& tap) {
     constexpr Conv g = Ordinary::value();
     constexpr int along = loop::depth + Axis;
     constexpr bool unpadded = Ordinary::value().stays_on_input(Axis);
     pixel[along] = g.windows[Axis].position(pixel[along], 0);
     tap[along] *= g.windows[Axis].dilation;
     const unsigned position = static_cast<unsigned>(pixel[along]) + static_cast<unsigned>(tap[along]);
-    return unpadded || position < static_cast<unsigned>(g.input[Axis]) ? 0 : 1;
+    return unpadded || position < static_cast<unsigned>(g.input[Axis]);
   }
 
   /// What a column of a transposed convolution gives: its group, its phase along each axis, and last its filter.
@@ -167,12 +162,12 @@ struct Matrices {
     return point_at(filters, at[loop::group] * columns + column);
   }
 
-  /// Gives 1 if along one axis the tap is the first, and the phase is one that lacks it.
+  /// Along one axis, some phases lack the first tap.
   template <int Axis>
-  CONSTSHAPE_DETAIL_DEVICE static int lacks_tap(const Point& phase, const Point& tap) {
+  CONSTSHAPE_DETAIL_DEVICE static bool has_tap(const Point& phase, const Point& tap) {
     constexpr PlacedWindow w = K::value().windows[Axis];
     constexpr int whole_phases = (w.kernel - 1) % w.stride + 1;
-    return tap[loop::depth + Axis] == 0 && phase[loop::depth + Axis] >= whole_phases ? 1 : 0;
+    return tap[loop::depth + Axis] != 0 || phase[loop::depth + Axis] < whole_phases;
   }
 
   /// If it does not exist it is some other output, whose addend can be read with no branch.

@@ -16,7 +16,14 @@
 
 namespace constshape::cuda::detail {
 
-template <class Value, class Source>
+/// Where a weight lies in its panel.
+struct LineByLine {
+  static constexpr std::size_t index(std::size_t k, std::size_t column, std::size_t width) {
+    return k * width + column;
+  }
+};
+
+template <class Value, class Order, class Source>
 std::vector<std::byte> pack_panels(const std::vector<Source>& weights, int groups, int columns, int depth, int width) {
   const auto size = [](int count) { return static_cast<std::size_t>(count); };
   const int panels = divide_up(columns, width);
@@ -24,9 +31,10 @@ std::vector<std::byte> pack_panels(const std::vector<Source>& weights, int group
   for (std::size_t k = 0, next = 0; next < weights.size(); ++k) {
     for (int group = 0; group < groups; ++group) {
       for (int column = 0; column < columns; ++column) {
-        const std::size_t line = size(group * panels + column / width) * size(depth) + k;
+        const std::size_t panel = size(group * panels + column / width) * size(depth) * size(width);
         const Value value(weights[next++]);
-        std::memcpy(&packed[(line * size(width) + size(column % width)) * sizeof value], &value, sizeof value);
+        std::memcpy(&packed[(panel + Order::index(k, size(column % width), size(width))) * sizeof value], &value,
+                    sizeof value);
       }
     }
   }
@@ -34,14 +42,14 @@ std::vector<std::byte> pack_panels(const std::vector<Source>& weights, int group
 }
 
 /// One function for each layout, whatever the size of the image, so that layers that share weights can share a copy.
-template <class Value, int... Layout>
+template <class Value, class Order, int... Layout>
 std::vector<std::byte> pack_in_layout(const std::vector<float>& weights) {
-  return pack_panels<Value>(weights, Layout...);
+  return pack_panels<Value, Order>(weights, Layout...);
 }
 
-template <int SumQuads, int Channels, bool Diagonal, int Groups, int Columns, int Depth, int Width>
+template <class Order, int SumQuads, int Channels, bool Diagonal, int Groups, int Columns, int Depth, int Width>
 std::vector<std::byte> pack_words(const std::vector<float>& weights) {
-  std::vector<std::byte> packed = pack_panels<std::uint32_t>(
+  std::vector<std::byte> packed = pack_panels<std::uint32_t, Order>(
       weights_in_words(weights, Channels, std::size_t{Groups} * Columns, Diagonal), Groups, Columns, Depth, Width);
   const std::vector<std::uint32_t> sums = filter_sums(weights, Groups, Columns, std::size_t{4} * SumQuads);
   const std::span<const std::byte> bytes = std::as_bytes(std::span(sums));
@@ -50,7 +58,7 @@ std::vector<std::byte> pack_words(const std::vector<float>& weights) {
 }
 
 /// The weights of a kernel that reads them in panels of `Width` columns, as `Chunk`s of 16 bytes.
-template <class K, class Value, class Chunk, int Depth, int Width>
+template <class K, class Value, class Chunk, int Depth, int Width, class Order = LineByLine>
 struct Panels {
   static constexpr int panel_count = divide_up(Matrices<K>::columns, Width);
   static constexpr int chunks_across = Width * sizeof(Value) / sizeof(Chunk);
@@ -62,10 +70,10 @@ struct Panels {
   static constexpr Pack ordinary_packer() {
     using M = Matrices<K>;
     if constexpr (in_int8<K>)
-      return &pack_words<sum_quads, K::value().channels, loops_over_channels(K::value()), M::groups, M::columns, Depth,
-                         Width>;
+      return &pack_words<Order, sum_quads, K::value().channels, loops_over_channels(K::value()), M::groups, M::columns,
+                         Depth, Width>;
     else
-      return &pack_in_layout<Value, M::groups, M::columns, Depth, Width>;
+      return &pack_in_layout<Value, Order, M::groups, M::columns, Depth, Width>;
   }
 
   static Pack packer() {

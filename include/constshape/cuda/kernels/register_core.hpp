@@ -2,6 +2,7 @@
 
 #include <constshape/cuda/kernels/device.hpp>
 #include <constshape/cuda/kernels/quad.hpp>
+#include <constshape/cuda/tiling.hpp>
 
 namespace constshape::cuda::detail {
 
@@ -58,8 +59,11 @@ class RegisterCore {
   static constexpr int threads_down = Threads / threads_across;
   static constexpr int own_rows = Rows / threads_down;
 
-  CONSTSHAPE_DETAIL_DEVICE static int row(int i) { return i * threads_down + thread_modulo(Threads) / threads_across; }
-  CONSTSHAPE_DETAIL_DEVICE static int quad(int j) { return j * threads_across + thread_modulo(threads_across); }
+  // Each four threads make a square. Shared memory serves a 16-byte load in half the time if they read only two places.
+  CONSTSHAPE_DETAIL_DEVICE static int row(int i) {
+    return i * threads_down + thread_modulo(Threads) / (2 * threads_across) * 2 + thread_modulo(2);
+  }
+  CONSTSHAPE_DETAIL_DEVICE static int quad(int j) { return j * threads_across + thread_modulo(2 * threads_across) / 2; }
 
   Chunk sums_[own_rows][own_quads]{};
 };

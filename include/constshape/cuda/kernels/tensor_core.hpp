@@ -2,6 +2,7 @@
 
 #include <constshape/cuda/kernels/device.hpp>
 #include <constshape/cuda/kernels/quad.hpp>
+#include <constshape/cuda/tiling.hpp>
 
 #include <cuda_fp16.h>
 #include <mma.h>

@@ -52,15 +52,15 @@ class TileLoader {
     for (int i = 0; i < left_count; ++i) pixels_[i] = M::pixel(place.group, place.first_row + left_row(i));
   }
 
+  CONSTSHAPE_DETAIL_DEVICE void fetch_first(const Operands& io) {
+    fetch_right();
+    await_inputs();
+    fetch_left(io, 0);
+  }
+
   CONSTSHAPE_DETAIL_DEVICE void fetch(const Operands& io, int step) {
-    const int k = first_k_ + step * Core::depth + 4 * thread_modulo(quads_across);
-    CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < left_count; ++i)
-      left_[i] = M::template left<typename M::Numbers, Parts * steps * Core::depth>(io, pixels_[i], k);
-    CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < right_count; ++i)
-      if (has_chunk()) right_[i] = weights_[i * threads + thread_modulo(threads)];
-    weights_ += chunks;
+    fetch_left(io, step);
+    fetch_right();
   }
 
   CONSTSHAPE_DETAIL_DEVICE void put(typename Core::Tiles& tiles) const {
@@ -74,6 +74,20 @@ class TileLoader {
   }
 
  private:
+  CONSTSHAPE_DETAIL_DEVICE void fetch_left(const Operands& io, int step) {
+    const int k = first_k_ + step * Core::depth + 4 * thread_modulo(quads_across);
+    CONSTSHAPE_DETAIL_DEVICE_UNROLL
+    for (int i = 0; i < left_count; ++i)
+      left_[i] = M::template left<typename M::Numbers, Parts * steps * Core::depth>(io, pixels_[i], k);
+  }
+
+  CONSTSHAPE_DETAIL_DEVICE void fetch_right() {
+    CONSTSHAPE_DETAIL_DEVICE_UNROLL
+    for (int i = 0; i < right_count; ++i)
+      if (has_chunk()) right_[i] = weights_[i * threads + thread_modulo(threads)];
+    weights_ += chunks;
+  }
+
   /// Rows are stored two at once, and at a pitch of 80 bytes only rows that lie four apart share no bank. So each
   /// eight are taken in the order 0, 4, 1, 5, 2, 6, 3, 7.
   CONSTSHAPE_DETAIL_DEVICE static int interleaved(int n) { return n / 8 * 8 + n % 2 * 4 + n % 8 / 2; }

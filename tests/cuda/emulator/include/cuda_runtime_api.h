@@ -3,11 +3,13 @@
 // Stands in for the toolkit's header, with only what the library and its tests use. Kernels become host functions.
 
 #include <cstddef>
+#include <cstdint>
 
 #define CONSTSHAPE_DETAIL_CUDA_EMULATOR
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier, performance-enum-size): CUDA's names
 
+#define CUDART_VERSION 13000
 #define __global__
 #define __device__
 #define __forceinline__ inline
@@ -43,6 +45,8 @@ enum cudaStreamCaptureStatus {
 
 enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal };
 
+enum cudaDeviceAttr { cudaDevAttrL2CacheSize = 38 };
+
 enum cudaMemcpyKind { cudaMemcpyDefault = 4 };
 
 inline constexpr unsigned cudaHostAllocMapped = 2;
@@ -62,11 +66,44 @@ struct cudaKernelNodeParams {
   void** extra;
 };
 
+struct cudaFuncAttributes {
+  int ptxVersion;
+};
+
+enum cudaLaunchAttributeID { cudaLaunchAttributeProgrammaticStreamSerialization = 6 };
+
+struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  struct {
+    int programmaticStreamSerializationAllowed;
+  } val;
+};
+
+struct cudaLaunchConfig_t {
+  dim3 gridDim;
+  dim3 blockDim;
+  std::size_t dynamicSmemBytes;
+  cudaStream_t stream;
+  cudaLaunchAttribute* attrs;
+  unsigned numAttrs;
+};
+
+inline constexpr unsigned char cudaGraphKernelNodePortProgrammatic = 1;
+inline constexpr unsigned char cudaGraphDependencyTypeProgrammatic = 1;
+
+struct cudaGraphEdgeData {
+  unsigned char from_port;
+  unsigned char to_port;
+  unsigned char type;
+  unsigned char reserved[5];
+};
+
 const char* cudaGetErrorString(cudaError_t error);
 cudaError_t cudaGetLastError();
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceSynchronize();
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes);
@@ -83,12 +120,14 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
 
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
-                             cudaStream_t stream);
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* kernel, void** arguments);
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags);
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
                                    std::size_t dependency_count, const cudaKernelNodeParams* parameters);
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                     const cudaGraphEdgeData* edges, std::size_t count);
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags);
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const cudaKernelNodeParams* parameters);
@@ -101,6 +140,7 @@ inline dim3 blockIdx;
 
 void __syncthreads(int line = __builtin_LINE());
 void __syncwarp(int line = __builtin_LINE());
+void cudaGridDependencySynchronize();
 
 namespace emulator {
 
@@ -113,6 +153,10 @@ const void* exchange(const void* value, std::size_t bytes);
 
 /// Stops the program with a message.
 void require(bool condition, const char* rule);
+
+/// PTX's mma.m16n8k16 in fp16, and its mma.m16n8k32 in int8.
+void mma(float (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]);
+void mma(std::uint32_t (&sums)[4], const std::uint32_t (&a)[4], const std::uint32_t (&b)[2]);
 
 inline unsigned lane() { return threadIdx.x % 32; }
 

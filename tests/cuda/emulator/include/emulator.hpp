@@ -4,8 +4,11 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <vector>
 
 namespace emulator {
 
@@ -16,8 +19,15 @@ enum class Order : std::uint8_t { forwards, backwards, shuffled };
 inline constexpr Order orders[] = {Order::forwards, Order::backwards, Order::shuffled};
 inline Order order = Order::forwards;
 
-/// Calls `kernel` as each thread of each block, and returns when all are done.
-void launch(dim3 grid, dim3 block, const std::function<void()>& kernel);
+/// Memory that the kernel before may still be using, if this one starts early.
+using Pending = std::vector<std::span<const std::byte>>;
+
+/// Calls `kernel` as each thread of each block, and returns when all are done. If memory is pending, each warp must
+/// call `cudaGridDependencySynchronize`, and until then AddressSanitizer reports any use of that memory.
+void launch(dim3 grid, dim3 block, const std::function<void()>& kernel, const Pending& pending = {});
+
+/// What the kernels claim to be compiled for.
+inline int target = 110;
 
 struct Counts {
   int calls = 0;  ///< Of the runtime, but for those that release something.
@@ -25,6 +35,7 @@ struct Counts {
   int copies = 0;
   int graph_launches = 0;
   int node_updates = 0;
+  int early_starts = 0;  ///< Kernels that ran before their inputs were ready.
 };
 
 inline Counts counts;

@@ -1,30 +1,31 @@
 #pragma once
 
-// 1x1 convolutions. At a batch of 1 they have too little work to fill a GPU with a block's tiles, or to pay for a
-// second launch that adds up a split. So each warp multiplies a small tile over a slice of the channels, waiting for
-// no other, and the block adds up the slices in shared memory.
+// At a batch of 1 many layers have too little work to fill a GPU with a block's tiles, or to pay for a second launch
+// that adds up a split. So each warp multiplies a small tile over a slice of the depth, waiting for no other, and the
+// block adds up the slices in shared memory.
 
 #include <constshape/cuda/kernels/device.hpp>
 #include <constshape/cuda/kernels/matrices.hpp>
 #include <constshape/cuda/kernels/split_sums.hpp>
 #include <constshape/cuda/kernels/tile_traffic.hpp>
+#include <constshape/cuda/tiling.hpp>
 
 namespace constshape::cuda::detail {
 
 /// `Core` is a warp's RegisterCore or TensorCore.
 template <class K, class Core, int Slices>
-struct OneByOne : TilePanels<K, Core, Slices> {
+struct WarpGemm : TilePanels<K, Core, Slices>, StartsEarly {
   using M = Matrices<K>;
   static constexpr int row_tiles = divide_up(M::rows, Core::rows);
   static constexpr int tiles = tiles_in_block(Slices);
   static constexpr int team = Slices * warp_size;
   static constexpr int threads = tiles * team;
-  static constexpr int resident_blocks = (Core::rows * Core::columns < 1024 ? 512 : 384) / threads;
-  static constexpr int blocks = divide_up(row_tiles * M::groups * OneByOne::panel_count, tiles);
+  static constexpr int resident_blocks = Tiling{Core::rows, Core::columns, Slices, true}.resident_blocks();
+  static constexpr int blocks = divide_up(row_tiles * M::groups * WarpGemm::panel_count, tiles);
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
     // The last block's spare tiles lie past the last row.
-    const Point at = point_at({{1, 1, 1, row_tiles + tiles - 1, M::groups, OneByOne::panel_count}},
+    const Point at = point_at({{1, 1, 1, row_tiles + tiles - 1, M::groups, WarpGemm::panel_count}},
                               block_index() * tiles + thread_over(team));
     const TilePlace place{thread_modulo(team) / warp_size, at[4], at[3] * Core::rows, at[5]};
     auto& of_team = shared_memory<TileMemory<Core, 1>[tiles][Slices]>()[thread_over(team)];
@@ -33,7 +34,7 @@ struct OneByOne : TilePanels<K, Core, Slices> {
     Loader loader(arguments.io, place);
     Core core;
 
-    loader.fetch(arguments.io, 0);
+    loader.fetch_first(arguments.io);
     const TileWriter<SplitSums<K, 1>, Core, team> writer(arguments, place);
     for (int step = 0; step < Loader::steps; ++step) {
       loader.put(own.tiles[0]);
