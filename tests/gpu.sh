@@ -5,13 +5,15 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
 # Each list is in the order in which it runs: what says most about the kernels comes first.
-all_tests=(kernels gemm engine dp4a ops int8 random_graph fashion)
-sanitized=(kernels gemm engine dp4a)
+all_tests=(kernels gemm mma engine dp4a ops int8 random_graph fashion)
+sanitized=(kernels gemm mma engine dp4a)
+networks=(Resnet18 Resnet50 MobilenetV2 Squeezenet Googlenet Densenet121)
+int8_networks=(Int8Resnet50 Int8MobilenetV2)
 sanitizer_tools=(memcheck racecheck synccheck initcheck)
 
 usage() {
   echo "usage: tests/gpu.sh pack" >&2
-  echo "       tests/gpu.sh [--results FOLDER] [--jobs N] [tests] [benchmark] [sanitizer] [TEST]..." >&2
+  echo "       tests/gpu.sh [--results FOLDER] [--jobs N] [tests] [benchmark] [peers] [sanitizer] [TEST]..." >&2
   echo "The tests are: ${all_tests[*]}" >&2
   exit 2
 }
@@ -28,14 +30,14 @@ while (($# > 0)); do
     results=$(realpath -m "$2") && shift
   elif [[ $1 == --jobs && ${2-} =~ ^[1-9][0-9]*$ ]]; then
     jobs=$2 && shift
-  elif [[ " pack tests benchmark sanitizer ${all_tests[*]} " == *" $1 "* ]]; then
+  elif [[ " pack tests benchmark peers sanitizer ${all_tests[*]} " == *" $1 "* ]]; then
     stages+=("$1")
   else
     usage
   fi
   shift
 done
-((${#stages[@]} > 0)) || stages=(tests benchmark sanitizer)
+((${#stages[@]} > 0)) || stages=(tests benchmark peers sanitizer)
 wanted() { [[ " ${stages[*]} " == *" $1 "* ]]; }
 
 cd "$root"
@@ -47,7 +49,7 @@ if wanted pack; then
   exit
 fi
 
-rm -rf "$bin" "$results"/{summary.txt,{build,tests,benchmark,comparison,sanitizer}.log}
+rm -rf "$bin" "$results"/{summary.txt,{build,tests,benchmark,comparison,pytorch,sanitizer}.log}
 mkdir -p "$bin" "$results"
 failed=false
 report() { printf '%4d s  %s\n' "$SECONDS" "$*" | tee -a "$results/summary.txt"; }
@@ -74,12 +76,15 @@ build_test() {
   compile -x cu -c "tests/cuda/$1_test.cpp" -o "$bin/$1.o" && compile "$bin/$1.o" "${others[@]}" -o "$bin/$1"
 }
 
+# build_subject NETWORK FP16
+build_subject() {
+  compile "-DNETWORK=$1" "-DFP16=$2" "-DMULTIPROCESSORS=$multiprocessors" -O2 -c tests/cuda/gpu/subject.cu -o "$bin/$1-$2.o"
+}
+
 # Two programs, so that nothing that goes wrong with NVIDIA's libraries can cost the figures of our own kernels.
-build_benchmarks() {
-  local sources=(-O2 tests/cuda/gpu/benchmark.cu "$bin/subjects.o")
-  compile "-DMULTIPROCESSORS=$multiprocessors" -c tests/cuda/gpu/subjects.cu -o "$bin/subjects.o" || return
-  compile "${sources[@]}" -o "$bin/benchmark" || true
-  if $has_nvidia_libraries; then compile -DWITH_NVIDIA_LIBRARIES "${sources[@]}" "${nvidia_flags[@]}" -o "$bin/comparison"; fi
+build_benchmark() { compile -O2 tests/cuda/gpu/benchmark.cu "${subjects[@]}" -o "$bin/benchmark"; }
+build_comparison() {
+  compile -O2 -DWITH_NVIDIA_LIBRARIES tests/cuda/gpu/benchmark.cu "${subjects[@]}" "${nvidia_flags[@]}" -o "$bin/comparison"
 }
 
 declare -A builder
@@ -87,6 +92,12 @@ start_building() {
   while (($(jobs -rp | wc -l) >= jobs)); do wait -n || true; done
   "${@:2}" &
   builder[$1]=$!
+}
+
+subjects=()
+add_subject() {
+  subjects+=("$bin/$1-$2.o")
+  start_building "$1-$2" build_subject "$@"
 }
 
 # run LOG SECONDS PROGRAM [SANITIZER_TOOL]: the limit keeps a kernel that hangs from taking the time of all that follows.
@@ -115,19 +126,27 @@ done
 programs=("${tests[@]}")
 if wanted sanitizer; then programs+=("${sanitized[@]}"); fi
 
-if wanted benchmark; then start_building benchmarks build_benchmarks; fi
 if ((${#programs[@]} > 0)); then compile -c tests/cuda/gpu/main.cpp -o "$bin/main.o" || true; fi
 for test in "${programs[@]}"; do [[ -v builder[$test] ]] || start_building "$test" build_test "$test"; done
+if wanted benchmark || wanted peers; then
+  for network in "${networks[@]}"; do add_subject "$network" false && add_subject "$network" true; done
+  for network in "${int8_networks[@]}"; do add_subject "$network" false; done
+fi
 
 for test in "${tests[@]}"; do
   wait "${builder[$test]}" 2>/dev/null || true
   run tests 120 "$test"
 done
+wait
+if wanted benchmark; then start_building benchmark build_benchmark; fi
+if wanted peers && $has_nvidia_libraries; then start_building comparison build_comparison; fi
 wait # No compiler disturbs the timings.
 
-if wanted benchmark; then
-  run benchmark 240 benchmark
-  if $has_nvidia_libraries; then run comparison 240 comparison; else report "comparison: skipped, for want of cuDNN or cuBLAS"; fi
+if wanted benchmark; then run benchmark 600 benchmark; fi
+if wanted peers; then
+  if $has_nvidia_libraries; then run comparison 600 comparison; else report "comparison: skipped, for want of cuDNN or cuBLAS"; fi
+  ln -s "$root/tests/cuda/gpu/on_pytorch.py" "$bin/pytorch"
+  if has_pytorch; then run pytorch 600 pytorch; else report "pytorch: skipped, for want of torchvision with CUDA"; fi
 fi
 
 if wanted sanitizer && $has_gpu && ! command -v compute-sanitizer >/dev/null; then

@@ -1,12 +1,11 @@
-// Times the convolutions and dense layers of two networks, and prints one table. constshape's times include bias,
-// residual and activation, and its results are checked against the reference's. WITH_NVIDIA_LIBRARIES adds the times
-// of cuDNN and cuBLAS.
+// Times each subject, layer by layer and then whole, and checks every result against the reference's.
+// WITH_NVIDIA_LIBRARIES adds the times of cuDNN and cuBLAS for the layers that multiply, in float and fp16.
 
-#define DOCTEST_CONFIG_DISABLE
+#include <constshape/cuda/allocation.hpp>
 #include <constshape/cuda/program.hpp>
+#include <constshape/plan/lowering.hpp>
 
-#include "cuda/gpu/stopwatch.hpp"
-#include "support/values.hpp"
+#include "cuda/gpu/layer.hpp"
 
 #ifdef WITH_NVIDIA_LIBRARIES
 #include "cuda/gpu/libraries.hpp"
@@ -14,128 +13,127 @@
 
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <exception>
 #include <functional>
+#include <future>
+#include <initializer_list>
 #include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace bench {
 namespace {
 
-constexpr double tolerances[] = {1e-4, 1e-2};
+/// Gives a layer's time in another library.
+using Rival = std::function<float(const Node& head, const Conv& g, bool fp16)>;
 
-/// One precision's columns. What could not be measured is NaN.
-struct Figures {
-  float ours = NAN;
-  float theirs = NAN;
-  double error = NAN;
-};
-
-class Table {
+class Benchmark {
  public:
-  Table() {
-    std::printf("%-12s %-24s", "network", "layer");
-    for (const char* precision : {"float", "fp16"}) std::printf(" | %8s %8s %8s", precision, "NVIDIA's", "error");
-    std::printf("\n");
+  Benchmark(const Stopwatch& stopwatch, const Rival& rival) : stopwatch_(stopwatch), rival_(rival) {}
+
+  bool all_right() const { return all_right_; }
+
+  static void print_heading(const char* what, std::initializer_list<const char*> columns) {
+    std::printf("\n%-16s %-6s %-28s", "network", "", what);
+    for (const char* column : columns) std::printf(" %9s", column);
+    std::printf(" %9s\n", "error");
   }
 
-  void print(const char* network, std::string_view layer, const Figures (&figures)[2]) {
-    std::printf("%-12s %-24.*s", network, static_cast<int>(layer.size()), layer.data());
-    bool right = true;
-    for (int fp16 = 0; fp16 < 2; ++fp16) {
-      std::printf(" | %8.1f %8.1f %8.0e", double{figures[fp16].ours}, double{figures[fp16].theirs},
-                  figures[fp16].error);
-      right = right && figures[fp16].error <= tolerances[fp16];
+  void time_layers(const Subject& subject, const Expected& expected) {
+    const PlanView& plan = subject.plan;
+    float our_sum = 0;
+    float their_sum = 0;
+    double worst = 0;
+    for (int step = 0; step < plan.step_count; ++step) {
+      if (plan.steps[step].part > 0) continue;
+      const Node& head = plan.graph[plan.steps[step].head];
+      const Layer layer(subject, step, expected);
+      const float ours = layer.microseconds(stopwatch_);
+      const float theirs = is_convolution(head.op) ? in_library(subject, step) : NAN;
+      const double error = layer.error();
+      print(subject, plan.graph.name(head).empty() ? head.sort : plan.graph.name(head), {ours, theirs}, error);
+      if (!is_convolution(head.op)) continue;
+      our_sum += ours;
+      their_sum += theirs;
+      worst = std::fmax(worst, error);
     }
-    std::printf("%s\n", right ? "" : " WRONG");
+    print(subject, "CONVOLUTIONS AND DENSE", {our_sum, their_sum}, worst);
+  }
+
+  /// Through each of the engine's calls, and on each kind of memory.
+  void time_network(const Subject& subject, const Expected& expected) {
+    Program program(subject.plan, subject.kernels, expected.floats(), stopwatch_.stream(), expected.int8());
+    const int result = subject.plan.graph.output(0);
+    std::vector<std::byte> host_in = expected.as_stored(0);
+    std::vector<std::byte> host_out(expected.bytes(result));
+    const DeviceMemory device_in = uploaded(host_in);
+    const DeviceMemory device_out = expected.unwritten(result);
+    const Allocation mapped_in(MemoryKind::mapped, host_in.size());
+    const Allocation mapped_out(MemoryKind::mapped, host_out.size());
+    require(mapped_in.copy(mapped_in.on_host(), host_in.data(), nullptr));
+
+    double error = 0;
+    const auto time = [&](void* in, void* out, bool on_device, bool waits) {
+      const Binding bindings[] = {{in, host_in.size(), on_device}, {out, host_out.size(), on_device}};
+      const float microseconds = waits ? Stopwatch::on_host([&] { require(program.run(bindings)); })
+                                       : stopwatch_.on_device([&] { require(program.enqueue(bindings)); });
+      if (const double found = expected.error(result, out); !(found <= error)) error = found;
+      return microseconds;
+    };
+    const std::initializer_list<float> times = {time(device_in.get(), device_out.get(), true, false),
+                                                time(device_in.get(), device_out.get(), true, true),
+                                                time(mapped_in.on_device(), mapped_out.on_device(), true, true),
+                                                time(host_in.data(), host_out.data(), false, true)};
+    int launches = 0;
+    for (int step = 0; step < subject.plan.step_count; ++step)
+      launches += subject.kernels[step].launches[1].kernel != nullptr ? 2 : 1;
+    print(subject, std::to_string(launches), times, error);
+  }
+
+ private:
+  void print(const Subject& subject, std::string_view what, std::initializer_list<float> times, double error) {
+    const bool right = error <= subject.tolerance();
+    std::printf("%-16s %-6s %-28.*s", subject.network, subject.precision(), static_cast<int>(what.size()), what.data());
+    for (const float time : times) std::printf(" %9.1f", double{time});
+    std::printf(" %9.0e%s\n", error, right ? "" : " WRONG");
     std::fflush(stdout);
     all_right_ = all_right_ && right;
   }
 
-  bool all_right() const { return all_right_; }
-
- private:
-  bool all_right_ = true;
-};
-
-/// Gives a layer's time in another library.
-using Rival = std::function<float(const Node& head, const Conv& g, bool fp16)>;
-
-class Comparison {
- public:
-  Comparison(const Subject& subject, const Stopwatch& stopwatch, const Rival& rival)
-      : subject_(subject), plan_(subject.plan), stopwatch_(stopwatch), rival_(rival) {
-    std::vector<float> image(reference_[0].values.size());
-    test::randomise(image, 2);
-    reference_[0].values.assign(image.begin(), image.end());
-    reference_.run();
-  }
-
-  void print(Table& table) {
-    Figures sums[2] = {{0, 0, 0}, {0, 0, 0}};
-    for (int step = 0; step < plan_.step_count; ++step) {
-      const Node& head = plan_.graph[plan_.steps[step].head];
-      if (!is_convolution(head.op)) continue;
-      const Figures figures[] = {of_layer(step, false), of_layer(step, true)};
-      table.print(subject_.name, plan_.graph.name(head), figures);
-      for (int i = 0; i < 2; ++i)
-        sums[i] = {sums[i].ours + figures[i].ours, sums[i].theirs + figures[i].theirs,
-                   std::fmax(sums[i].error, figures[i].error)};
-    }
-    table.print(subject_.name, "SUM", sums);
-    table.print(subject_.name, "WHOLE NETWORK", {of_network(false), of_network(true)});
-  }
-
- private:
-  static std::vector<float> random_weights(const GraphView& graph) {
-    std::vector<float> values(static_cast<std::size_t>(graph.totals.parameters + graph.totals.statistics));
-    test::randomise_weights(graph, values, 1);
-    return values;
-  }
-
-  Figures of_layer(int step, bool fp16) {
-    const KernelEntry& kernel = subject_.kernels[fp16][step];
-    const Layer layer(plan_, step, kernel, reference_, weights_);
-    const float ours = stopwatch_.microseconds([&] { layer.enqueue(stopwatch_.stream()); });
-    const double error = layer.error(stopwatch_.stream());
-    // Layers that share a kernel have equal geometry.
-    const auto [known, is_new] = theirs_[fp16].try_emplace(reinterpret_cast<void*>(kernel.launches[0].kernel));
-    if (is_new) known->second = in_library(step, fp16);
-    return {ours, known->second, error};
-  }
-
   /// A library's failure costs only its own figure.
-  float in_library(int step, bool fp16) const try {
-    return rival_ ? rival_(plan_.graph[plan_.steps[step].head], Lowering(plan_, step).conv(), fp16) : NAN;
+  float in_library(const Subject& subject, int step) try {
+    if (!rival_ || subject.int8()) return NAN;
+    // Layers that share a kernel have equal geometry.
+    void* const kernel = reinterpret_cast<void*>(subject.kernels[step].launches[0].kernel);
+    const auto [known, is_new] = theirs_[subject.fp16].try_emplace(kernel, NAN);
+    const PlanView& plan = subject.plan;
+    if (is_new) known->second = rival_(plan.graph[plan.steps[step].head], Lowering(plan, step).conv(), subject.fp16);
+    return known->second;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return NAN;
   }
 
-  /// With its pools and pads, and each layer's weights read once.
-  Figures of_network(bool fp16) const {
-    Program program(plan_, subject_.kernels[fp16], weights_, stopwatch_.stream());
-    const std::vector<float> image = as_stored(plan_, reference_, 0);
-    const std::vector<float> expected = as_stored(plan_, reference_, plan_.graph.output(0));
-    const DeviceMemory in = uploaded(image);
-    const DeviceMemory out = uploaded(std::vector<float>(expected.size(), NAN));
-    const Binding bindings[] = {{in.get(), image.size() * sizeof(float), true},
-                                {out.get(), expected.size() * sizeof(float), true}};
-    const float ours = stopwatch_.microseconds([&] { require(program.enqueue(bindings)); });
-    return {ours, NAN, relative_error(out, expected, stopwatch_.stream())};
-  }
-
-  const Subject& subject_;
-  PlanView plan_;
   const Stopwatch& stopwatch_;
   const Rival& rival_;
-  std::vector<float> weights_ = random_weights(plan_.graph);
-  Interpreter reference_{plan_.graph, weights_};
   std::map<void*, float> theirs_[2];
+  bool all_right_ = true;
 };
 
-bool compare_all() {
+/// The reference takes seconds for a network, so they are all computed at once.
+std::vector<Expected> compute_references() {
+  std::vector<std::future<Expected>> pending;
+  for (const Subject& subject : subjects())
+    pending.push_back(std::async(std::launch::async, [&subject] { return Expected(subject); }));
+  std::vector<Expected> references;
+  for (auto& reference : pending) references.push_back(reference.get());
+  return references;
+}
+
+bool time_all() {
+  const std::vector<Expected> references = compute_references();
   const Stopwatch stopwatch;
   Rival rival;
 #ifdef WITH_NVIDIA_LIBRARIES
@@ -145,9 +143,12 @@ bool compare_all() {
                                 : libraries.convolution(g, static_cast<int>(head.groups), fp16);
   };
 #endif
-  Table table;
-  for (const Subject& subject : subjects()) Comparison(subject, stopwatch, rival).print(table);
-  return table.all_right();
+  Benchmark benchmark(stopwatch, rival);
+  Benchmark::print_heading("layer", {"ours", "NVIDIA's"});
+  for (std::size_t i = 0; i < references.size(); ++i) benchmark.time_layers(subjects()[i], references[i]);
+  Benchmark::print_heading("launches", {"enqueue", "run", "mapped", "host"});
+  for (std::size_t i = 0; i < references.size(); ++i) benchmark.time_network(subjects()[i], references[i]);
+  return benchmark.all_right();
 }
 
 }  // namespace
@@ -161,7 +162,7 @@ int main() try {
   }
   std::printf("%s, %d multiprocessors. Times are in microseconds, and nan where there is none.\n", gpu.name,
               gpu.multiProcessorCount);
-  return bench::compare_all() ? 0 : 1;
+  return bench::time_all() ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -92,3 +92,5 @@ find_libraries() {
     libraries_found="cuDNN and cuBLAS were found, but cannot be used: $libraries_found"
   fi
 }
+
+has_pytorch() { python3 -c 'import sys, torch, torchvision; sys.exit(not torch.cuda.is_available())' 2>/dev/null; }

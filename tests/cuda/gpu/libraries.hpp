@@ -3,7 +3,7 @@
 // A layer's time in cuDNN or cuBLAS, with no bias, residual or activation. In float, TF32 is ruled out. In fp16 the
 // tensors are fp16 too, and the sums float.
 
-#include <constshape/cuda/tiling.hpp>
+#include <constshape/cuda/product.hpp>
 
 #include <cublas_v2.h>
 #include <cudnn.h>
@@ -48,7 +48,7 @@ class Libraries {
     const DeviceMemory out = filled(p.rows * p.columns);
     const cudaDataType type = fp16 ? CUDA_R_16F : CUDA_R_32F;
     const auto time = [&](cublasOperation_t order, int pitch) {
-      return stopwatch_.microseconds([&] {
+      return stopwatch_.in_graph([&] {
         REQUIRE_LIBRARY(cublasGemmEx(cublas_, order, CUBLAS_OP_N, p.columns, p.rows, p.depth, &one, weights.get(), type,
                                      pitch, in.get(), type, p.depth, &zero, out.get(), type, p.columns,
                                      CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
@@ -129,7 +129,7 @@ class Libraries {
                                                   conv.get(), algorithm.algo, workspace.get(), bytes, &zero, y.get(),
                                                   out.get()));
         };
-        best = std::fmin(best, stopwatch_.microseconds(forward));
+        best = std::fmin(best, stopwatch_.in_graph(forward));
       } catch (const std::runtime_error& error) {
         std::fprintf(stderr, "cuDNN's algorithm %d is left out: %s\n", algorithm.algo, error.what());
       }

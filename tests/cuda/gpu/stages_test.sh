@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What tests/gpu.sh does where there is a GPU but no cuDNN, and some programs fail. The toolkit is a stand-in, whose
+# What tests/gpu.sh does where there is a GPU but no cuDNN or PyTorch, and some programs fail. The toolkit is a stand-in, whose
 # programs only print their names.
 set -euo pipefail
 tree=$(mktemp -d)
@@ -25,6 +25,7 @@ cat >toolkit/compute-sanitizer <<'END'
 #!/usr/bin/env bash
 exec "${@: -1}"
 END
+printf '#!/bin/sh\nexit 1\n' >toolkit/python3
 chmod +x toolkit/*
 
 status=0
@@ -34,6 +35,7 @@ expect "$status" 1
 expect "$(sed -n '4,/memcheck/s/^.\{8\}//p' results/summary.txt | grep -v fashion)" "\
 kernels: passed
 gemm: FAILED, with status 1
+mma: passed
 engine: passed
 dp4a: FAILED, it did not build. See build.log.
 ops: passed
@@ -41,6 +43,7 @@ int8: passed
 random_graph: passed
 benchmark: passed
 comparison: skipped, for want of cuDNN or cuBLAS
+pytorch: skipped, for want of torchvision with CUDA
 kernels under memcheck: passed"
 expect "$(<results/benchmark.log)" $'=== benchmark\nran benchmark'
-expect "$(grep -c '^ran' results/sanitizer.log)" 12
+expect "$(grep -c '^ran' results/sanitizer.log)" 16
