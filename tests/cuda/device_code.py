@@ -62,6 +62,8 @@ def kernel_problems(name, code, frame, target):
         yield "no dp4a"
     if not NARROW_LOADS.search(name) and not WIDE_LOAD.search(code):
         yield "no 16-byte load"
+    if "ld.global.nc" in code:
+        yield "a read-only load, which could be moved above the wait for inputs"
     if ("griddepcontrol.wait" in code) != (number(target) >= 90):
         yield "it must wait for its inputs from sm_90 on, and only then"
 

@@ -1,11 +1,14 @@
 // The calls that an engine makes of the runtime, and what it does when they fail. Only the emulator can show these.
 
+#include "cuda/layers.hpp"
 #include "cuda/support.hpp"
 #include "cuda/three_steps.hpp"
+#include "engine/user_layers.hpp"
 #include "support/last_words.hpp"
 
 #include <emulator.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -47,6 +50,10 @@ class Failing {
 
 constexpr cs::Tensor rectified(cs::Tensor x) { return cs::relu(x); }
 
+constexpr cs::Tensor then_own_layer(cs::Tensor x) {
+  return cs::custom("own", test::Stretch{}, x, cs::reduce_max(x, {cs::Axis::W}));
+}
+
 /// The same weights on two sizes of image.
 constexpr cs::Tensor pyramid(cs::Tensor x) {
   x = cs::conv("conv", x, cs::TfSame{}, {.filters = 8, .kernel = 1, .stride = 2});
@@ -78,6 +85,28 @@ TEST_CASE("a run is one graph launch, and copies only host memory") {
   check_run(device, host, 1, 1);
 }
 
+TEST_CASE("a mapped input is copied only if it is large and would be read again") {
+  const auto copies = []<class Net>(Net /*network*/) {
+    const auto weights = test::random_weights<Net>();
+    const auto input = test::random_tensor<typename Net::Input>(1);
+    test::Heap<typename Net::Output> expected;
+    cs::reference::Engine<Net>(weights).run(input, expected);
+    cs::cuda::Engine<Net> engine(weights);
+    cs::cuda::MappedBuffer<float, typename Net::Input> in;
+    cs::cuda::MappedBuffer<float, typename Net::Output> out;
+    std::ranges::copy(input, in.begin());
+    counts = {};
+    require_ok(engine.enqueue(in, out));
+    require_ok(engine.wait());
+    test::check_close({out.begin(), out.end()}, expected.values);
+    return counts.copies;
+  };
+  using Large = cs::Nhwc<1, 80, 80, 4>;
+  CHECK(copies(cs::Network<test::convolution<4, 3, 16>, Large>{}) == 1);
+  CHECK(copies(cs::Network<test::convolution<4, 3, 16>, Image>{}) == 0);
+  CHECK(copies(cs::Network<rectified, Large>{}) == 0);
+}
+
 TEST_CASE("each kernel but the first starts early, if its code can wait for its inputs") {
   const test::Example example(1);
   test::Heap<Image> output;
@@ -89,6 +118,12 @@ TEST_CASE("each kernel but the first starts early, if its code can wait for its 
     example.check(output);
     CHECK(counts.early_starts == (target < 90 ? 0 : 2));
   }
+}
+
+TEST_CASE("a user's layer does not start early") {
+  counts = {};
+  test::check_against_reference<cs::cuda::Engine, cs::Network<then_own_layer, cs::Ncw<1, 2, 4>>, test::Stretch>();
+  CHECK(counts.early_starts == 0);
 }
 
 TEST_CASE("whichever call fails, the caller is told and nothing leaks") {

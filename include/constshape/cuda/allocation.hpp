@@ -5,12 +5,9 @@
 #include <constshape/cuda/runtime.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 
 namespace constshape::cuda::detail {
-
-enum class MemoryKind : std::uint8_t { device, mapped };
 
 /// Memory on the current device, or mapped to it. Any of that device's streams may use it.
 class Allocation {

@@ -74,7 +74,7 @@ class Chain {
 #if CUDART_VERSION >= 13000
     cudaFuncAttributes code{};
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaFuncGetAttributes(&code, parameters.func));
-    node.starts_early = last != nullptr && code.ptxVersion >= 90;
+    node.starts_early = last != nullptr && link.launch.may_start_early && code.ptxVersion >= 90;
     if (node.starts_early) {
       const cudaGraphEdgeData edge{cudaGraphKernelNodePortProgrammatic, 0, cudaGraphDependencyTypeProgrammatic, {}};
       CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphAddKernelNode(&node.handle, graph_.get(), nullptr, 0, &parameters));

@@ -38,7 +38,9 @@ template <class T>
 Binding binding_of(T& tensor) {
   const void* data = tensor.data();
   if constexpr (Mapped<T>) data = tensor.device_view().data();
-  return {const_cast<void*>(data), tensor.size() * sizeof *tensor.data(), device_can_reach<T>};
+  constexpr MemoryKind kind =
+      Mapped<T> ? MemoryKind::mapped : (is_on_device<T> ? MemoryKind::device : MemoryKind::host);
+  return {const_cast<void*>(data), tensor.size() * sizeof *tensor.data(), kind};
 }
 
 }  // namespace detail

@@ -31,6 +31,7 @@ struct Launch {
   void (*kernel)(Arguments) = nullptr;
   unsigned blocks = 0;
   unsigned threads = 0;
+  bool may_start_early = false;
 };
 
 using Pack = std::vector<std::byte> (*)(const std::vector<float>&);

@@ -25,7 +25,7 @@ namespace constshape::cuda::detail {
 struct Binding {
   void* data = nullptr;
   std::size_t bytes = 0;
-  bool on_device = false;
+  MemoryKind kind = MemoryKind::host;
 
   bool is_aligned() const { return reinterpret_cast<std::uintptr_t>(data) % load_bytes == 0; }
   bool overlaps(const Binding& other) const { return share_memory(data, bytes, other.data, other.bytes); }
@@ -77,6 +77,7 @@ class Program {
  private:
   struct PortPlace {
     int tensor = 0;
+    bool reread = false;       ///< By a convolution or a pool.
     void* in_place = nullptr;  ///< The caller's memory, or null if the tensor passes through the arena.
   };
 
@@ -88,6 +89,7 @@ class Program {
     CONSTSHAPE_DETAIL_TRY(int8_.status);
     for (int port = 0; port < port_count(plan_.graph); ++port)
       ports_.push_back({behind_reshapes(plan_.graph, port_node(plan_.graph, port))});
+    for (PortPlace& port : ports_) port.reread = is_reread(port.tensor);
 
     std::size_t scratch_bytes = 0;
     for (const KernelEntry& kernel : kernels)
@@ -147,11 +149,25 @@ class Program {
     return {};
   }
 
+  bool is_reread(int tensor) const {
+    for (const Step& step : std::span(plan_.steps, static_cast<std::size_t>(plan_.step_count))) {
+      const Op op = plan_.graph[step.head].op;
+      if ((is_convolution(op) || op == Op::pool) &&
+          behind_reshapes(plan_.graph, operand(plan_.graph, step, 0)) == tensor)
+        return true;
+    }
+    return false;
+  }
+
   /// Kernels cannot use host memory, an address that breaks their wide loads, or an input that they would overwrite.
   bool usable_in_place(std::span<const Binding> bindings, std::size_t port) const {
-    bool usable = bindings[port].on_device && bindings[port].is_aligned();
+    // The L2 cache does not keep pinned memory, so beyond this size a copy is quicker than reading it again.
+    constexpr std::size_t most_reread = 64 << 10;
+    const Binding& own = bindings[port];
+    if (own.kind == MemoryKind::mapped && ports_[port].reread && own.bytes > most_reread) return false;
+    bool usable = own.kind != MemoryKind::host && own.is_aligned();
     if (port < input_count())
-      for (const Binding& output : bindings.subspan(input_count())) usable = usable && !output.overlaps(bindings[port]);
+      for (const Binding& output : bindings.subspan(input_count())) usable = usable && !output.overlaps(own);
     return usable;
   }
 

@@ -7,6 +7,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -54,6 +55,8 @@ template <auto Function>
 struct Release {
   void operator()(auto* handle) const { static_cast<void>(Function(handle)); }
 };
+
+enum class MemoryKind : std::uint8_t { host, device, mapped };
 
 using DeviceMemory = std::unique_ptr<void, Release<cudaFree>>;
 using MappedMemory = std::unique_ptr<void, Release<cudaFreeHost>>;

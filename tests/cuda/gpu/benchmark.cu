@@ -75,17 +75,18 @@ class Benchmark {
     require(mapped_in.copy(mapped_in.on_host(), host_in.data(), nullptr));
 
     double error = 0;
-    const auto time = [&](void* in, void* out, bool on_device, bool waits) {
-      const Binding bindings[] = {{in, host_in.size(), on_device}, {out, host_out.size(), on_device}};
+    const auto time = [&](void* in, void* out, MemoryKind kind, bool waits) {
+      const Binding bindings[] = {{in, host_in.size(), kind}, {out, host_out.size(), kind}};
       const float microseconds = waits ? Stopwatch::on_host([&] { require(program.run(bindings)); })
                                        : stopwatch_.on_device([&] { require(program.enqueue(bindings)); });
       if (const double found = expected.error(result, out); !(found <= error)) error = found;
       return microseconds;
     };
-    const std::initializer_list<float> times = {time(device_in.get(), device_out.get(), true, false),
-                                                time(device_in.get(), device_out.get(), true, true),
-                                                time(mapped_in.on_device(), mapped_out.on_device(), true, true),
-                                                time(host_in.data(), host_out.data(), false, true)};
+    const std::initializer_list<float> times = {
+        time(device_in.get(), device_out.get(), MemoryKind::device, false),
+        time(device_in.get(), device_out.get(), MemoryKind::device, true),
+        time(mapped_in.on_device(), mapped_out.on_device(), MemoryKind::mapped, true),
+        time(host_in.data(), host_out.data(), MemoryKind::host, true)};
     int launches = 0;
     for (int step = 0; step < subject.plan.step_count; ++step)
       launches += subject.kernels[step].launches[1].kernel != nullptr ? 2 : 1;

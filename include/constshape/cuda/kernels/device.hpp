@@ -83,7 +83,8 @@ template <class Kernel>
 inline constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
 
 /// From sm_90 on, a kernel may start before the one ahead of it has ended. Until this call it may read its weights,
-/// but must touch no tensor.
+/// but must touch no tensor. No kernel lets the next start before it has itself finished: blocks that are placed on a
+/// busy GPU pile up on a few multiprocessors.
 CONSTSHAPE_DETAIL_DEVICE void await_inputs() {
 #if defined(CONSTSHAPE_DETAIL_CUDA_EMULATOR) || __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
@@ -106,6 +107,9 @@ CONSTSHAPE_DETAIL_DEVICE void prefetch([[maybe_unused]] const Bytes& memory) {
 /// The base of a kernel that has work to do before its inputs are ready, and so calls `await_inputs` itself.
 struct StartsEarly {};
 
+/// The base of a kernel with a user's code, whose read-only loads the compiler might move above the wait.
+struct StartsLate {};
+
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads, resident_blocks<Kernel>) run_kernel(const Arguments arguments) {
   prefetch<Kernel>(arguments.upcoming);
@@ -124,7 +128,8 @@ template <class Kernel>
 Launch launch_of() {
   static_assert(Kernel::threads <= max_threads, "constshape: a kernel needs more threads than a block has.");
   static_assert(Kernel::blocks <= INT_MAX, "constshape: a kernel needs more blocks than a grid has.");
-  return {&run_kernel<Kernel>, static_cast<unsigned>(Kernel::blocks), Kernel::threads};
+  return {&run_kernel<Kernel>, static_cast<unsigned>(Kernel::blocks), Kernel::threads,
+          !std::is_base_of_v<StartsLate, Kernel>};
 }
 
 /// The launch of a kernel whose threads do not cooperate, with one for each of `Count` items.
