@@ -76,6 +76,8 @@ constexpr cs::Tensor softmax(cs::Tensor x) { return cs::softmax(x, Axis::C); }
 constexpr cs::Tensor argmax(cs::Tensor x) { return cs::argmax(x, Axis::C); }
 constexpr cs::Tensor global_mean(cs::Tensor x) { return cs::global_avg_pool(x); }
 constexpr cs::Tensor global_max(cs::Tensor x) { return cs::global_max_pool(x); }
+constexpr cs::Tensor adaptive_mean(cs::Tensor x) { return cs::adaptive_avg_pool(x, {.size = 1}); }
+constexpr cs::Tensor mean_of_7x7(cs::Tensor x) { return cs::avg_pool(x, cs::TfValid{}, {.kernel = 7, .stride = 7}); }
 constexpr cs::Tensor layer_norm(cs::Tensor x) { return cs::layer_norm("norm", x, {Axis::C}, {.epsilon = 1e-5F}); }
 
 template <int Kernel>
@@ -175,6 +177,12 @@ TEST_CASE("rows in part of a warp, in a warp and in a block") {
   check_on_teams<128, 1, softmax, Nc<3, 1000>>();
   check_on_teams<8, 8, global_mean, Nhwc<1, 7, 7, 43>>();
   check_on_teams<256, 1, global_max, Nchw<1, 2, 40, 40>>();
+}
+
+TEST_CASE("an average pool of the whole image is shared by a team") {
+  check_on_teams<8, 8, adaptive_mean, Nhwc<2, 7, 6, 43>>();
+  check_on_teams<32, 1, mean_of_7x7, Nchw<1, 3, 7, 7>>();
+  check_on<kernels::Points, mean_of_7x7, Nchw<1, 3, 8, 7>>();  // Its one window leaves a row out.
 }
 
 TEST_CASE("argmax gives the first of equal values, whichever threads hold them") {

@@ -34,15 +34,15 @@ struct Layer {
   }
 };
 
-/// Tile `i` in block `i`, so that each is used once.
+/// The smallest tiles go with the most slices, as shared memory demands.
 template <class Subject, std::size_t... I>
 void check_tiles_and_blocks(std::index_sequence<I...> /*tiles*/) {
-  using kernels::mma_blocks;
   using kernels::mma_tiles;
-  constexpr std::size_t last = std::size(mma_blocks) - 1;
-  (Subject::template check<mma_tiles[I].rows, mma_tiles[I].columns, mma_blocks[I < last ? last - I : 0].down,
-                           mma_blocks[I < last ? last - I : 0].across, mma_blocks[I < last ? last - I : 0].slices, 1>(),
-   ...);
+  constexpr auto block = [](std::size_t tile, int member) {
+    constexpr std::size_t last = std::size(kernels::mma_blocks) - 1;
+    return kernels::mma_blocks[tile < last ? last - tile : 0][member];
+  };
+  (Subject::template check<mma_tiles[I][0], mma_tiles[I][1], block(I, 0), block(I, 1), block(I, 2), 1>(), ...);
 }
 
 constexpr cs::Tensor with_residual(cs::Tensor x, cs::Tensor other) {

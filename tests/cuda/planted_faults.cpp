@@ -27,7 +27,7 @@ void add_mirror_images(float* out) {
   float* const own = out + kernels::block_index() * threads + thread;
   if (fault == "write_before_inputs_are_ready") *own = 0;
   if (fault == "no_wait_for_inputs") return;
-  kernels::await_inputs();
+  kernels::await_inputs({});
   float sum = 0;
   for (int turn = 0; turn < turns; ++turn) {
     if (fault != "unwritten_shared" || kernels::block_index() == 0) values[thread] = static_cast<float>(thread * turn);

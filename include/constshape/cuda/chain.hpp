@@ -27,6 +27,7 @@ class Chain {
     cudaGraph_t graph = nullptr;
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphCreate(&graph, 0));
     graph_.reset(graph);
+    for (std::size_t i = 1; i < links.size(); ++i) links[i - 1].arguments.next = links[i].launch.start;
     for (Link& link : links) CONSTSHAPE_DETAIL_TRY(add_node(link));
     cudaGraphExec_t executable = nullptr;
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphInstantiateWithFlags(&executable, graph, 0));
@@ -74,7 +75,7 @@ class Chain {
 #if CUDART_VERSION >= 13000
     cudaFuncAttributes code{};
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaFuncGetAttributes(&code, parameters.func));
-    node.starts_early = last != nullptr && link.launch.may_start_early && code.ptxVersion >= 90;
+    node.starts_early = last != nullptr && link.launch.start != Start::after_last && code.ptxVersion >= 90;
     if (node.starts_early) {
       const cudaGraphEdgeData edge{cudaGraphKernelNodePortProgrammatic, 0, cudaGraphDependencyTypeProgrammatic, {}};
       CONSTSHAPE_DETAIL_CUDA_TRY(cudaGraphAddKernelNode(&node.handle, graph_.get(), nullptr, 0, &parameters));

@@ -86,6 +86,8 @@ constexpr auto choose_kernel() {
     return choose_convolution<K, Multiprocessors, Half && !in_int8<K>, Mma>();
   else if constexpr (is_small_pool(K::value()))
     return SmallPool<K>{};
+  else if constexpr (is_global_mean(K::value()))
+    return RowTeams<typename Fix<AsMean<K>>::Type, Multiprocessors>{};
   else if constexpr (std::is_base_of_v<Rows, G>)
     return RowTeams<K, Multiprocessors>{};
   else if constexpr (requires { G::runs_whole; })

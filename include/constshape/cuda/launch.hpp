@@ -5,6 +5,7 @@
 #include <constshape/formulas/geometry.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace constshape::cuda::detail {
@@ -14,16 +15,20 @@ using namespace constshape::detail;  // NOLINT(google-build-using-namespace)
 /// The widest load. Every tensor that a kernel is given starts on a multiple of it.
 inline constexpr std::size_t load_bytes = 16;
 
-struct Bytes {
-  const std::byte* first = nullptr;
-  std::size_t count = 0;
+/// From sm_90 on, a kernel can be launched before the last one has ended, and then waits in `await_inputs`. That hides
+/// most of the launch. But blocks that are placed on a busy GPU pile up on the multiprocessors that have room.
+enum class Start : std::uint64_t {  // NOLINT(performance-enum-size): Arguments are compared as bytes, so have no
+                                    // padding
+  after_last,
+  as_last_ends,  ///< Once all of its threads have returned, so that the blocks are spread evenly.
+  beside_last,   ///< Once it has its own inputs.
 };
 
 /// The one parameter of every kernel.
 struct Arguments {
   Operands io;
   void* scratch = nullptr;
-  Bytes upcoming;  ///< The next step's weights, which can be on their way from memory while this one runs.
+  Start next = Start::after_last;  ///< When the next kernel may start.
 };
 
 /// Grids and blocks have one dimension: a kernel finds its coordinates by dividing by constants.
@@ -31,7 +36,7 @@ struct Launch {
   void (*kernel)(Arguments) = nullptr;
   unsigned blocks = 0;
   unsigned threads = 0;
-  bool may_start_early = false;
+  Start start = Start::beside_last;
 };
 
 using Pack = std::vector<std::byte> (*)(const std::vector<float>&);

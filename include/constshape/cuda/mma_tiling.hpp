@@ -4,11 +4,13 @@
 
 #include <constshape/cuda/product.hpp>
 
+#include <cfloat>
 #include <cstdint>
 
 namespace constshape::cuda::detail {
 
 inline constexpr int mma_step = 16;
+inline constexpr int register_file = 1 << 16;
 
 /// A warp has a tile of `rows` x `columns`. A block has `down` x `across` tiles, and `slices` warps for each. Each of
 /// `splits` blocks takes a part of the depth.
@@ -40,11 +42,12 @@ struct MmaTiling {
   }
 };
 
-inline constexpr MmaTiling mma_tiles[] = {{8, 32},  {16, 32}, {32, 32}, {56, 32},  {8, 64},
-                                          {16, 64}, {32, 64}, {56, 64}, {16, 128}, {32, 128}};
-inline constexpr MmaTiling mma_blocks[] = {{0, 0, 4, 1, 1}, {0, 0, 2, 2, 1}, {0, 0, 1, 4, 1},
-                                           {0, 0, 2, 1, 2}, {0, 0, 1, 2, 2}, {0, 0, 1, 1, 4},
-                                           {0, 0, 2, 1, 4}, {0, 0, 1, 1, 8}, {0, 0, 1, 1, 16}};
+inline constexpr int mma_tiles[][2] = {{8, 32},  {16, 32}, {32, 32}, {56, 32},  {8, 64},
+                                       {16, 64}, {32, 64}, {56, 64}, {16, 128}, {32, 128}};
+
+/// Down, across and slices.
+inline constexpr int mma_blocks[][3] = {{4, 1, 1}, {2, 2, 1}, {1, 4, 1}, {2, 1, 2}, {1, 2, 2},
+                                        {1, 1, 4}, {2, 1, 4}, {1, 1, 8}, {1, 1, 16}};
 
 /// Of the busiest multiprocessor, in nanoseconds of an H100, beyond those of any launch.
 constexpr double estimated_time(const Workload& work, int multiprocessors, const MmaTiling& t) {
@@ -54,31 +57,31 @@ constexpr double estimated_time(const Workload& work, int multiprocessors, const
   const int steps = divide_up(divide_up(work.depth, mma_step), t.splits * t.slices);
   const int stages = static_cast<int>(smaller(t.stages(work.int8), steps));
   const int registers = t.fixed_registers() + stages * t.stage_registers(work.int8);
-  const std::int64_t waves = divide_up(blocks, larger(1, 2048 / (registers * t.warps())));
+  const std::int64_t waves = divide_up(blocks, larger(1, register_file / warp_size / (registers * t.warps())));
 
+  // A warp's work in a step, and at its end.
   const double inputs = t.rows * work.loads_for_quad;
   const double weights = t.columns * (work.int8 ? 2 : 1);
+  const double pixels = t.rows * (0.0031 * weights + (work.windowed ? 0.13 : 0));
+  const int for_each_output = work.int8 ? (work.residual ? 7 : 3) : (work.residual ? 2 : 1);
+  const double outputs = (t.splits > 1 ? 1.0 : for_each_output) * t.sums() / t.slices;
   const double from_l2 = t.slices * ((work.windowed ? 0.5 : 2) * t.down * t.rows + t.across * weights);
-  const int finish = t.splits > 1 ? 1 : (work.int8 ? (work.residual ? 7 : 3) : (work.residual ? 2 : 1));
-  const double finishing = 1.0 * finish * t.sums() / t.slices;
 
-  // What a warp waits for, which only other warps can hide, and what takes a unit that they all share.
-  const double latency =
-      106 * divide_up(steps, stages) + steps * (1.09 * inputs + 0.15 * weights) + 0.045 * finishing + 0.063 * t.sums();
-  const double of_warp = 13 + steps * (0.18 * inputs + 0.059 * weights + 0.0062 * t.rows * weights) +
-                         0.037 * finishing + (t.slices > 1 ? 0.029 * t.sums() : 0);
-  const double of_block = t.warps() * of_warp + 0.041 * steps * from_l2;
-  const double adding =
-      t.splits > 1 ? 1260 + 0.046 * static_cast<double>(t.splits * work.outputs()) / multiprocessors : 0;
-  return static_cast<double>(waves) * latency + static_cast<double>(blocks) * of_block + adding;
+  // Warps that run together hide each other's latency, but take turns at the units that they share.
+  const double latency = 93.0 * divide_up(steps, stages) + steps * (1.3 * inputs + 0.27 * weights) + 0.044 * outputs;
+  const double of_warp =
+      14 + steps * (0.13 * inputs + 0.038 * weights + pixels) + 0.043 * outputs + (t.slices > 1 ? 0.033 * t.sums() : 0);
+  const double of_block = t.warps() * of_warp + 0.1 * steps * from_l2;
+  return static_cast<double>(waves) * latency + static_cast<double>(blocks) * of_block +
+         time_to_add(work, t.splits, multiprocessors);
 }
 
 constexpr MmaTiling choose_mma_tiling(const Workload& work, int multiprocessors) {
   MmaTiling best;
-  double least = 1e300;
-  for (const MmaTiling& tile : mma_tiles) {
-    for (const MmaTiling& block : mma_blocks) {
-      MmaTiling tiling{tile.rows, tile.columns, block.down, block.across, block.slices};
+  double least = DBL_MAX;
+  for (const auto& tile : mma_tiles) {
+    for (const auto& block : mma_blocks) {
+      MmaTiling tiling{tile[0], tile[1], block[0], block[1], block[2]};
       if (!tiling.fits(work)) continue;
       tiling.splits = divide_up(work.depth, longest_sum * tiling.slices);
       do {

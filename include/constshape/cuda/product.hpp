@@ -40,4 +40,9 @@ constexpr bool may_split(const Product& product, int multiprocessors) {
   return product.outputs() / multiprocessors <= 1 << 15;
 }
 
+/// Of the launch that adds up the parts of a split, in nanoseconds of an H100.
+constexpr double time_to_add(const Product& product, int splits, int multiprocessors) {
+  return splits > 1 ? 1150 + 0.04 * static_cast<double>(splits * product.outputs()) / multiprocessors : 0;
+}
+
 }  // namespace constshape::cuda::detail

@@ -97,30 +97,16 @@ class Program {
     CONSTSHAPE_DETAIL_TRY(allocate(arena_, static_cast<std::size_t>(plan_.arena_bytes)));
     CONSTSHAPE_DETAIL_TRY(allocate(scratch_, scratch_bytes));
 
-    CONSTSHAPE_DETAIL_TRY(link_kernels(kernels, weights));
-    locate_tensors();
-    return chain_.instantiate();
-  }
-
-  Status link_kernels(std::span<const KernelEntry> kernels, std::span<const float> weights) {
-    int cache_bytes = 0;
-    CONSTSHAPE_DETAIL_CUDA_TRY(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, device_));
-    const auto most_prefetched = static_cast<std::size_t>(cache_bytes / 4);  // The running step needs the rest.
-
     WeightUploader uploader(plan_.graph, weights, int8_, stream_, weights_);
-    std::size_t previous = 0;
     for (int step = 0; step < plan_.step_count; ++step) {
       const KernelEntry& kernel = kernels[static_cast<std::size_t>(step)];
       Operands io;
       CONSTSHAPE_DETAIL_TRY(uploader.upload(plan_.steps[step], kernel, io));
-      Bytes upcoming = uploader.bytes_at(io.weights);
-      upcoming.count = lesser_of(upcoming.count, most_prefetched);
-      if (step > 0) chain_.links[previous].arguments.upcoming = upcoming;
-      previous = chain_.links.size();
       for (const Launch& launch : kernel.launches)
-        if (launch.kernel != nullptr) chain_.links.push_back({step, launch, {io, scratch_.get(), {}}});
+        if (launch.kernel != nullptr) chain_.links.push_back({step, launch, {io, scratch_.get()}});
     }
-    return {};
+    locate_tensors();
+    return chain_.instantiate();
   }
 
   Status check(std::span<const Binding> bindings) const {
@@ -161,7 +147,7 @@ class Program {
 
   /// Kernels cannot use host memory, an address that breaks their wide loads, or an input that they would overwrite.
   bool usable_in_place(std::span<const Binding> bindings, std::size_t port) const {
-    // The L2 cache does not keep pinned memory, so beyond this size a copy is quicker than reading it again.
+    // Pinned memory is slow to read, so beyond this size a copy is quicker than reading it again.
     constexpr std::size_t most_reread = 64 << 10;
     const Binding& own = bindings[port];
     if (own.kind == MemoryKind::mapped && ports_[port].reread && own.bytes > most_reread) return false;

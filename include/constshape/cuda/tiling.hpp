@@ -6,6 +6,7 @@
 #include <constshape/cuda/options.hpp>
 #include <constshape/cuda/product.hpp>
 
+#include <cfloat>
 #include <cstdint>
 
 namespace constshape::cuda::detail {
@@ -33,7 +34,7 @@ struct Tiling {
   }
 };
 
-inline constexpr Tiling block_tiles[] = {{128, 64}, {64, 64}, {128, 32}, {64, 32}, {32, 64}, {128, 16}};
+inline constexpr Tiling block_tiles[] = {{128, 64}, {64, 128}, {64, 64}, {128, 32}, {64, 32}, {32, 64}, {128, 16}};
 inline constexpr Tiling warp_tiles[] = {{32, 32, 1, true}, {32, 16, 1, true}, {16, 32, 1, true}, {16, 16, 1, true}};
 
 /// Of the busiest multiprocessor, in nanoseconds of an H100, beyond those of any launch.
@@ -50,12 +51,11 @@ constexpr double estimated_time(const Workload& work, const Target& target, cons
 
   const double multiplying = t.rows * t.columns * (target.fp16 ? 0.25 : 1);
   const double inputs = t.rows * work.loads_for_quad * (target.fp16 ? 2 : 1);
-  const double latency = 56 + steps * 0.16 * multiplying / (t.by_warps ? 1 : schedulers);
-  const double of_core = steps * (0.062 * multiplying + 0.27 * inputs + 0.2 * t.columns);
-  const double of_block = 28.0 * warps * steps + 0.057 * (t.by_warps ? warps : 1) * t.rows * t.columns;
-  const double adding =
-      splits > 1 ? 1060 + 0.022 * static_cast<double>(splits * work.outputs()) / target.multiprocessors : 0;
-  return static_cast<double>(waves) * latency + cores * of_core + static_cast<double>(blocks) * of_block + adding;
+  const double latency = steps * 0.14 * multiplying / (t.by_warps ? 1 : schedulers);
+  const double of_core = steps * (0.068 * multiplying + 0.3 * inputs + 0.14 * t.columns);
+  const double of_block = 16.0 * warps * steps + 0.078 * (t.by_warps ? warps : 1) * t.rows * t.columns;
+  return static_cast<double>(waves) * latency + cores * of_core + static_cast<double>(blocks) * of_block +
+         time_to_add(work, splits, target.multiprocessors);
 }
 
 constexpr int most_splits(const Product& product, const Target& target, const Tiling& tiling) {
@@ -66,7 +66,7 @@ constexpr int most_splits(const Product& product, const Target& target, const Ti
 
 constexpr Tiling choose_tiling(const Workload& work, const Target& target) {
   Tiling best;
-  double least = 1e300;
+  double least = DBL_MAX;
   const auto consider = [&](Tiling tiling) {
     tiling.splits = divide_up(work.depth, longest_sum);
     const int most = most_splits(work, target, tiling);

@@ -39,11 +39,6 @@ class WeightUploader {
     return {};
   }
 
-  /// All that was uploaded to an address. Nothing, if it is null.
-  Bytes bytes_at(const void* address) const {
-    return address != nullptr ? Bytes{static_cast<const std::byte*>(address), sizes_.at(address)} : Bytes{};
-  }
-
  private:
   /// Steps with equal keys have the same weights.
   std::vector<double> key_of(const Step& step) const {
@@ -93,7 +88,6 @@ class WeightUploader {
     DeviceMemory& memory = memories_.emplace_back();
     CONSTSHAPE_DETAIL_TRY(allocate(memory, bytes));
     address = static_cast<const T*>(memory.get());
-    sizes_[address] = bytes;
     return copy_and_wait(memory.get(), values.data(), bytes, stream_);
   }
 
@@ -104,7 +98,6 @@ class WeightUploader {
   std::vector<DeviceMemory>& memories_;
   const std::int32_t* words_ = nullptr;  ///< All the records, on the device.
   std::map<std::pair<std::vector<double>, std::uintptr_t>, Operands> uploaded_;
-  std::map<const void*, std::size_t> sizes_;
 };
 
 }  // namespace constshape::cuda::detail

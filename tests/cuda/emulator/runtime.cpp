@@ -147,8 +147,6 @@ std::function<void(bool)> launch_of(const void* kernel, dim3 grid, dim3 block, v
     emulator::require(!starts_early || emulator::target >= 90, "only code for sm_90 or later can wait for its inputs");
     const Operands& io = arguments.io;
     for (const float* weights : {io.weights, io.biases}) allocation_at(weights);
-    emulator::require(arguments.upcoming.count <= allocation_at(arguments.upcoming.first).size(),
-                      "a kernel would prefetch beyond an allocation");
     emulator::Pending tensors{allocation_at(io.output), allocation_at(arguments.scratch)};
     for (const void* input : io.inputs) tensors.push_back(allocation_at(input));
     if (!starts_early) tensors.clear();
@@ -179,10 +177,6 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) {
   return call([&] { current_device = device; });
-}
-
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
-  return call([&] { *value = 4 << 20; });
 }
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes) { return allocate(address, bytes, false); }

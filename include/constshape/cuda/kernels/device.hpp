@@ -82,38 +82,20 @@ template <class Kernel>
   requires requires { Kernel::resident_blocks; }
 inline constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
 
-/// From sm_90 on, a kernel may start before the one ahead of it has ended. Until this call it may read its weights,
-/// but must touch no tensor. No kernel lets the next start before it has itself finished: blocks that are placed on a
-/// busy GPU pile up on a few multiprocessors.
-CONSTSHAPE_DETAIL_DEVICE void await_inputs() {
+/// Until this call a kernel may read its weights, but must touch no tensor. See `Start`.
+CONSTSHAPE_DETAIL_DEVICE void await_inputs([[maybe_unused]] const Arguments& arguments) {
 #if defined(CONSTSHAPE_DETAIL_CUDA_EMULATOR) || __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
-#endif
-}
-
-/// The grid's threads each ask for a few lines to be brought into the L2 cache, and do not wait for them.
-template <class Kernel>
-CONSTSHAPE_DETAIL_DEVICE void prefetch([[maybe_unused]] const Bytes& memory) {
-#ifdef __CUDA_ARCH__
-  constexpr std::size_t line = 128;
-  constexpr std::size_t grid = std::size_t{Kernel::blocks} * Kernel::threads;
-  std::size_t offset = (std::size_t{blockIdx.x} * Kernel::threads + threadIdx.x) * line;
-  CONSTSHAPE_DETAIL_DEVICE_UNROLL_BY(1)
-  for (int turn = 0; turn < 8 && offset < memory.count; ++turn, offset += grid * line)
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(memory.first + offset));
+  if (arguments.next == Start::beside_last) cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 
 /// The base of a kernel that has work to do before its inputs are ready, and so calls `await_inputs` itself.
-struct StartsEarly {};
-
-/// The base of a kernel with a user's code, whose read-only loads the compiler might move above the wait.
-struct StartsLate {};
+struct AwaitsInputs {};
 
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads, resident_blocks<Kernel>) run_kernel(const Arguments arguments) {
-  prefetch<Kernel>(arguments.upcoming);
-  if constexpr (!std::is_base_of_v<StartsEarly, Kernel>) await_inputs();
+  if constexpr (!std::is_base_of_v<AwaitsInputs, Kernel>) await_inputs(arguments);
   Kernel::run(arguments);
 }
 
@@ -128,8 +110,9 @@ template <class Kernel>
 Launch launch_of() {
   static_assert(Kernel::threads <= max_threads, "constshape: a kernel needs more threads than a block has.");
   static_assert(Kernel::blocks <= INT_MAX, "constshape: a kernel needs more blocks than a grid has.");
-  return {&run_kernel<Kernel>, static_cast<unsigned>(Kernel::blocks), Kernel::threads,
-          !std::is_base_of_v<StartsLate, Kernel>};
+  Launch launch{&run_kernel<Kernel>, static_cast<unsigned>(Kernel::blocks), Kernel::threads};
+  if constexpr (requires { Kernel::earliest_start; }) launch.start = Kernel::earliest_start;
+  return launch;
 }
 
 /// The launch of a kernel whose threads do not cooperate, with one for each of `Count` items.

@@ -15,13 +15,14 @@ namespace constshape::cuda::detail {
 
 /// `Core` is a block's RegisterCore or TensorCore. Each of `Splits` blocks takes a part of the depth.
 template <class K, class Core, int Splits>
-struct Gemm : TilePanels<K, Core, Splits>, StartsEarly {
+struct Gemm : TilePanels<K, Core, Splits>, AwaitsInputs {
   using M = Matrices<K>;
   using Sums = SplitSums<K, Splits>;
   static constexpr int row_tiles = divide_up(M::rows, Core::rows);
   static constexpr int threads = Core::threads;
   static constexpr int resident_blocks = Tiling{Core::rows, Core::columns}.resident_blocks();
   static constexpr std::int64_t blocks = std::int64_t{Splits} * M::groups * row_tiles * Gemm::panel_count;
+  static constexpr Start earliest_start = Start::as_last_ends;
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
     const Point at = point_at({{1, 1, Splits, M::groups, row_tiles, Gemm::panel_count}}, block_index());
@@ -31,7 +32,7 @@ struct Gemm : TilePanels<K, Core, Splits>, StartsEarly {
     Loader loader(arguments.io, place);
     Core core;
 
-    loader.fetch_first(arguments.io);
+    loader.fetch_first(arguments);
     for (int step = 0; step < Loader::steps; ++step) {
       typename Core::Tiles& tiles = shared.tiles[step & 1];
       loader.put(tiles);

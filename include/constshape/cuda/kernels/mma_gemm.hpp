@@ -42,17 +42,18 @@ using MmaPanels =
 
 /// The numbers are those of an MmaTiling.
 template <class K, int Rows, int Columns, int Down, int Across, int Slices, int Splits>
-class MmaGemm : public MmaPanels<K>, public StartsEarly {
+class MmaGemm : public MmaPanels<K>, public AwaitsInputs {
   using M = Matrices<K>;
   using Numbers = typename M::Numbers;
   static constexpr int octets = Rows / mma_pixels;
   static constexpr int panels = Columns / mma_panel;
-  static constexpr int blocks_down = divide_up(M::rows, Down* Rows);
-  static constexpr int blocks_across = divide_up(M::columns, Across* Columns);
+  static constexpr int blocks_down = divide_up(divide_up(M::rows, Rows), Down);
+  static constexpr int blocks_across = divide_up(divide_up(M::columns, Columns), Across);
 
   static constexpr int all_steps = divide_up(M::depth, mma_step);
   static constexpr int block_steps = divide_up(all_steps, Splits);
   static constexpr int steps = divide_up(block_steps, Slices);
+  static constexpr bool has_spare_steps = steps * Slices * Splits > all_steps;
   static constexpr int stages = smaller(MmaTiling{Rows, Columns, Down, Across, Slices}.stages(in_int8<K>), steps);
 
  public:
@@ -118,8 +119,6 @@ class MmaGemm : public MmaPanels<K>, public StartsEarly {
     return has_spare_steps && step > all_steps ? all_steps : step;
   }
 
-  static constexpr bool has_spare_steps = steps * Slices * Splits > all_steps;
-
   CONSTSHAPE_DETAIL_DEVICE void fetch_weights(const Operands& io, Stage& stage, int turn) const {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int j = 0; j < panels; ++j) {
@@ -162,7 +161,7 @@ class MmaGemm : public MmaPanels<K>, public StartsEarly {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < octets; ++i)
       pixels_[i] = M::pixel(place_.group, place_.first_row + i * mma_pixels + lane() / 4);
-    await_inputs();
+    await_inputs(arguments);
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int s = 0; s < stages; ++s) fetch_inputs(arguments.io, ring[s], s);
     if (place_.slice == 0) start_sums(arguments);

@@ -3,7 +3,10 @@
 // Reductions, argmax, softmax and layer norm: a team of threads shares each row.
 
 #include <constshape/cuda/kernels/device.hpp>
+#include <constshape/formulas/pool.hpp>
 #include <constshape/formulas/rows.hpp>
+
+#include <type_traits>
 
 namespace constshape::cuda::detail {
 
@@ -53,6 +56,33 @@ constexpr int team_size(const Rows& g, int multiprocessors) {
   }
   return size;
 }
+
+/// Whether a pool has one window, which is the whole image, and gives its mean.
+template <class G>
+constexpr bool is_global_mean([[maybe_unused]] const G& g) {
+  bool global = std::is_same_v<G, Pool>;
+  if constexpr (std::is_same_v<G, Pool>) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const PlacedWindow& w = g.windows[axis];
+      const bool covers = w.kernel == g.input[axis] && g.stays_on_input(axis);
+      global = global && g.average != 0 && g.space[loop::depth + axis] == 1 && (g.adaptive != 0 || covers);
+    }
+  }
+  return global;
+}
+
+/// Such a pool as a reduction, so that a team shares its window.
+template <class K>
+struct AsMean {
+  static constexpr Reduce geometry() {
+    constexpr Pool g = K::value();
+    const Loops image{{{1, 1, 1, g.input[0], g.input[1], g.input[2]}},
+                      {},
+                      {{0, 0, 0, g.a[loop::depth], g.a[loop::height], g.a[loop::width]}},
+                      {}};
+    return {{static_cast<const Loops&>(g), image}, Arithmetic::add, volume(image.space)};
+  }
+};
 
 template <class K, int Multiprocessors>
 struct RowTeams {

@@ -52,10 +52,10 @@ class TileLoader {
     for (int i = 0; i < left_count; ++i) pixels_[i] = M::pixel(place.group, place.first_row + left_row(i));
   }
 
-  CONSTSHAPE_DETAIL_DEVICE void fetch_first(const Operands& io) {
+  CONSTSHAPE_DETAIL_DEVICE void fetch_first(const Arguments& arguments) {
     fetch_right();
-    await_inputs();
-    fetch_left(io, 0);
+    await_inputs(arguments);
+    fetch_left(arguments.io, 0);
   }
 
   CONSTSHAPE_DETAIL_DEVICE void fetch(const Operands& io, int step) {

@@ -15,7 +15,10 @@ struct UserElements;
 /// A user's layer, with a thread for each element. It is called straight from device code, where a call of a host
 /// function is an error whatever the warnings' settings.
 template <class K, class Layer, class Output, class... Inputs>
-struct UserElements<K, Custom<Layer, Output, Inputs...>> : ThreadForEach<volume(K::value().space)>, StartsLate {
+struct UserElements<K, Custom<Layer, Output, Inputs...>> : ThreadForEach<volume(K::value().space)> {
+  /// The compiler might move a user's read-only loads above the wait for inputs.
+  static constexpr Start earliest_start = Start::after_last;
+
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
     if (!UserElements::is_spare()) compute(UserElements::item(), arguments.io, std::index_sequence_for<Inputs...>{});
   }

@@ -14,7 +14,7 @@ namespace constshape::cuda::detail {
 
 /// `Core` is a warp's RegisterCore or TensorCore.
 template <class K, class Core, int Slices>
-struct WarpGemm : TilePanels<K, Core, Slices>, StartsEarly {
+struct WarpGemm : TilePanels<K, Core, Slices>, AwaitsInputs {
   using M = Matrices<K>;
   static constexpr int row_tiles = divide_up(M::rows, Core::rows);
   static constexpr int tiles = tiles_in_block(Slices);
@@ -22,6 +22,7 @@ struct WarpGemm : TilePanels<K, Core, Slices>, StartsEarly {
   static constexpr int threads = tiles * team;
   static constexpr int resident_blocks = Tiling{Core::rows, Core::columns, Slices, true}.resident_blocks();
   static constexpr int blocks = divide_up(row_tiles * M::groups * WarpGemm::panel_count, tiles);
+  static constexpr Start earliest_start = Start::as_last_ends;
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
     // The last block's spare tiles lie past the last row.
@@ -34,7 +35,7 @@ struct WarpGemm : TilePanels<K, Core, Slices>, StartsEarly {
     Loader loader(arguments.io, place);
     Core core;
 
-    loader.fetch_first(arguments.io);
+    loader.fetch_first(arguments);
     const TileWriter<SplitSums<K, 1>, Core, team> writer(arguments, place);
     for (int step = 0; step < Loader::steps; ++step) {
       loader.put(own.tiles[0]);

@@ -45,8 +45,6 @@ enum cudaStreamCaptureStatus {
 
 enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal };
 
-enum cudaDeviceAttr { cudaDevAttrL2CacheSize = 38 };
-
 enum cudaMemcpyKind { cudaMemcpyDefault = 4 };
 
 inline constexpr unsigned cudaHostAllocMapped = 2;
@@ -103,7 +101,6 @@ cudaError_t cudaGetLastError();
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceSynchronize();
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes);
@@ -141,6 +138,7 @@ inline dim3 blockIdx;
 void __syncthreads(int line = __builtin_LINE());
 void __syncwarp(int line = __builtin_LINE());
 void cudaGridDependencySynchronize();
+inline void cudaTriggerProgrammaticLaunchCompletion() {}
 
 namespace emulator {
 
