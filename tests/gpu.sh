@@ -118,13 +118,24 @@ run() {
   fi
 }
 
+declare -A needs=([fashion]=zlib [mma]="sm_80 or later")
+can_run() {
+  case $1 in
+    fashion) $has_zlib ;;
+    mma) ((architecture >= 80)) ;;
+  esac
+}
+
 tests=()
 for test in "${all_tests[@]}"; do
   if ! wanted tests && ! wanted "$test"; then continue; fi
-  if [[ $test == fashion ]] && ! $has_zlib; then report "fashion: skipped, since zlib was not found"; else tests+=("$test"); fi
+  if can_run "$test"; then tests+=("$test"); else report "$test: skipped, for want of ${needs[$test]}"; fi
 done
 programs=("${tests[@]}")
-if wanted sanitizer; then programs+=("${sanitized[@]}"); fi
+if wanted sanitizer; then
+  mapfile -t sanitized < <(for test in "${sanitized[@]}"; do if can_run "$test"; then echo "$test"; fi; done)
+  programs+=("${sanitized[@]}")
+fi
 
 if ((${#programs[@]} > 0)); then compile -c tests/cuda/gpu/main.cpp -o "$bin/main.o" || true; fi
 for test in "${programs[@]}"; do [[ -v builder[$test] ]] || start_building "$test" build_test "$test"; done

@@ -27,6 +27,9 @@ constexpr bool runs_on = std::is_same_v<test::KernelOf<Net, Step>, Kernel<Geomet
 template <class Net, int Step, template <class, int> class Kernel, int Number, class... Options>
 constexpr bool runs_with = std::is_same_v<test::KernelOf<Net, Step, Options...>, Kernel<Geometry<Net, Step>, Number>>;
 
+template <class Kernel>
+constexpr bool is_tiled = requires { Kernel::row_tiles; };
+
 /// On `__dp4a`, as a GPU before sm_80 has them.
 template <class Net, int Rows, int Columns, int Splits, bool ByWarps = false>
 void check_tile() {
@@ -78,6 +81,9 @@ TEST_CASE("int8 tiles, read by 16 bytes, by 4 and by 1") {
   static_assert(Elements<Net, 0>::reads_quads && !Elements<Net, 2>::reads_quads);
   static_assert(kernels::Matrices<Geometry<Net, 4>>::transposed);
   test::check_against_reference<test::OnDevice, Net, cs::cuda::Fp16>(0);  // The option leaves int8 alone.
+
+  static_assert(is_tiled<test::KernelOf<Net, 0, kernels::WithoutMma>>);
+  test::check_against_reference<test::OnDevice, Net, kernels::WithoutMma>(0);
 }
 
 TEST_CASE("int8 tiles without tensor cores") {

@@ -139,6 +139,7 @@ TEST_CASE("a NaN or an infinity stays within its windows in a transposed convolu
   using test::transposed;
   check_outliers<transposed<8, 3, 2, 1>, Nhwc<1, 5, 5, 4>>();
   check_outliers<transposed<8, 3, 2, 1>, Nhwc<1, 5, 5, 4>, cs::cuda::Fp16>();
+  check_outliers<transposed<8, 3, 2, 1>, Nhwc<1, 5, 5, 4>, cs::cuda::Fp16, kernels::WithoutMma>();
   check_outliers<transposed<6, 5, 3, 4, 2>, cs::Ncdhw<1, 2, 3, 3, 3>>();  // Narrow groups.
   check_outliers<transposed<5, 3, 2>, cs::Nwc<1, 3, 7>>();                // A matrix-vector product.
   check_outliers<transposed<8, 4, 2, 1>, Nhwc<1, 5, 5, 4>>();
@@ -147,6 +148,7 @@ TEST_CASE("a NaN or an infinity stays within its windows in a transposed convolu
 TEST_CASE("a NaN or an infinity stays within its windows where tiles are padded") {
   check_outliers<convolution<5, 3>, Nhwc<1, 5, 5, 7>>();
   check_outliers<convolution<5, 1>, Nhwc<1, 5, 5, 7>, cs::cuda::Fp16>();
+  check_outliers<convolution<5, 1>, Nhwc<1, 5, 5, 7>, cs::cuda::Fp16, kernels::WithoutMma>();
   check_outliers<convolution<5, 3, 2>, Nhwc<1, 9, 9, 3>>();
   check_outliers<convolution<4, 3, 1, 4>, Nhwc<1, 5, 5, 4>>();
   check_outliers<test::dense<5>, Nc<3, 7>>();

@@ -18,7 +18,7 @@ kernels::KernelEntry entry(kernels::Fixed<G, Values...> /*geometry*/) {
 /// The numbers are those of an MmaTiling.
 template <class Net, int... Tiling>
 void check() {
-  if constexpr (kernels::all_have_mma || sizeof(Net) == 0) {
+  if constexpr (kernels::all_have_mma) {
     constexpr kernels::MmaTiling t{Tiling...};
     INFO(t.rows, "x", t.columns, ", ", t.down, "x", t.across, " in ", t.slices, " and ", t.splits);
     test::check_kernels<Net>({entry<Tiling...>(cs::detail::KernelAt<typename Net::Declaration, 0>{})});

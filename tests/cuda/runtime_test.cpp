@@ -109,14 +109,29 @@ TEST_CASE("a mapped input is copied only if it is large and would be read again"
 
 TEST_CASE("each kernel but the first starts early, if its code can wait for its inputs") {
   const test::Example example(1);
-  test::Heap<Image> output;
+  DeviceImage input;
+  DeviceImage output;
+  require_ok(input.upload(example.input));
   for (const int target : {87, 90, 110}) {
     emulator::target = target;
     Engine engine(test::random_weights<test::ThreeSteps>());
     counts = {};
-    require_ok(engine.run(example.input, output));
-    example.check(output);
+    require_ok(engine.run(input, output));
+    example.check_on_device(output);
     CHECK(counts.early_starts == (target < 90 ? 0 : 2));
+    CHECK(counts.triggers == 1);  // The pool starts beside the ReLU, and the convolution as the pool ends.
+
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    REQUIRE(cudaStreamBeginCapture(nullptr, cudaStreamCaptureModeGlobal) == cudaSuccess);
+    require_ok(engine.enqueue(input, output));
+    REQUIRE(cudaStreamEndCapture(nullptr, &graph) == cudaSuccess);
+    REQUIRE(cudaGraphInstantiateWithFlags(&executable, graph, 0) == cudaSuccess);
+    counts = {};
+    REQUIRE(cudaGraphLaunch(executable, nullptr) == cudaSuccess);
+    require_ok(engine.wait());
+    CHECK(counts.early_starts == (target < 90 ? 0 : 2));
+    CHECK((cudaGraphExecDestroy(executable) == cudaSuccess && cudaGraphDestroy(graph) == cudaSuccess));
   }
 }
 

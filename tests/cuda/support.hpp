@@ -101,13 +101,13 @@ inline double relative_error(std::span<const float> got, std::span<const float> 
   return error / size;
 }
 
-/// The kernel that the engine chooses for a step, on a GPU that has mma or on one that lacks it.
-template <bool Mma, class Net, int Step, class... Extras>
-using KernelOn = decltype(cs::cuda::detail::choose_kernel<cs::detail::KernelAt<typename Net::Declaration, Step>,
-                                                          cs::cuda::detail::target_of<Extras...>().multiprocessors,
-                                                          cs::cuda::detail::target_of<Extras...>().fp16, Mma>());
+template <class... Extras>
+inline constexpr auto target = cs::cuda::detail::target_of<Extras...>();
 
+/// The kernel that the engine chooses for a step.
 template <class Net, int Step, class... Extras>
-using KernelOf = KernelOn<cs::cuda::detail::all_have_mma, Net, Step, Extras...>;
+using KernelOf = decltype(cs::cuda::detail::choose_kernel<cs::detail::KernelAt<typename Net::Declaration, Step>,
+                                                          target<Extras...>.multiprocessors, target<Extras...>.fp16,
+                                                          (target<Extras...>.mma && cs::cuda::detail::all_have_mma)>());
 
 }  // namespace test

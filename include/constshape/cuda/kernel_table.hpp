@@ -122,8 +122,9 @@ const KernelEntry* kernel_table(std::integer_sequence<int, Step...> /*steps*/) {
                 "constshape: Fp16 needs tensor cores, and this build is also for a GPU that has none. Give nvcc an "
                 "-arch of sm_70 or later, or set CMAKE_CUDA_ARCHITECTURES.");
   [[maybe_unused]] constexpr bool half = target.fp16 && has_tensor_cores;
-  static const KernelEntry table[] = {
-      entry_for<target.multiprocessors, half, all_have_mma>(KernelAt<D, Step, Extras...>{})..., {}};
+  [[maybe_unused]] constexpr bool mma = target.mma && all_have_mma;
+  static const KernelEntry table[] = {entry_for<target.multiprocessors, half, mma>(KernelAt<D, Step, Extras...>{})...,
+                                      {}};
   return table;
 }
 

@@ -17,8 +17,8 @@ inline constexpr std::size_t load_bytes = 16;
 
 /// From sm_90 on, a kernel can be launched before the last one has ended, and then waits in `await_inputs`. That hides
 /// most of the launch. But blocks that are placed on a busy GPU pile up on the multiprocessors that have room.
-enum class Start : std::uint64_t {  // NOLINT(performance-enum-size): Arguments are compared as bytes, so have no
-                                    // padding
+// NOLINTNEXTLINE(performance-enum-size): Arguments are compared as bytes, so they must have no padding
+enum class Start : std::uint64_t {
   after_last,
   as_last_ends,  ///< Once all of its threads have returned, so that the blocks are spread evenly.
   beside_last,   ///< Once it has its own inputs.

@@ -20,7 +20,11 @@ namespace detail {
 struct Target {
   int multiprocessors = 16;  ///< Jetson AGX Orin.
   bool fp16 = false;
+  bool mma = true;
 };
+
+/// An option for tests: the kernels that a GPU before sm_80 gets.
+struct WithoutMma {};
 
 template <class Option>
 inline constexpr int multiprocessors_in = 0;
@@ -33,7 +37,8 @@ constexpr Target target_of() {
   static_assert(((multiprocessors_in<Options> > 0 ? 1 : 0) + ... + 0) <= 1,
                 "constshape: Multiprocessors is listed twice. Keep one.");
   constexpr int given = (multiprocessors_in<Options> + ... + 0);
-  return {given > 0 ? given : Target{}.multiprocessors, (std::is_same_v<Options, Fp16> || ...)};
+  return {given > 0 ? given : Target{}.multiprocessors, (std::is_same_v<Options, Fp16> || ...),
+          !(std::is_same_v<Options, WithoutMma> || ...)};
 }
 
 }  // namespace detail

@@ -171,4 +171,6 @@ void __syncwarp(int line) { emulator::suspend({emulator::Wait::For::warp, line})
 void cudaGridDependencySynchronize() {
   if (!emulator::machine.pending->empty()) emulator::suspend({emulator::Wait::For::inputs});
 }
+
+void cudaTriggerProgrammaticLaunchCompletion() { emulator::counts.triggers += blockIdx.x + threadIdx.x == 0 ? 1 : 0; }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -69,7 +69,7 @@ class Benchmark {
     std::vector<std::byte> host_in = expected.as_stored(0);
     std::vector<std::byte> host_out(expected.bytes(result));
     const DeviceMemory device_in = uploaded(host_in);
-    const DeviceMemory device_out = expected.unwritten(result);
+    const DeviceMemory device_out = allocated(host_out.size());
     const Allocation mapped_in(MemoryKind::mapped, host_in.size());
     const Allocation mapped_out(MemoryKind::mapped, host_out.size());
     require(mapped_in.copy(mapped_in.on_host(), host_in.data(), nullptr));
@@ -77,9 +77,10 @@ class Benchmark {
     double error = 0;
     const auto time = [&](void* in, void* out, MemoryKind kind, bool waits) {
       const Binding bindings[] = {{in, host_in.size(), kind}, {out, host_out.size(), kind}};
+      require(copy_and_wait(out, expected.unwritten(result).get(), host_out.size(), nullptr));
       const float microseconds = waits ? Stopwatch::on_host([&] { require(program.run(bindings)); })
                                        : stopwatch_.on_device([&] { require(program.enqueue(bindings)); });
-      if (const double found = expected.error(result, out); !(found <= error)) error = found;
+      if (const double found = expected.error(result, out); std::isnan(found) || found > error) error = found;
       return microseconds;
     };
     const std::initializer_list<float> times = {

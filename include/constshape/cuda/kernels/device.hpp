@@ -84,7 +84,7 @@ inline constexpr int resident_blocks<Kernel> = Kernel::resident_blocks;
 
 /// Until this call a kernel may read its weights, but must touch no tensor. See `Start`.
 CONSTSHAPE_DETAIL_DEVICE void await_inputs([[maybe_unused]] const Arguments& arguments) {
-#if defined(CONSTSHAPE_DETAIL_CUDA_EMULATOR) || __CUDA_ARCH__ >= 900
+#if defined(CONSTSHAPE_DETAIL_CUDA_EMULATOR) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900)
   cudaGridDependencySynchronize();
   if (arguments.next == Start::beside_last) cudaTriggerProgrammaticLaunchCompletion();
 #endif

@@ -138,7 +138,7 @@ inline dim3 blockIdx;
 void __syncthreads(int line = __builtin_LINE());
 void __syncwarp(int line = __builtin_LINE());
 void cudaGridDependencySynchronize();
-inline void cudaTriggerProgrammaticLaunchCompletion() {}
+void cudaTriggerProgrammaticLaunchCompletion();
 
 namespace emulator {
 

@@ -36,6 +36,7 @@ struct Counts {
   int graph_launches = 0;
   int node_updates = 0;
   int early_starts = 0;  ///< Kernels that ran before their inputs were ready.
+  int triggers = 0;      ///< Kernels that let the next one start beside them.
 };
 
 inline Counts counts;
