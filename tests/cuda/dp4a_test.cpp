@@ -3,7 +3,9 @@
 #include "cuda/layers.hpp"
 #include "cuda/one_kernel.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <random>
 
 namespace {
 namespace dp4a {
@@ -73,6 +75,24 @@ constexpr cs::Tensors pools(cs::Tensor x) {
 constexpr cs::Tensor twice(cs::Tensor x) {
   constexpr cs::ConvOptions options{.filters = 7, .kernel = 3};
   return cs::conv(cs::shared("conv"), cs::conv("conv", x, same, options), same, options);
+}
+
+TEST_CASE("a GPU's rescaling rounds as the formula does, for every shift") {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  int wrong = 0;
+  for (int shift = -31; shift <= 30; ++shift) {
+    const std::int64_t limit = cs::detail::largest_sum >> std::max(shift, 0);
+    for (int turn = 0; turn < 9000; ++turn) {
+      const std::int32_t fractions[] = {1 << 30, INT32_MAX, static_cast<std::int32_t>(random() >> 1U)};
+      const cs::detail::Multiplier multiplier{fractions[turn % 3], shift};
+      // Of any size, and often on or next to a tie.
+      const std::int64_t odd = (static_cast<std::int32_t>(random()) >> random() % 32) | 1;
+      const std::int64_t sum = odd * (std::int64_t{1} << random() % 32) + turn / 3 % 3 - 1;
+      const auto x = static_cast<std::int32_t>(std::clamp(sum, -limit, limit));
+      wrong += multiplier.times_in_64_bits(x) == multiplier.times(x) ? 0 : 1;
+    }
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("int8 tiles, read by 16 bytes, by 4 and by 1") {

@@ -98,7 +98,6 @@ TEST_CASE("vectors rescale as the formula does, for every shift and out to the a
       const int8::Ints clipped = shift < 0 ? int8::Rescale<int8::Known::clipped>(all)(x) : general;
       for (int lane = 0; lane < int8::lanes; ++lane) {
         const std::int32_t expected = multiplier.times(x[lane]);
-        if (multiplier.times_in_64_bits(x[lane]) != expected) ++wrong;
         if (general[lane] != expected || std::max(+clipped[lane], 0) != std::max(expected, 0)) ++wrong;
         if (int8::stays_small(std::abs(std::int64_t{x[lane]}), multiplier) && small[lane] != expected) ++wrong;
       }

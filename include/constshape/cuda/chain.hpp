@@ -70,7 +70,7 @@ class Chain {
   Status add_node(Link& link) {
     void* arguments = &link.arguments;
     const cudaKernelNodeParams parameters = parameters_of(link.launch, &arguments);
-    const cudaGraphNode_t last = nodes_.empty() ? nullptr : nodes_.back().handle;
+    cudaGraphNode_t last = nodes_.empty() ? nullptr : nodes_.back().handle;
     GraphNode& node = nodes_.emplace_back(GraphNode{nullptr, link.arguments});
 #if CUDART_VERSION >= 13000
     cudaFuncAttributes code{};

@@ -95,8 +95,8 @@ class DeviceBuffer {
                                                                    size() * sizeof(T)};
 };
 
-/// Pinned host memory, set to zero, that the GPU works on in place. A Jetson's CPU and GPU share their memory, so
-/// there this saves both copies. It is freed once its device is idle. If `status()` is a failure, its pointers and
+/// Pinned host memory, set to zero, that the GPU can work on in place. A Jetson's CPU and GPU share their memory, so
+/// there this saves copies. It is freed once its device is idle. If `status()` is a failure, its pointers and
 /// views are null, and asking for an element prints that failure and aborts.
 template <class T, class S>
 class MappedBuffer {

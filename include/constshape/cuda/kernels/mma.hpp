@@ -54,7 +54,8 @@ CONSTSHAPE_DETAIL_DEVICE void mma(WordQuad& sums, const WordQuad& a, std::uint32
 }
 
 CONSTSHAPE_DETAIL_DEVICE std::uint32_t as_halves(float low, float high) {
-  return __builtin_bit_cast(std::uint32_t, static_cast<__half2_raw>(__floats2half2_rn(low, high)));
+  const __half2_raw pair = __floats2half2_rn(low, high);
+  return __builtin_bit_cast(std::uint32_t, pair);
 }
 
 /// Takes a lane's four neighbours along the depth: floats make one instruction's B, and words of int8 make two.

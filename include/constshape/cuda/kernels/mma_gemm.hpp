@@ -27,7 +27,7 @@ inline constexpr int mma_pixels = 8;
 template <class Value>
 struct InFragments {
   static constexpr std::size_t index(std::size_t k, std::size_t column, std::size_t /*width*/) {
-    constexpr std::size_t in_word = sizeof(std::uint32_t) / sizeof(Value);
+    constexpr std::size_t in_word = std::is_same_v<Value, __half> ? 2 : 1;
     const std::size_t word = k % 4 / in_word;
     const std::size_t fragment = (k / mma_step * 2 + column % 4 / 2) * (2 / in_word) + word / 2;
     const std::size_t lane = column / 4 * 4 + k % mma_step / 4;

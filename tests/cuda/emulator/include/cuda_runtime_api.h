@@ -9,7 +9,7 @@
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier, performance-enum-size): CUDA's names
 
-#define CUDART_VERSION 13000
+#define CUDART_VERSION 13000  // NOLINT(modernize-macro-to-enum): #if reads it
 #define __global__
 #define __device__
 #define __forceinline__ inline
