@@ -15,12 +15,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SKIPPED = 77
+BLOCK_GEMM = "4Gemm"  # As it is mangled, since MmaGemm and WarpGemm also end in Gemm.
 PRODUCTS = ["MmaGemm", "MatrixVector"]
 KINDS = [*PRODUCTS, "WarpGemm", "RegisterCore", "RowTeams"]
 OTHERS = ["SplitSums", "SmallPool", "Points", "DepthwiseStrips", "NarrowGroups"]
 # Each network's header, its own layers, and what must be in the names of its kernels.
 NETWORKS = {
-    "Resnet18": ("networks", "", [*KINDS, "SplitSums", "SmallPool"]),
+    "Resnet18": ("networks", "", [*KINDS, BLOCK_GEMM, "SplitSums", "SmallPool"]),
     "MobilenetV2": ("networks", "", [*KINDS, "DepthwiseStrips"]),
     "Int8Resnet50": ("networks", "", [*PRODUCTS, "SmallPool"]),
     "EveryKernel": (
@@ -36,8 +37,9 @@ REPORT = re.compile(
 )
 DIVISION_BY_REGISTER = re.compile(r"\b(?:div|rem)\.[su]\d+\s+[^,]+,[^,]+,\s*%")
 WIDE_LOAD = re.compile(r"ld\.global\S*\.(?:v4\.[bfu]32|v2\.[bu]64)")
-ON_DP4A = re.compile("RegisterCore|MatrixVector|DepthwiseStrips|NarrowGroups")
-NARROW_LOADS = re.compile("RowTeams|Stretch|Int8Pool|Int8Mean")
+WITHOUT_DP4A = re.compile("SplitSums|MmaGemm|SmallPool|RowTeams")
+# An int8 pool reads four channels, which are one word.
+NARROW_LOADS = re.compile("RowTeams|Stretch|SmallPool.*Int8Pool")
 
 
 def run_nvcc(command, network, options, folder):
@@ -58,7 +60,7 @@ def kernel_problems(name, code, frame, target):
         yield "no matrix instruction"
     if "MmaGemm" in name and "mma.sync.aligned.m16n8" not in code:
         yield "no matrix instruction"
-    if "Int8" in name and ON_DP4A.search(name) and "dp4a.s32.s32" not in code:
+    if "Int8" in name and not WITHOUT_DP4A.search(name) and "dp4a.s32.s32" not in code:
         yield "no dp4a"
     if not NARROW_LOADS.search(name) and not WIDE_LOAD.search(code):
         yield "no 16-byte load"

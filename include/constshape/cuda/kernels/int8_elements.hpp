@@ -132,9 +132,9 @@ class Int8Elements {
   template <int Count>
   CONSTSHAPE_DETAIL_DEVICE static std::uint32_t residuals_at(const Operands& io, const Point& at) {
     constexpr Point strides = K::value().b;
-    constexpr int stride = strides[inner];
+    constexpr bool whole = Count == 4;
     if constexpr (has_residual)
-      return load_word < stride, Count == 4 > (io.in<std::int8_t>(1) + dot(at, strides), Count);
+      return load_word<strides[inner], whole>(io.in<std::int8_t>(1) + dot(at, strides), Count);
     return 0;
   }
 };
