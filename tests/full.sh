@@ -47,7 +47,7 @@ tests/packaging/check.sh "$PWD/build/old-cmake/bin/cmake" >/dev/null
 announce "errors and limits on every compiler"
 errors() { tests/errors/check.py --full --jobs "${jobs:?}" --compiler "$@"; }
 errors g++-12 slow_limits
-errors g++-11 'accepts_|rejects_|corrected|slow_limits|ways_out' # It words its errors as g++ 12 does.
+errors g++-11 'accepts_|rejects_|corrected|slow_limits|hints' # It words its errors as g++ 12 does.
 compilers=(clang++-14 clang++-19)
 if command -v nvcc >/dev/null; then compilers+=(nvcc); else echo "nvcc: skipped, since it is not installed"; fi
 if command -v micromamba >/dev/null; then

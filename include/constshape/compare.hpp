@@ -4,4 +4,4 @@
 
 #include <constshape/constshape.hpp>
 
-#include <constshape/review/compare.hpp>
+#include <constshape/compare/compare.hpp>

@@ -7,6 +7,7 @@
 #include <constshape/diagnostics/error.hpp>
 
 #include <constshape/graph/queries.hpp>
+#include <constshape/hints/input_sizes.hpp>
 #include <constshape/layers/activation.hpp>
 #include <constshape/layers/arithmetic.hpp>
 #include <constshape/layers/broadcast.hpp>
@@ -30,13 +31,12 @@
 #include <constshape/padding/policies_giving.hpp>
 #include <constshape/padding/slide.hpp>
 #include <constshape/plan/network.hpp>
+#include <constshape/quant/quantization.hpp>
 #include <constshape/review/clean.hpp>
 #include <constshape/review/expectations.hpp>
 #include <constshape/review/queries.hpp>
 #include <constshape/shape/dim.hpp>
 #include <constshape/shape/element.hpp>
 #include <constshape/shape/expect.hpp>
-#include <constshape/shape/quantization.hpp>
 #include <constshape/shape/shape.hpp>
 #include <constshape/shape/view.hpp>
-#include <constshape/ways_out/input_sizes.hpp>

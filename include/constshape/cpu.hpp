@@ -4,5 +4,5 @@
 
 #include <constshape/constshape.hpp>
 
-#include <constshape/cpu/apply.hpp>
-#include <constshape/cpu/engine.hpp>
+#include <constshape/backends/cpu/apply.hpp>
+#include <constshape/backends/cpu/engine.hpp>

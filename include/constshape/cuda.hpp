@@ -4,6 +4,6 @@
 
 #include <constshape/constshape.hpp>
 
-#include <constshape/cuda/engine.hpp>
-#include <constshape/cuda/memory.hpp>
-#include <constshape/cuda/options.hpp>
+#include <constshape/backends/cuda/engine.hpp>
+#include <constshape/backends/cuda/memory.hpp>
+#include <constshape/backends/cuda/options.hpp>

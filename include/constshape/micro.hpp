@@ -4,4 +4,4 @@
 
 #include <constshape/constshape.hpp>
 
-#include <constshape/micro/engine.hpp>
+#include <constshape/backends/micro/engine.hpp>

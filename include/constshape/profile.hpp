@@ -4,4 +4,4 @@
 
 #include <constshape/cpu.hpp>
 
-#include <constshape/cpu/profile.hpp>
+#include <constshape/profile/profile.hpp>

@@ -4,4 +4,4 @@
 
 #include <constshape/constshape.hpp>
 
-#include <constshape/reference/engine.hpp>
+#include <constshape/backends/reference/engine.hpp>

@@ -1,6 +1,6 @@
 // Where an engine's tensors may lie.
 
-#include <constshape/review/comparison.hpp>
+#include <constshape/compare/comparison.hpp>
 #include <constshape/weights/load.hpp>
 
 #include "cuda/layers.hpp"

@@ -1,7 +1,7 @@
 // Shows that the emulator can fail. One small kernel is run sound, or with the fault that the argument names.
 
-#include <constshape/cuda/kernels/device.hpp>
-#include <constshape/cuda/runtime.hpp>
+#include <constshape/backends/cuda/kernels/device.hpp>
+#include <constshape/backends/cuda/runtime.hpp>
 
 #include <emulator.hpp>
 

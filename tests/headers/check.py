@@ -12,27 +12,26 @@ from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
 ROOT = INCLUDE / "constshape"
-# A folder includes only those before it, and the back ends never include each other.
+# A folder includes only those before it, and a back end includes neither another nor the review.
 FOLDERS = [
     "target",
     "diagnostics",
     "shape",
     "padding",
+    "quant",
+    "primitives",
     "graph",
     "layers",
-    "ways_out",
-    "formulas",
+    "hints",
     "plan",
     "weights",
     "io",
-    "reference",
     "review",
     "report",
-    "cpu",
-    "cuda",
-    "micro",
+    "backends",
+    "compare",
+    "profile",
 ]
-BACK_ENDS = {"cpu", "cuda", "micro"}
 HEAVY = {"vector", "string", "memory", "iostream", "ostream", "sstream", "algorithm", "functional", "cuda_runtime.h"}
 
 
@@ -42,12 +41,14 @@ def includes(header):
 
 def misplaced_includes():
     for header in ROOT.glob("*/**/*.hpp"):
-        folder = header.relative_to(ROOT).parts[0]
+        ours = header.relative_to(ROOT).parts
         for name in includes(header):
             if not name.startswith("constshape/"):
                 continue
-            other = name.split("/")[1]
-            if other not in FOLDERS[: FOLDERS.index(folder) + 1] or len({folder, other} & BACK_ENDS) == 2:
+            theirs = name.split("/")[1:]
+            from_back_end = ours[0] == theirs[0] == "backends" and theirs[1] not in (ours[1], "common")
+            to_report = ours[0] == "backends" and theirs[0] in ("review", "report")
+            if theirs[0] not in FOLDERS[: FOLDERS.index(ours[0]) + 1] or from_back_end or to_report:
                 yield f"{header} may not include {name}"
 
 

@@ -29,7 +29,7 @@ std::string obstacle_in(const test::int8::Traced& traced) {
   const cs::detail::GraphView& graph = traced.view();
   for (int id = 0; id < graph.size(); ++id)
     if (const auto why = obstacle(graph, graph[id], {}); why != cs::detail::Obstacle::none)
-      return graph[id].sort +
+      return graph[id].kind +
              (": " + std::string(no_kernel(graph[id], element_read(graph, graph[id]), why).message.view()));
   return "";
 }

@@ -44,7 +44,7 @@ class FilterWeights {
   }
 
   std::int32_t zero_point(int id) {
-    const bool rectified = id + 1 < graph_.size() && graph_[id + 1].activation.curve == cs::detail::Curve::relu;
+    const bool rectified = id + 1 < graph_.size() && graph_[id + 1].activation.kind == cs::detail::ActivationKind::relu;
     return rectified && (typical_ || dice_.one_in(2)) ? INT8_MIN : static_cast<std::int32_t>(dice_.between(-40, 40));
   }
 

@@ -4,8 +4,8 @@
 //
 // A case is float_SEED, int8_SEED, filters_SEED, large_windows, odd_channels, keywords, resnet8, wake_words or anomaly.
 
+#include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/io/embed.hpp>
-#include <constshape/reference/interpreter.hpp>
 
 #include <cstdint>
 #include <fstream>

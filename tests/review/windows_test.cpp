@@ -2,7 +2,7 @@
 
 #include "random_rows.hpp"
 
-#include <constshape/reference/interpreter.hpp>
+#include <constshape/backends/reference/interpreter.hpp>
 
 #include <doctest/doctest.h>
 

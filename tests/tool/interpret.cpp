@@ -7,8 +7,8 @@
 // and for a prototxt perhaps a .caffemodel. The inputs' shapes are given to the model as --input-shape would.
 // The tolerance is for floats: integers must be equal.
 
+#include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/io.hpp>
-#include <constshape/reference/interpreter.hpp>
 
 #include <unistd.h>
 #include <algorithm>

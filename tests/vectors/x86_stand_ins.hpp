@@ -3,7 +3,7 @@
 // The instructions of cpu/int8/x86_instructions.hpp as plain loops, after their definitions in Intel's manual. With
 // them a processor that lacks AVX-512 or VNNI runs everything else of those kernels.
 
-#include <constshape/cpu/int8/vectors.hpp>
+#include <constshape/backends/cpu/int8/vectors.hpp>
 
 #include <algorithm>
 #include <cstdint>

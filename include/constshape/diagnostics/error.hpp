@@ -28,9 +28,9 @@ template <class Check>
 inline constexpr auto error_text = Text<740>("constshape: ") << fault_of<Check>.message;
 
 /// Not the check itself, whose long name would be printed once more.
-template <Literal Words>
+template <Literal String>
 struct Says {
-  static constexpr std::string_view text = Words.view();
+  static constexpr std::string_view text = String.view();
 };
 
 template <class Check>

@@ -61,8 +61,8 @@ struct Phrase {
   std::size_t count = 0;
 
   constexpr Phrase() = default;
-  constexpr Phrase(const char* words) : text(words) {}
-  constexpr Phrase(std::string_view words) : text(words) {}
+  constexpr Phrase(const char* string) : text(string) {}
+  constexpr Phrase(std::string_view string) : text(string) {}
 };
 
 /// Names and other words from the user are cut in the middle, to keep an error short.

@@ -117,23 +117,23 @@ constexpr std::string_view file_name(std::string_view path) {
   return path.substr(start);
 }
 
-/// Says "conv `stem` (app.cpp:12)". A layer with no name goes by its sort, and an alias, which has no line, by its
+/// Says "conv `stem` (app.cpp:12)". A layer with no name goes by its kind, and an alias, which has no line, by its
 /// name.
-constexpr void append_layer(Fault& fault, std::string_view sort, std::string_view name, SourceLine where) {
+constexpr void append_layer(Fault& fault, std::string_view kind, std::string_view name, SourceLine where) {
   if (name.empty() || where.line == 0)
-    append(fault, {say(name.empty() ? sort : name, Label::layer)});
+    append(fault, {say(name.empty() ? kind : name, Label::layer)});
   else
-    append(fault, {sort, " `", say(name, Label::layer), "`"});
+    append(fault, {kind, " `", say(name, Label::layer), "`"});
   if (where.line > 0) append(fault, {" (", say(file_name(where.file)), ":", say(where.line, Label::line), ")"});
 }
 
 /// Opens the message with the layer.
-constexpr Fault locate(const Fault& cause, std::string_view sort, std::string_view name, SourceLine where) {
+constexpr Fault locate(const Fault& cause, std::string_view kind, std::string_view name, SourceLine where) {
   Fault fault;
   fault.kind = cause.kind;
   fault.layer << name;
   fault.where = where;
-  append_layer(fault, sort, name, where);
+  append_layer(fault, kind, name, where);
   fault.message << ": " << cause.message;
   for (const Phrase& fact : cause.facts) fault.facts.add(fact);
   return fault;

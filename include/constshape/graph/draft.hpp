@@ -48,8 +48,8 @@ struct Refusal {
 /// and ends with `commit` or `refuse`.
 class Draft {
  public:
-  constexpr Draft(const LayerName& name, const char* sort, Op op, Tensor x)
-      : Draft(name, sort, op, x, x.graph_ ? x.graph_->nodes_[x.id_] : Graph::no_node) {}
+  constexpr Draft(const LayerName& name, const char* kind, Op op, Tensor x)
+      : Draft(name, kind, op, x, x.graph_ ? x.graph_->nodes_[x.id_] : Graph::no_node) {}
 
 #ifdef __CUDACC__
   /// Once a local reference has been bound to an lvalue, nvcc 12.2 loses the list of a later `for (... : {1, 2})`, or
@@ -168,12 +168,12 @@ class Draft {
   }
 
  private:
-  constexpr Draft(const LayerName& name, const char* sort, Op op, Tensor x, const Node& source)
+  constexpr Draft(const LayerName& name, const char* kind, Op op, Tensor x, const Node& source)
       : in(source.shape),
         layout(layouts[static_cast<int>(in.layout())]),
         node{.op = op,
              .element = source.element,
-             .sort = sort,
+             .kind = kind,
              .where = name.where,
              .inputs = {x.graph_ ? x.graph_->edges_.push_back(x.id_) : 0, 1},
              .shape = source.shape},

@@ -4,7 +4,7 @@
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/name.hpp>
 #include <constshape/graph/node.hpp>
-#include <constshape/graph/supposition.hpp>
+#include <constshape/graph/overrides.hpp>
 #include <constshape/graph/tensor.hpp>
 #include <constshape/shape/checked.hpp>
 
@@ -38,7 +38,7 @@ struct GraphArrays {
 class Graph {
  public:
   constexpr Graph() = default;
-  constexpr explicit Graph(const Supposition& supposition) : supposition_(supposition) {}
+  constexpr explicit Graph(const Overrides& overrides) : overrides_(overrides) {}
   /// A graph that fits in `room` is left there.
   template <Totals Size>
   constexpr explicit Graph(GraphArrays<Size>& room)
@@ -57,9 +57,9 @@ class Graph {
   }
 
   /// What a layer gives when it has no tensor to work on.
-  static constexpr Tensor lost(const char* sort, SourceLine where) {
+  static constexpr Tensor lost(const char* kind, SourceLine where) {
     Tensor x;
-    x.lost_by_ = sort;
+    x.lost_by_ = kind;
     x.lost_at_ = where;
     return x;
   }
@@ -73,7 +73,7 @@ class Graph {
 
   /// All inputs come before the first layer.
   constexpr Tensor input(const ShapeValue& shape, Element element = Element::float32) {
-    Node node{.element = element, .shape = supposition_.applied_to_input(shape)};
+    Node node{.element = element, .shape = overrides_.applied_to_input(shape)};
     if (!is_sound(node.shape) || !count(node)) {
       record(locate(too_large(node), "input", "", {}));
       node.shape = {};
@@ -117,8 +117,8 @@ class Graph {
   constexpr bool size_was_asked() const { return size_was_asked_; }
 
   /// Says in which layer's shape rule the fault arose.
-  constexpr void attribute_fault(const LayerName& name, const char* sort) {
-    fault_ = locate(fault_, sort, name.view(), name.where);
+  constexpr void attribute_fault(const LayerName& name, const char* kind) {
+    fault_ = locate(fault_, kind, name.view(), name.where);
   }
 
   /// Valid until the next layer is added.
@@ -159,7 +159,7 @@ class Graph {
     if (source >= totals_.inputs || fault_) return id;
     Node copy{.op = Op::broadcast,
               .element = nodes_[id].element,
-              .sort = "copy",
+              .kind = "copy",
               .inputs = {edges_.size(), 1},
               .shape = nodes_[id].shape};
     edges_.push_back(id);
@@ -177,14 +177,14 @@ class Graph {
                                {"the network has more than the limit of ", say(max_layers, Label::limit),
                                 " layers. Split it into several networks."}));
     if (!claim(name, node)) return -1;
-    if (totals_.inputs + layers_ - 1 == supposition_.layer) node.shape = resized(node.shape, supposition_.output_size);
+    if (totals_.inputs + layers_ - 1 == overrides_.layer) node.shape = resized(node.shape, overrides_.output_size);
     if (!count(node)) return refuse(name, node, too_large(node));
     return nodes_.push_back(node);
   }
 
   constexpr int refuse(const LayerName& name, const Node& node, const Fault& cause) {
     if (!fault_ && node.inputs.count > 0) read_at_fault_ = edges_[node.inputs.first];
-    record(locate(cause, node.sort, name.view(), name.where));
+    record(locate(cause, node.kind, name.view(), name.where));
     return -1;
   }
 
@@ -249,7 +249,7 @@ class Graph {
       refuse(name, node,
              make_fault(FaultKind::bad_sharing,
                         {"its ", say(node.weights + node.biases, Label::got), " parameters are not laid out like the ",
-                         say(owner.weights + owner.biases, Label::expected), " of the ", owner.sort, " on line ",
+                         say(owner.weights + owner.biases, Label::expected), " of the ", owner.kind, " on line ",
                          say(owner.where.line, Label::first_used_on_line),
                          ". Match their options and channels, or give each its own name."}));
     node.name = owner.name;
@@ -272,7 +272,7 @@ class Graph {
   List<std::int64_t> numbers_;
   List<float> reals_;
   std::int16_t named_[name_slots]{};  ///< Node ids, by hash. Node 0 is an input, so 0 is free.
-  Supposition supposition_;
+  Overrides overrides_;
   Totals totals_;
   int layers_ = 0;
   int read_at_fault_ = 0;

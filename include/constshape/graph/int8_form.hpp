@@ -4,7 +4,7 @@
 // out from the finished graph, because tracing has no compiler steps to spare.
 
 #include <constshape/graph/node.hpp>
-#include <constshape/shape/quantization.hpp>
+#include <constshape/quant/quantization.hpp>
 
 #include <cstdint>
 
@@ -45,7 +45,7 @@ constexpr Int8Form int8_reduction_form(Reduction reduction) {
 }
 
 constexpr bool is_clip(const Activation& activation) {
-  return activation.curve == Curve::relu || activation.curve == Curve::clip;
+  return activation.kind == ActivationKind::relu || activation.kind == ActivationKind::clip;
 }
 
 constexpr Int8Form int8_form(const GraphView& graph, const Node& node) {
@@ -91,8 +91,8 @@ constexpr bool inherits_quantization(const GraphView& graph, const Node& node) {
 
 /// Those that TensorFlow Lite's scheme prescribes; and a cast gives plain whole numbers. Otherwise the scale is 0.
 constexpr Quantization fixed_quantization(const Node& node) {
-  if (node.op == Op::softmax || node.activation.curve == Curve::sigmoid) return {1.0F / 256, INT8_MIN};
-  if (node.activation.curve == Curve::tanh) return {1.0F / 128, 0};
+  if (node.op == Op::softmax || node.activation.kind == ActivationKind::sigmoid) return {1.0F / 256, INT8_MIN};
+  if (node.activation.kind == ActivationKind::tanh) return {1.0F / 128, 0};
   return {node.op == Op::cast ? 1.0F : 0.0F, 0};
 }
 

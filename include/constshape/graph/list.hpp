@@ -79,10 +79,10 @@ class List {
 
 /// A list in an array of the exact size, which can outlive constant evaluation.
 template <class T, int Count>
-struct Kept {
+struct FrozenList {
   T items[static_cast<std::size_t>(Count) + 1]{};  ///< The last is spare, and stays as `T{}`.
 
-  constexpr explicit Kept(const List<T>& list) { copy_n(list.begin(), Count, items); }
+  constexpr explicit FrozenList(const List<T>& list) { copy_n(list.begin(), Count, items); }
   constexpr std::span<const T> all() const { return {items, static_cast<std::size_t>(Count)}; }
 };
 

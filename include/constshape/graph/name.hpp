@@ -20,8 +20,8 @@ struct NamePart {
   char digits[21]{};
   int first_digit = 20;
 
-  constexpr NamePart(const char* words) : text(words) {}
-  constexpr NamePart(std::string_view words) : text(words.data()), most(words.size()) {}
+  constexpr NamePart(const char* string) : text(string) {}
+  constexpr NamePart(std::string_view string) : text(string.data()), most(string.size()) {}
 
   template <std::integral Int>
   constexpr NamePart(Int index) {

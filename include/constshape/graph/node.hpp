@@ -1,8 +1,8 @@
 #pragma once
 
 #include <constshape/diagnostics/fault.hpp>
-#include <constshape/graph/operations.hpp>
 #include <constshape/padding/taps.hpp>
+#include <constshape/primitives/functions.hpp>
 #include <constshape/shape/element.hpp>
 #include <constshape/shape/shape_value.hpp>
 
@@ -86,7 +86,7 @@ constexpr ShapeValue keep_only(ShapeValue shape, AxisSet axes) {
 struct Node {
   Op op = Op::input;
   Element element = Element::float32;
-  const char* sort = "input";  ///< The function that the user called.
+  const char* kind = "input";  ///< The function that the user called.
   Extract name{};
   std::uint32_t name_hash = 0;
   SourceLine where{};

@@ -27,7 +27,7 @@ class [[nodiscard]] Tensor {
   // With no graph, there is nowhere to record a fault. Layers pass such a tensor on, until it meets a graph.
   detail::Graph* graph_ = nullptr;
   int id_ = 0;
-  const char* lost_by_ = "";  ///< The sort of the layer that was given no tensor.
+  const char* lost_by_ = "";  ///< The kind of the layer that was given no tensor.
   SourceLine lost_at_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/graph/operations.hpp>
+#include <constshape/primitives/functions.hpp>
 
 namespace constshape {
 
@@ -11,10 +11,10 @@ struct PreluOptions {
 
 namespace detail {
 
-constexpr Tensor activate(const LayerName& name, const char* sort, Tensor x, Activation activation) {
-  Draft layer(name, sort, Op::activation, x);
+constexpr Tensor activate(const LayerName& name, const char* kind, Tensor x, Activation activation) {
+  Draft layer(name, kind, Op::activation, x);
   layer.node.activation = activation;
-  if (activation.curve != Curve::clip)
+  if (activation.kind != ActivationKind::clip)
     return is_finite(activation.alpha) && is_finite(activation.beta) ? layer.commit()
                                                                      : layer.refuse_not_finite("a coefficient");
   // A clip may be open at one end.
@@ -26,53 +26,53 @@ constexpr Tensor activate(const LayerName& name, const char* sort, Tensor x, Act
 }  // namespace detail
 
 constexpr Tensor relu(const LayerName& name, Tensor x) {
-  return detail::activate(name, "relu", x, {detail::Curve::relu});
+  return detail::activate(name, "relu", x, {detail::ActivationKind::relu});
 }
 constexpr Tensor leaky_relu(const LayerName& name, Tensor x, float slope) {
-  return detail::activate(name, "leaky_relu", x, {detail::Curve::leaky_relu, slope});
+  return detail::activate(name, "leaky_relu", x, {detail::ActivationKind::leaky_relu, slope});
 }
 constexpr Tensor relu6(const LayerName& name, Tensor x) {
-  return detail::activate(name, "relu6", x, {detail::Curve::clip, 0, 6});
+  return detail::activate(name, "relu6", x, {detail::ActivationKind::clip, 0, 6});
 }
 constexpr Tensor clip(const LayerName& name, Tensor x, float low, float high) {
-  return detail::activate(name, "clip", x, {detail::Curve::clip, low, high});
+  return detail::activate(name, "clip", x, {detail::ActivationKind::clip, low, high});
 }
 constexpr Tensor elu(const LayerName& name, Tensor x, float alpha) {
-  return detail::activate(name, "elu", x, {detail::Curve::elu, alpha});
+  return detail::activate(name, "elu", x, {detail::ActivationKind::elu, alpha});
 }
 constexpr Tensor sigmoid(const LayerName& name, Tensor x) {
-  return detail::activate(name, "sigmoid", x, {detail::Curve::sigmoid});
+  return detail::activate(name, "sigmoid", x, {detail::ActivationKind::sigmoid});
 }
 constexpr Tensor tanh(const LayerName& name, Tensor x) {
-  return detail::activate(name, "tanh", x, {detail::Curve::tanh});
+  return detail::activate(name, "tanh", x, {detail::ActivationKind::tanh});
 }
 /// clip(slope * x + offset, 0, 1). The slope is 0.2 in ONNX and Keras 2, and 1/6 in PyTorch and Keras 3.
 constexpr Tensor hard_sigmoid(const LayerName& name, Tensor x, float slope, float offset) {
-  return detail::activate(name, "hard_sigmoid", x, {detail::Curve::hard_sigmoid, slope, offset});
+  return detail::activate(name, "hard_sigmoid", x, {detail::ActivationKind::hard_sigmoid, slope, offset});
 }
 /// x * clip(x / 6 + 0.5, 0, 1)
 constexpr Tensor hard_swish(const LayerName& name, Tensor x) {
-  return detail::activate(name, "hard_swish", x, {detail::Curve::hard_swish});
+  return detail::activate(name, "hard_swish", x, {detail::ActivationKind::hard_swish});
 }
 /// x * sigmoid(x), also known as swish.
 constexpr Tensor silu(const LayerName& name, Tensor x) {
-  return detail::activate(name, "silu", x, {detail::Curve::silu});
+  return detail::activate(name, "silu", x, {detail::ActivationKind::silu});
 }
 /// The exact form, with erf.
 constexpr Tensor gelu(const LayerName& name, Tensor x) {
-  return detail::activate(name, "gelu", x, {detail::Curve::gelu});
+  return detail::activate(name, "gelu", x, {detail::ActivationKind::gelu});
 }
 /// The approximation with tanh.
 constexpr Tensor gelu_tanh(const LayerName& name, Tensor x) {
-  return detail::activate(name, "gelu_tanh", x, {detail::Curve::gelu_tanh});
+  return detail::activate(name, "gelu_tanh", x, {detail::ActivationKind::gelu_tanh});
 }
 /// log(1 + exp(x))
 constexpr Tensor softplus(const LayerName& name, Tensor x) {
-  return detail::activate(name, "softplus", x, {detail::Curve::softplus});
+  return detail::activate(name, "softplus", x, {detail::ActivationKind::softplus});
 }
 /// x * tanh(softplus(x))
 constexpr Tensor mish(const LayerName& name, Tensor x) {
-  return detail::activate(name, "mish", x, {detail::Curve::mish});
+  return detail::activate(name, "mish", x, {detail::ActivationKind::mish});
 }
 
 /// A leaky ReLU whose slopes are learned.

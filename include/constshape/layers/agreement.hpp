@@ -21,11 +21,11 @@ constexpr Refusal refuse_elements(const Draft& layer, Element a, Element b) {
                                                   quantized ? "quantize or dequantize." : "cast."});
 }
 
-constexpr Refusal refuse_extents(const Draft& layer, const ShapeValue& other, Axis axis, const Phrase& way_out) {
+constexpr Refusal refuse_extents(const Draft& layer, const ShapeValue& other, Axis axis, const Phrase& hint) {
   return layer.refuse(FaultKind::mismatched_extent,
                       {"the inputs differ along ", say(axis), ": ", say(layer.in.extent(axis), Label::got), " in ",
                        say(layer.in, Label::first), ", and ", say(other.extent(axis), Label::got), " in ",
-                       say(other, Label::second), ". ", way_out});
+                       say(other, Label::second), ". ", hint});
 }
 
 constexpr const char* way_to_agree(const ShapeValue& a, const ShapeValue& b, int position) {

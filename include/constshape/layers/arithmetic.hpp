@@ -3,8 +3,8 @@
 // Arithmetic on tensors of one shape. Nothing is broadcast unless it is asked for.
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/graph/operations.hpp>
 #include <constshape/layers/agreement.hpp>
+#include <constshape/primitives/functions.hpp>
 
 namespace constshape {
 namespace detail {
@@ -19,9 +19,9 @@ struct Operand {
   constexpr Operand(float number) : scalar(number), is_scalar(true) {}
 };
 
-constexpr Tensor combine(const LayerName& name, const char* sort, Arithmetic arithmetic, Operand a, Operand b) {
-  if (a.is_scalar && b.is_scalar) return Graph::lost(sort, name.where);
-  Draft layer(name, sort, Op::binary, a.is_scalar ? b.tensor : a.tensor);
+constexpr Tensor combine(const LayerName& name, const char* kind, Arithmetic arithmetic, Operand a, Operand b) {
+  if (a.is_scalar && b.is_scalar) return Graph::lost(kind, name.where);
+  Draft layer(name, kind, Op::binary, a.is_scalar ? b.tensor : a.tensor);
   layer.node.arithmetic = arithmetic;
   layer.node.scalar_first = a.is_scalar;
   layer.node.value = a.is_scalar ? a.scalar : b.scalar;

@@ -10,8 +10,8 @@
 namespace constshape {
 namespace detail {
 
-constexpr Tensor broadcast(const LayerName& name, const char* sort, Tensor x, const ShapeValue& target) {
-  Draft layer(name, sort, Op::broadcast, x);
+constexpr Tensor broadcast(const LayerName& name, const char* kind, Tensor x, const ShapeValue& target) {
+  Draft layer(name, kind, Op::broadcast, x);
   if (!is_sound(target)) return layer.refuse(unsound(target));
   // Numbered axes have no identity, so a missing one could be any of them.
   if (layer.in.layout() == Layout::none && layer.in.rank() != 0 && layer.in.rank() != target.rank())

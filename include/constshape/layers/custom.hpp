@@ -4,7 +4,7 @@
 
 #include <constshape/graph/draft.hpp>
 #include <constshape/graph/graph.hpp>
-#include <constshape/graph/words.hpp>
+#include <constshape/primitives/serialized.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -39,7 +39,7 @@ template <class Layer>
 constexpr bool is_plain() {
   constexpr bool whole_words = std::is_empty_v<Layer> || alignof(Layer) == sizeof(int);
   if constexpr (whole_words && requires { typename std::bool_constant<(Layer{}, true)>; })
-    return requires { typename std::bool_constant<(to_words(Layer{}), true)>; };
+    return requires { typename std::bool_constant<(serialize(Layer{}), true)>; };
   else
     return whole_words;
 }
@@ -67,7 +67,7 @@ constexpr Tensor custom(const LayerName& name, const Layer& options, Tensor x, s
   if constexpr (requires { Element{Layer::output_element}; }) layer.node.element = Layer::output_element;
   layer.add_number(detail::layer_id<Layer>);
   if constexpr (plain) {
-    const detail::Words<Layer> stored = detail::to_words(options);
+    const detail::Serialized<Layer> stored = detail::serialize(options);
     for (const int word : stored.words) layer.add_number(word);
   }
   return layer.commit();

@@ -6,27 +6,39 @@
 
 namespace constshape {
 
-constexpr Tensor abs(const LayerName& name, Tensor x) { return detail::activate(name, "abs", x, {detail::Curve::abs}); }
-constexpr Tensor sqrt(const LayerName& name, Tensor x) {
-  return detail::activate(name, "sqrt", x, {detail::Curve::sqrt});
+constexpr Tensor abs(const LayerName& name, Tensor x) {
+  return detail::activate(name, "abs", x, {detail::ActivationKind::abs});
 }
-constexpr Tensor exp(const LayerName& name, Tensor x) { return detail::activate(name, "exp", x, {detail::Curve::exp}); }
-constexpr Tensor log(const LayerName& name, Tensor x) { return detail::activate(name, "log", x, {detail::Curve::log}); }
-constexpr Tensor erf(const LayerName& name, Tensor x) { return detail::activate(name, "erf", x, {detail::Curve::erf}); }
-constexpr Tensor sin(const LayerName& name, Tensor x) { return detail::activate(name, "sin", x, {detail::Curve::sin}); }
-constexpr Tensor cos(const LayerName& name, Tensor x) { return detail::activate(name, "cos", x, {detail::Curve::cos}); }
+constexpr Tensor sqrt(const LayerName& name, Tensor x) {
+  return detail::activate(name, "sqrt", x, {detail::ActivationKind::sqrt});
+}
+constexpr Tensor exp(const LayerName& name, Tensor x) {
+  return detail::activate(name, "exp", x, {detail::ActivationKind::exp});
+}
+constexpr Tensor log(const LayerName& name, Tensor x) {
+  return detail::activate(name, "log", x, {detail::ActivationKind::log});
+}
+constexpr Tensor erf(const LayerName& name, Tensor x) {
+  return detail::activate(name, "erf", x, {detail::ActivationKind::erf});
+}
+constexpr Tensor sin(const LayerName& name, Tensor x) {
+  return detail::activate(name, "sin", x, {detail::ActivationKind::sin});
+}
+constexpr Tensor cos(const LayerName& name, Tensor x) {
+  return detail::activate(name, "cos", x, {detail::ActivationKind::cos});
+}
 constexpr Tensor floor(const LayerName& name, Tensor x) {
-  return detail::activate(name, "floor", x, {detail::Curve::floor});
+  return detail::activate(name, "floor", x, {detail::ActivationKind::floor});
 }
 constexpr Tensor ceil(const LayerName& name, Tensor x) {
-  return detail::activate(name, "ceil", x, {detail::Curve::ceil});
+  return detail::activate(name, "ceil", x, {detail::ActivationKind::ceil});
 }
 /// Halves go to the even neighbour, as in the frameworks.
 constexpr Tensor round(const LayerName& name, Tensor x) {
-  return detail::activate(name, "round", x, {detail::Curve::round});
+  return detail::activate(name, "round", x, {detail::ActivationKind::round});
 }
 constexpr Tensor pow(const LayerName& name, Tensor x, float exponent) {
-  return detail::activate(name, "pow", x, {detail::Curve::pow, exponent});
+  return detail::activate(name, "pow", x, {detail::ActivationKind::pow, exponent});
 }
 
 // The same, with no name.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/graph/operations.hpp>
 #include <constshape/layers/per_axis.hpp>
+#include <constshape/primitives/functions.hpp>
 
 #include <cstdint>
 

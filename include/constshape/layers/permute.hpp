@@ -3,7 +3,7 @@
 // Layers that keep every element, and move it.
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/graph/operations.hpp>
+#include <constshape/primitives/functions.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -21,8 +21,8 @@ struct ShuffleOptions {
 
 namespace detail {
 
-constexpr Tensor permute(const LayerName& name, const char* sort, Tensor x, const Axes& order) {
-  Draft layer(name, sort, Op::transpose, x);
+constexpr Tensor permute(const LayerName& name, const char* kind, Tensor x, const Axes& order) {
+  Draft layer(name, kind, Op::transpose, x);
   if (!layer.select(order)) return x;
   if (order.size() != layer.in.rank())
     return layer.refuse(

@@ -53,9 +53,9 @@ constexpr bool choose_divisor(Draft& layer, const AnyPolicy& policy, std::option
                        ". Remove it, or name a Torch or ONNX policy."});
 }
 
-constexpr Tensor adaptive_pool(const LayerName& name, const char* sort, Tensor x, Reduction reduction,
+constexpr Tensor adaptive_pool(const LayerName& name, const char* kind, Tensor x, Reduction reduction,
                                const PerAxis& size) {
-  Draft layer(name, sort, Op::adaptive_pool, x);
+  Draft layer(name, kind, Op::adaptive_pool, x);
   if (!layer.needs_image() || !at_least(layer, 1, "size", size)) return x;
   for (int i = 0; i < layer.layout.spatial_rank; ++i) layer.node.shape[layer.layout.first_spatial + i] = size.values[i];
   layer.node.reduction = reduction;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/graph/operations.hpp>
+#include <constshape/primitives/functions.hpp>
 
 #include <cstdint>
 
@@ -32,15 +32,15 @@ constexpr Tensor collapse(Draft& layer, Reduction reduction, ReduceOptions optio
   return layer.commit();
 }
 
-constexpr Tensor reduce(const LayerName& name, const char* sort, Reduction reduction, Tensor x, const Axes& axes,
+constexpr Tensor reduce(const LayerName& name, const char* kind, Reduction reduction, Tensor x, const Axes& axes,
                         ReduceOptions options) {
-  Draft layer(name, sort, Op::reduce, x);
+  Draft layer(name, kind, Op::reduce, x);
   return layer.select(axes) ? collapse(layer, reduction, options) : x;
 }
 
-constexpr Tensor global_pool(const LayerName& name, const char* sort, Reduction reduction, Tensor x,
+constexpr Tensor global_pool(const LayerName& name, const char* kind, Reduction reduction, Tensor x,
                              ReduceOptions options) {
-  Draft layer(name, sort, Op::reduce, x);
+  Draft layer(name, kind, Op::reduce, x);
   layer.node.axes = spatial_axes(layer.in);
   return layer.needs_image() ? collapse(layer, reduction, options) : x;
 }

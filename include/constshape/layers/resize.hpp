@@ -3,10 +3,10 @@
 // Resizing the spatial axes. Frameworks disagree on every mode, so none has a default; docs/porting.md lists theirs.
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/graph/operations.hpp>
 #include <constshape/graph/queries.hpp>
 #include <constshape/layers/agreement.hpp>
 #include <constshape/layers/per_axis.hpp>
+#include <constshape/primitives/functions.hpp>
 
 #include <cstdint>
 #include <optional>

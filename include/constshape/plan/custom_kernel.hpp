@@ -2,10 +2,10 @@
 
 // Gives a user's layer the form of any other kernel.
 
-#include <constshape/formulas/geometry.hpp>
 #include <constshape/graph/trace.hpp>
-#include <constshape/graph/words.hpp>
 #include <constshape/layers/custom.hpp>
+#include <constshape/primitives/geometry.hpp>
+#include <constshape/primitives/serialized.hpp>
 #include <constshape/shape/view.hpp>
 
 #include <cstddef>
@@ -26,7 +26,7 @@ struct Custom {
   using Result = ElementOf<Output>;
 
   Point space;
-  Words<Layer> options;
+  Serialized<Layer> options;
 
   constexpr bool lanewise() const { return false; }
 

@@ -3,11 +3,11 @@
 // Where the data of int8 layers lies. It is two pools, each in the order of the graph: one of int8 values (kernels,
 // constants and tables), and one of 32-bit words (records).
 
-#include <constshape/formulas/geometry.hpp>
-#include <constshape/formulas/int8_records.hpp>
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/list.hpp>
 #include <constshape/plan/schedule.hpp>
+#include <constshape/primitives/geometry.hpp>
+#include <constshape/primitives/int8_records.hpp>
 
 #include <cstdint>
 

@@ -2,22 +2,24 @@
 
 // The geometry of a step that computes in int8. Its loops are those that the step would have in float.
 
-#include <constshape/formulas/int8_map.hpp>
-#include <constshape/formulas/int8_rows.hpp>
-#include <constshape/formulas/int8_windows.hpp>
 #include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/lowering.hpp>
+#include <constshape/primitives/int8_map.hpp>
+#include <constshape/primitives/int8_rows.hpp>
+#include <constshape/primitives/int8_windows.hpp>
 
 namespace constshape::detail {
 
 /// The bounds are in the record, so steps that differ only in those share a kernel.
-constexpr Curve fused_curve(const Step& step) { return is_clip(step.activation) ? Curve::clip : Curve::identity; }
+constexpr ActivationKind fused_clip(const Step& step) {
+  return is_clip(step.activation) ? ActivationKind::clip : ActivationKind::identity;
+}
 
 constexpr Int8Filters int8_filters(const GraphView& graph, const Step& step, const Lowering& lower) {
   const Node& head = graph[step.head];
   const bool filter_per_channel = head.depthwise && is_depthwise(graph, head);
   Int8Filters g{lower.conv(filter_per_channel)};
-  g.activation = {fused_curve(step)};
+  g.activation = {fused_clip(step)};
   if (step.residual >= 0 && graph.input_of(graph[int8_layers(graph, step).add]) == step.residual) g.residual = 2;
   if (head.depthwise && !filter_per_channel) g.a[inner] = 0;
   return g;
@@ -52,9 +54,9 @@ constexpr auto int8_geometry(const GraphView& graph, const Step& step, const Low
   else if constexpr (Form == Int8Form::dequantize)
     return Dequantize{lower.elements()};
   else if constexpr (Form == Int8Form::table)
-    return Int8Table{lower.elements(), fused_curve(step)};
+    return Int8Table{lower.elements(), fused_clip(step)};
   else
-    return Int8Map{lower.elements(), graph[step.head].arithmetic, fused_curve(step)};
+    return Int8Map{lower.elements(), graph[step.head].arithmetic, fused_clip(step)};
 }
 
 }  // namespace constshape::detail

@@ -42,7 +42,7 @@ struct Quantized {
     if (Lookup::failed) return Lookup::fault();
     const Node& node = graph[id];
     const auto located = [&](Phrases phrases) {
-      return locate(make_fault(FaultKind::wrong_element, phrases), node.sort, graph.name(node), node.where);
+      return locate(make_fault(FaultKind::wrong_element, phrases), node.kind, graph.name(node), node.where);
     };
     if (node.element != Element::int8)
       return located({"it is ", say(node.element), ", and only int8 has a scale and a zero point."});

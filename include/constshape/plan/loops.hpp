@@ -2,9 +2,9 @@
 
 // From named axes to loops and strides. Here a tensor's order in memory stops mattering to everything after.
 
-#include <constshape/formulas/geometry.hpp>
-#include <constshape/formulas/index_maps.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/primitives/geometry.hpp>
+#include <constshape/primitives/index_maps.hpp>
 #include <constshape/shape/shape_value.hpp>
 
 #include <cstdint>

@@ -2,14 +2,14 @@
 
 // The geometry of the kernel that computes a step.
 
-#include <constshape/formulas/conv.hpp>
-#include <constshape/formulas/copy.hpp>
-#include <constshape/formulas/map.hpp>
-#include <constshape/formulas/pool.hpp>
-#include <constshape/formulas/resize.hpp>
-#include <constshape/formulas/rows.hpp>
 #include <constshape/plan/loops.hpp>
 #include <constshape/plan/plan.hpp>
+#include <constshape/primitives/conv.hpp>
+#include <constshape/primitives/copy.hpp>
+#include <constshape/primitives/map.hpp>
+#include <constshape/primitives/pool.hpp>
+#include <constshape/primitives/resize.hpp>
+#include <constshape/primitives/rows.hpp>
 
 namespace constshape::detail {
 

@@ -3,8 +3,8 @@
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/lookup.hpp>
 #include <constshape/graph/trace.hpp>
+#include <constshape/hints/hints.hpp>
 #include <constshape/plan/plan.hpp>
-#include <constshape/ways_out/hints.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -82,7 +82,7 @@ template <class Net>
 inline constexpr bool is_invalid = std::is_same_v<Net, InvalidNetwork>;
 
 template <auto Function, class... Inputs>
-struct Checking : Advised<Declared<Function, Inputs...>> {
+struct Checking : Hinted<Declared<Function, Inputs...>> {
   using D = Declared<Function, Inputs...>;
   using Network = std::conditional_t<outline<D>.valid && !D::follows_error, ValidNetwork<D>, InvalidNetwork>;
 };
@@ -99,6 +99,6 @@ inline constexpr bool valid = detail::outline<detail::Declared<Function, Inputs.
 
 /// What its error would say, as a value. Its kind is `none` if there is no fault.
 template <auto Function, class... Inputs>
-inline constexpr Fault fault = detail::Advised<detail::Declared<Function, Inputs...>>::fault();
+inline constexpr Fault fault = detail::Hinted<detail::Declared<Function, Inputs...>>::fault();
 
 }  // namespace constshape

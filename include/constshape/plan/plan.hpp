@@ -83,7 +83,8 @@ inline constexpr FrozenArena<schedule_of<D>.block_count> arena_of{
     ArenaPlanner(schedule_of<D>.blocks, schedule_of<D>.block_count).plan()};
 
 template <class D>
-inline constexpr Kept<Overlap, schedule_of<D>.block_count> overlaps_of{find_overlaps(graph_of<D>, timetable_of<D>)};
+inline constexpr FrozenList<Overlap, schedule_of<D>.block_count> overlaps_of{
+    find_overlaps(graph_of<D>, timetable_of<D>)};
 
 template <class D>
 inline constexpr FrozenArena<schedule_of<D>.block_count> tight_arena_of{

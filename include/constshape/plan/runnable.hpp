@@ -3,10 +3,10 @@
 // What an engine checks at compile time: that it has a kernel for every layer, and what `run` is given.
 
 #include <constshape/diagnostics/error.hpp>
-#include <constshape/formulas/geometry.hpp>
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/layers/custom.hpp>
 #include <constshape/plan/network.hpp>
+#include <constshape/primitives/geometry.hpp>
 #include <constshape/shape/view.hpp>
 
 #include <cstddef>
@@ -68,13 +68,13 @@ constexpr Fault no_kernel(const Node& node, Element read, Obstacle why) {
   if (why == Obstacle::unnamed)
     return make_fault(FaultKind::bad_name, {"in ", say(Element::int8), " it has a scale and a zero point of its own, ",
                                             "which are found by name. Give it one."});
-  return make_fault(FaultKind::no_kernel, {"the engine does not know the type of this ", say(node.sort, Label::value),
+  return make_fault(FaultKind::no_kernel, {"the engine does not know the type of this ", say(node.kind, Label::value),
                                            " layer. List it after the network: Engine<Net, YourLayer>."});
 }
 
 /// The same, opened with the layer.
 constexpr Fault no_kernel_at(const GraphView& graph, const Node& node, Obstacle why) {
-  return locate(no_kernel(node, element_read(graph, node), why), node.sort, graph.name(node), node.where);
+  return locate(no_kernel(node, element_read(graph, node), why), node.kind, graph.name(node), node.where);
 }
 
 template <class Net, class... UserLayers>

@@ -118,8 +118,8 @@ class Schedule {
     if (tensors_[input].written < 0 || tensors_[input].readers != 1) return false;
     Step& step = steps[tensors_[input].written];
     const Node& head = graph_.nodes[step.head];
-    if (step.result != input || step.activation.curve != Curve::identity) return false;
-    // An int8 curve is a table, and so a step of its own.
+    if (step.result != input || step.activation.kind != ActivationKind::identity) return false;
+    // An int8 activation is a table, and so a step of its own.
     if (node.element == Element::int8 && node.op != Op::binary && !is_clip(node.activation)) return false;
 
     if (node.op == Op::activation && (is_convolution(head.op) || is_elementwise(head.op)))

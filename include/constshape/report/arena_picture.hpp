@@ -4,7 +4,7 @@
 
 #include <constshape/plan/schedule.hpp>
 #include <constshape/plan/tight_arena.hpp>
-#include <constshape/report/dossier.hpp>
+#include <constshape/report/analysis.hpp>
 #include <constshape/report/markup.hpp>
 #include <constshape/report/theme.hpp>
 
@@ -23,7 +23,7 @@ inline constexpr std::string_view arena_rules = R"(
 
 class ArenaPicture {
  public:
-  explicit ArenaPicture(const Dossier& dossier) : dossier_(dossier), costs_(dossier.costs) {}
+  explicit ArenaPicture(const Analysis& analysis) : analysis_(analysis), costs_(analysis.costs) {}
 
   Markup live() const {
     Markup drawn = frame();
@@ -36,15 +36,15 @@ class ArenaPicture {
   }
 
   Markup map() const {
-    const Schedule schedule(dossier_.graph);
-    const Arena arena = tight_arena(dossier_.graph, timetable(schedule));
+    const Schedule schedule(analysis_.graph);
+    const Arena arena = tight_arena(analysis_.graph, timetable(schedule));
     Markup drawn = frame();
     Markup names;
     for (int b = 0; b < schedule.blocks.size(); ++b) {
       const Lifetime& block = schedule.blocks[b];
       const LayerFacts& writer = block.first < 0 ? costs_.layers[b] : head(block.first + 1);
       const Rectangle r = span(block.first + 1, std::min(block.last + 1, steps() - 1), arena.offsets[b], block.bytes);
-      drawn += line(svg_rect(family(dossier_.graph[writer.index].op), r, 0,
+      drawn += line(svg_rect(family(analysis_.graph[writer.index].op), r, 0,
                              label(writer) + ": " + counted(block.bytes, "byte") + " at " + grouped(arena.offsets[b])));
       const int columns = (r.width - 6) / 6;
       if (r.height >= 14 && columns >= std::min(12, display_width(label(writer))))
@@ -95,7 +95,7 @@ class ArenaPicture {
     return line(drawn);
   }
 
-  const Dossier& dossier_;
+  const Analysis& analysis_;
   const Costs& costs_;
 };
 

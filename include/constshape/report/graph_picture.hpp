@@ -2,7 +2,7 @@
 
 // Draws a graph: a box for each layer with its shape, and the wires between them.
 
-#include <constshape/report/dossier.hpp>
+#include <constshape/report/analysis.hpp>
 #include <constshape/report/graph_layout.hpp>
 #include <constshape/report/markup.hpp>
 #include <constshape/report/theme.hpp>
@@ -26,8 +26,8 @@ svg .plain{fill:$panel;stroke:$wire}
 
 class GraphPicture {
  public:
-  explicit GraphPicture(const Dossier& dossier)
-      : dossier_(dossier), columns_(columns_needed(dossier)), layout_(dossier.graph, box_width()) {}
+  explicit GraphPicture(const Analysis& analysis)
+      : analysis_(analysis), columns_(columns_needed(analysis)), layout_(analysis.graph, box_width()) {}
 
   Markup draw() const {
     Markup wires;
@@ -51,9 +51,9 @@ class GraphPicture {
   static constexpr int rank_gap = 30;
   static constexpr int arrow = 6;
 
-  static int columns_needed(const Dossier& dossier) {
+  static int columns_needed(const Analysis& analysis) {
     int columns = 22;
-    for (const LayerFacts& layer : dossier.costs.layers)
+    for (const LayerFacts& layer : analysis.costs.layers)
       columns = std::max({columns, std::min(28, display_width(shown(layer.name))), display_width(tensor_text(layer))});
     return std::min(columns, 40);
   }
@@ -101,7 +101,7 @@ class GraphPicture {
   std::string work_text(const Box& box) const {
     std::string text;
     for (const int id : box.nodes) {
-      const LayerFacts& layer = dossier_.costs.layers[id];
+      const LayerFacts& layer = analysis_.costs.layers[id];
       join(text, ", ", layer.sort == "batch_norm" && box.nodes.size() > 1 ? "bn" : layer.sort);
       join(text, " ", window_text(layer));
     }
@@ -117,13 +117,13 @@ class GraphPicture {
   }
 
   Markup draw_box(const Box& box) const {
-    const LayerFacts& head = dossier_.costs.layers[box.nodes.front()];
+    const LayerFacts& head = analysis_.costs.layers[box.nodes.front()];
     const int x = centre(box.track);
     const int y = top(box.rank);
     Markup tip;
-    for (const int id : box.nodes) tip += line(details(dossier_.costs.layers[id]));
+    for (const int id : box.nodes) tip += line(details(analysis_.costs.layers[id]));
     Markup drawn = tag("title", {}, tip);
-    drawn += svg_rect(family(dossier_.graph[head.index].op), {x - box_width() / 2, y, box_width(), box_height}, 6);
+    drawn += svg_rect(family(analysis_.graph[head.index].op), {x - box_width() / 2, y, box_width(), box_height}, 6);
 
     const std::string index = std::to_string(head.index);
     const bool named = !head.name.empty();
@@ -132,7 +132,7 @@ class GraphPicture {
         named ? "small faint middle" : "middle", x, y + (named ? 31 : 23),
         named ? shortened(work_text(box), columns_ * 6 / 5) : shortened("#" + index + " " + work_text(box), columns_));
     drawn += svg_text("middle", x, y + (named ? 46 : 40),
-                      shortened(tensor_text(dossier_.costs.layers[box.nodes.back()]), columns_));
+                      shortened(tensor_text(analysis_.costs.layers[box.nodes.back()]), columns_));
     return tag("a", {{"id", "box-" + index}, {"href", "#layer-" + index}}, drawn + draw_marks(box, x, y));
   }
 
@@ -140,21 +140,21 @@ class GraphPicture {
   Markup draw_marks(const Box& box, int x, int y) const {
     Markup drawn;
     std::string_view gravest;
-    for (const Finding& finding : dossier_.findings)
+    for (const Finding& finding : analysis_.findings)
       if (std::find(box.nodes.begin(), box.nodes.end(), finding.index) != box.nodes.end() && gravest != "warning")
         gravest = to_text(finding.severity());
     if (const int right = x + box_width() / 2; !gravest.empty())
       drawn += svg_rect(gravest, {right - 11, y - 5, 16, 16}, 8) +
                svg_text("badge bold middle", right - 3, y + 7, gravest == "warning" ? "!" : "i");
     std::string outputs;
-    for (int i = 0; i < dossier_.graph.totals.outputs.count; ++i)
-      if (dossier_.graph.output(i) == box.nodes.back()) join(outputs, ",", std::to_string(i));
+    for (int i = 0; i < analysis_.graph.totals.outputs.count; ++i)
+      if (analysis_.graph.output(i) == box.nodes.back()) join(outputs, ",", std::to_string(i));
     if (outputs.empty()) return drawn;
     return drawn +
            svg_text("small bold", x - box_width() / 2 + 2, y + box_height + 11, shortened("output " + outputs, 14));
   }
 
-  const Dossier& dossier_;
+  const Analysis& analysis_;
   int columns_;  ///< Of text in a box.
   GraphLayout layout_;
 };

@@ -2,7 +2,7 @@
 
 // The table of layers that the text, the Markdown and the HTML all show.
 
-#include <constshape/report/dossier.hpp>
+#include <constshape/report/analysis.hpp>
 #include <constshape/report/table.hpp>
 
 #include <cstdint>
@@ -41,25 +41,25 @@ inline FieldTexts field_texts(std::vector<FieldAlong> fields) {
 }
 
 /// A row for each node, and one for the totals.
-inline Table layer_table(const Dossier& dossier) {
-  Table table{{"#", Content::number},         {"layer", Content::name},        {"sort", Content::words},
-              {"from", Content::words},       {"output", Content::words},      {"window", Content::words},
-              {"padding", Content::words},    {"field", Content::number},      {"step", Content::number},
+inline Table layer_table(const Analysis& analysis) {
+  Table table{{"#", Content::number},         {"layer", Content::name},        {"sort", Content::text},
+              {"from", Content::text},        {"output", Content::text},       {"window", Content::text},
+              {"padding", Content::text},     {"field", Content::number},      {"step", Content::number},
               {"offset", Content::number},    {"parameters", Content::number}, {"MACs", Content::number},
               {"live bytes", Content::number}};
   const auto add_row = [&](const std::vector<std::string>& cells) {
     for (auto column = table.begin(); const std::string& cell : cells) (column++)->cells.push_back(cell);
   };
   const auto count = [](std::int64_t n) { return n == 0 ? std::string() : grouped(n); };
-  for (const LayerFacts& layer : dossier.costs.layers) {
-    const FieldTexts field = field_texts(dossier.fields(layer.index));
+  for (const LayerFacts& layer : analysis.costs.layers) {
+    const FieldTexts field = field_texts(analysis.fields(layer.index));
     add_row({std::to_string(layer.index), std::string(layer.name), std::string(layer.sort),
-             sources_text(dossier.graph, layer.index), tensor_text(layer), window_text(layer), padding_text(layer),
+             sources_text(analysis.graph, layer.index), tensor_text(layer), window_text(layer), padding_text(layer),
              field.size, field.step, field.offset,
-             dossier.graph[layer.index].shares ? "shared" : count(layer.parameters), count(layer.macs),
+             analysis.graph[layer.index].shares ? "shared" : count(layer.parameters), count(layer.macs),
              count(layer.live_bytes)});
   }
-  const NetworkFacts& total = dossier.costs.total;
+  const NetworkFacts& total = analysis.costs.total;
   add_row({"", "", "total", "", "", "", "", "", "", "", count(total.parameters), count(total.macs), ""});
   return without_empty_columns(table);
 }

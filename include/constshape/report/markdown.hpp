@@ -12,7 +12,7 @@
 namespace constshape::detail {
 
 /// For the library's own sentences, which can hold the name of a user's policy.
-inline std::string markdown_words(std::string_view text) {
+inline std::string markdown_text(std::string_view text) {
   const std::string whole = shown(text);
   const auto is_letter = [&](std::size_t at) { return at < whole.size() && whole[at] >= 'a' && whole[at] <= 'z'; };
   std::string escaped;

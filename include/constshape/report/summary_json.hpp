@@ -3,7 +3,7 @@
 // The summary for programs. docs/reports.md lists the keys: add to them, but never rename or remove one.
 
 #include <constshape/graph/trace.hpp>
-#include <constshape/report/dossier.hpp>
+#include <constshape/report/analysis.hpp>
 #include <constshape/report/json.hpp>
 
 #include <cstdint>
@@ -40,12 +40,12 @@ inline Json fields_json(const std::vector<FieldAlong>& fields) {
   return items.array();
 }
 
-inline Json layer_json(const Dossier& dossier, const LayerFacts& layer) {
-  const Node& node = dossier.graph[layer.index];
+inline Json layer_json(const Analysis& analysis, const LayerFacts& layer) {
+  const Node& node = analysis.graph[layer.index];
   JsonItems inputs;
   JsonItems axes;
   JsonItems extents;
-  for (int i = 0; i < node.inputs.count; ++i) inputs.add(dossier.graph.input_of(node, i));
+  for (int i = 0; i < node.inputs.count; ++i) inputs.add(analysis.graph.input_of(node, i));
   for (int i = 0; i < layer.output.rank(); ++i) axes.add(to_text(layer.output.axis_at(i)).view());
   for (const std::int64_t extent : layer.output.extents()) extents.add(extent);
   return json_object({{"index", layer.index},
@@ -58,7 +58,7 @@ inline Json layer_json(const Dossier& dossier, const LayerFacts& layer) {
                       {"element", facts(layer.element).name},
                       {"policy", or_null(layer.policy)},
                       {"windows", windows_json(layer)},
-                      {"receptive_fields", fields_json(dossier.fields(layer.index))},
+                      {"receptive_fields", fields_json(analysis.fields(layer.index))},
                       {"parameters", layer.parameters},
                       {"statistics", layer.statistics},
                       {"shares_weights", node.shares},
@@ -88,18 +88,18 @@ inline Json totals_json(const NetworkFacts& total) {
 }
 
 inline std::string summary_json(const GraphView& graph) {
-  const Dossier dossier(graph);
+  const Analysis analysis(graph);
   JsonItems inputs;
   JsonItems outputs;
   JsonItems layers("    ");
   JsonItems findings("    ");
   for (int i = 0; i < graph.totals.inputs; ++i) inputs.add(i);
   for (int i = 0; i < graph.totals.outputs.count; ++i) outputs.add(graph.output(i));
-  for (const LayerFacts& layer : dossier.costs.layers) layers.add(layer_json(dossier, layer));
-  for (const Finding& finding : dossier.findings) findings.add(finding_json(finding));
+  for (const LayerFacts& layer : analysis.costs.layers) layers.add(layer_json(analysis, layer));
+  for (const Finding& finding : analysis.findings) findings.add(finding_json(finding));
   const Json whole = json_object({{"format", "constshape summary"},
                                   {"version", 1},
-                                  {"totals", totals_json(dossier.costs.total)},
+                                  {"totals", totals_json(analysis.costs.total)},
                                   {"inputs", inputs.array()},
                                   {"outputs", outputs.array()},
                                   {"layers", layers.array()},

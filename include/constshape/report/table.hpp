@@ -14,7 +14,7 @@
 namespace constshape::detail {
 
 enum class Content : std::uint8_t {
-  words,   ///< The library's own.
+  text,    ///< The library's own.
   name,    ///< Holds the user's, and so any bytes.
   number,  ///< Aligned to the right.
 };
@@ -40,7 +40,7 @@ inline std::vector<std::string> aligned(const Column& column, bool markdown) {
   std::vector<std::string> cells{column.heading};
   int width = markdown ? 3 : 0;
   for (const std::string& cell : column.cells)
-    cells.push_back(markdown ? (column.content == Content::name ? markdown_code(cell) : markdown_words(cell))
+    cells.push_back(markdown ? (column.content == Content::name ? markdown_code(cell) : markdown_text(cell))
                              : shown(cell));
   for (const std::string& cell : cells) width = std::max(width, display_width(cell));
   for (std::string& cell : cells)

@@ -47,7 +47,7 @@ struct Expense {
   std::int64_t limit;
   const LayerFacts& layer;
   std::int64_t share;
-  const char* way_out;
+  const char* hint;
 };
 
 /// All the limits come before any layer, so that a message that has to be cut short still has them.
@@ -67,7 +67,7 @@ constexpr Fault overspent(std::span<const Expense> expenses) {
     if (e.spent <= e.limit) continue;
     append(fault, {" The layer that costs most", passed > 1 ? e.resource : "", " is "});
     append_layer(fault, e.layer.sort, e.layer.name, e.layer.where);
-    append(fault, {", with ", say(e.share, Label::value), ". ", e.way_out});
+    append(fault, {", with ", say(e.share, Label::value), ". ", e.hint});
   }
   return fault;
 }

@@ -4,7 +4,7 @@
 
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/lookup.hpp>
-#include <constshape/review/kept.hpp>
+#include <constshape/review/frozen.hpp>
 #include <constshape/review/stand_ins.hpp>
 
 #include <cstddef>
@@ -45,7 +45,7 @@ constexpr bool is_counted(const Finding& finding, std::span<const Ruling> rules)
 constexpr int stray_waiver(const GraphView& graph, std::span<const Ruling> rules) {
   for (const Ruling& rule : rules) {
     int id = 0;
-    while (rule.waived != 0 && id < graph.size() && !name_matches(rule.layer, name_or_sort(graph, graph[id]))) ++id;
+    while (rule.waived != 0 && id < graph.size() && !name_matches(rule.layer, name_or_kind(graph, graph[id]))) ++id;
     if (id == graph.size()) return static_cast<int>(&rule - rules.data());
   }
   return -1;
@@ -113,7 +113,7 @@ constexpr auto findings_in() {
   if constexpr (is_invalid<Net>)
     return stand_in::UnknownList<Finding>{};
   else
-    return Findings(kept_findings<typename Net::Declaration, true>.all());
+    return Findings(frozen_findings<typename Net::Declaration, true>.all());
 }
 
 // Compilers print a check's name several times, so these two leave out the list of rules.
@@ -121,7 +121,7 @@ constexpr auto findings_in() {
 template <class D, bool WithNotes, int First, int Count>
 struct Objection {
   static constexpr bool failed = Count > 0;
-  static constexpr Fault fault() { return objection(kept_findings<D, WithNotes>.items[First], Count - 1); }
+  static constexpr Fault fault() { return objection(frozen_findings<D, WithNotes>.items[First], Count - 1); }
 };
 
 template <class D, Literal Layer>
@@ -151,7 +151,7 @@ constexpr auto review() {
     constexpr std::string_view layer = rule_list<Rules...>[stray].layer;
     return StrayWaiver<D, Literal<layer.size() + 1>(layer)>{};
   } else {
-    constexpr Objections found = judge(kept_findings<D, with_notes>.all(), rule_list<Rules...>);
+    constexpr Objections found = judge(frozen_findings<D, with_notes>.all(), rule_list<Rules...>);
     if constexpr (Expected)
       return Objection<D, with_notes, found.first, found.count>{};
     else

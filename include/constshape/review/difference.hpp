@@ -18,7 +18,7 @@ constexpr Fault first_layer_difference(const GraphView& a, const GraphView& b) {
     return locate(make_fault(FaultKind::different_layers,
                              {"only the ", say(a.size() > b.size() ? "first" : "second", Label::value),
                               " network goes on to this layer."}),
-                  longer[common].sort, longer.name(longer[common]), longer[common].where);
+                  longer[common].kind, longer.name(longer[common]), longer[common].where);
   }
   bool same = a.totals.outputs.count == b.totals.outputs.count;
   for (int i = 0; same && i < a.totals.outputs.count; ++i) same = a.output(i) == b.output(i);

@@ -6,7 +6,7 @@
 #include <constshape/plan/network.hpp>
 #include <constshape/review/budget.hpp>
 #include <constshape/review/difference.hpp>
-#include <constshape/review/kept.hpp>
+#include <constshape/review/frozen.hpp>
 #include <constshape/review/stand_ins.hpp>
 
 #include <cstddef>
@@ -32,7 +32,7 @@ constexpr auto truth_of() {
 template <class Net, Budget Limits>
 struct Spending {
   using D = typename Net::Declaration;
-  static constexpr bool failed = !affords(Limits, kept_costs<D>.total) || first_without_kernel(graph_of<D>) >= 0;
+  static constexpr bool failed = !affords(Limits, frozen_costs<D>.total) || first_without_kernel(graph_of<D>) >= 0;
   static constexpr Fault fault() { return check_budget(graph_of<D>, declared_costs<D>(), Limits); }
 };
 

@@ -37,13 +37,13 @@ constexpr Severity severity_of(FindingKind kind) {
 
 namespace detail {
 
-struct FindingWords {
+struct FindingText {
   std::string_view name;
   const char* reason;  ///< @ is the axis, $ the policy, & the other policy, and # or % (in hundredths) the next number.
 };
 
 /// Indexed by FindingKind.
-inline constexpr FindingWords finding_words[] = {
+inline constexpr FindingText finding_texts[] = {
     {"empty_window",
      "under $, # of its # outputs along @ depend on no input. Trained weights may need that size; if not, change the "
      "policy, the pads or the window."},
@@ -74,19 +74,19 @@ inline constexpr FindingWords finding_words[] = {
 
 }  // namespace detail
 
-constexpr std::string_view to_text(FindingKind kind) { return detail::finding_words[static_cast<int>(kind)].name; }
+constexpr std::string_view to_text(FindingKind kind) { return detail::finding_texts[static_cast<int>(kind)].name; }
 constexpr std::string_view to_text(Severity severity) { return severity == Severity::warning ? "warning" : "note"; }
 
 namespace detail {
 
-inline constexpr int finding_kinds = sizeof finding_words / sizeof finding_words[0];
+inline constexpr int finding_kinds = sizeof finding_texts / sizeof finding_texts[0];
 
 /// What the words of a finding leave open.
 struct Evidence {
   std::int64_t numbers[6]{};
   std::string_view other{};
   std::string_view policy{};
-  const char* sort = "";
+  const char* kind = "";
   bool named = false;
 
   // For `no_kernel`.
@@ -114,16 +114,16 @@ struct Finding {
 
 namespace detail {
 
-constexpr std::string_view name_or_sort(const GraphView& graph, const Node& node) {
-  return node.name.count > 0 ? graph.name(node) : node.sort;
+constexpr std::string_view name_or_kind(const GraphView& graph, const Node& node) {
+  return node.name.count > 0 ? graph.name(node) : node.kind;
 }
 
 constexpr Finding make_finding(const GraphView& graph, int id, FindingKind kind, Axis axis, Evidence evidence) {
   const Node& node = graph.nodes[id];
   evidence.policy = node.policy;
-  evidence.sort = node.sort;
+  evidence.kind = node.kind;
   evidence.named = node.name.count > 0;
-  return {kind, id, name_or_sort(graph, node), node.where, axis, evidence};
+  return {kind, id, name_or_kind(graph, node), node.where, axis, evidence};
 }
 
 constexpr Phrase say_hundredths(std::int64_t hundredths) {
@@ -137,23 +137,23 @@ constexpr Fault reason_for(const Finding& finding) {
   if (const Evidence& e = finding.evidence; e.obstacle != Obstacle::none) return no_kernel(*e.node, e.read, e.obstacle);
   Fault fault = make_fault(FaultKind::finding, {});
   const std::int64_t* number = finding.evidence.numbers;
-  const char* words = finding_words[static_cast<int>(finding.kind)].reason;
-  for (const char* c = words; *c != '\0'; ++c) {
+  const char* rest = finding_texts[static_cast<int>(finding.kind)].reason;
+  for (const char* c = rest; *c != '\0'; ++c) {
     if (*c != '@' && (*c < '#' || *c > '&')) continue;
-    fault.message << std::string_view(words, static_cast<std::size_t>(c - words));
-    words = c + 1;
+    fault.message << std::string_view(rest, static_cast<std::size_t>(c - rest));
+    rest = c + 1;
     if (*c == '@') append(fault, {say(finding.axis)});
     if (*c == '$') append(fault, {say(finding.evidence.policy, Label::policy)});
     if (*c == '&') append(fault, {finding.evidence.other});
     if (*c == '#') append(fault, {say(*number++, Label::value)});
     if (*c == '%') append(fault, {say_hundredths(*number++)});
   }
-  fault.message << words;
+  fault.message << rest;
   return fault;
 }
 
 constexpr Fault as_fault(const Finding& finding) {
-  return locate(reason_for(finding), finding.evidence.sort, finding.evidence.named ? finding.layer : "", finding.where);
+  return locate(reason_for(finding), finding.evidence.kind, finding.evidence.named ? finding.layer : "", finding.where);
 }
 
 }  // namespace detail

@@ -4,10 +4,10 @@
 
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/plan/embedded_extras.hpp>
 #include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/schedule.hpp>
 #include <constshape/plan/tight_arena.hpp>
-#include <constshape/weights/embedded_extras.hpp>
 
 #include <cstdint>
 #include <string_view>
@@ -127,7 +127,7 @@ constexpr LayerFacts describe_layer(const GraphView& graph, int id, std::int64_t
   const std::int64_t weights = weight_bytes(graph, node);
   return {.index = id,
           .name = graph.name(node),
-          .sort = node.sort,
+          .sort = node.kind,
           .policy = node.policy,
           .where = node.where,
           .input = node.inputs.count > 0 ? graph.input_shape(node) : node.shape,

@@ -31,12 +31,12 @@ class LayerPair {
 
   /// Whether they compute the same from the same. Names, layouts and the policies themselves may differ.
   constexpr bool same() const {
-    return same_sort() && same_inputs() && same_shape() && first_window_difference().what == nullptr &&
+    return same_kind() && same_inputs() && same_shape() && first_window_difference().what == nullptr &&
            same_weights() && same_options();
   }
 
   constexpr Fault fault() const {
-    if (!same_sort()) return fault({"it is ", say(a_.sort, Label::first), " against ", say(b_.sort, Label::second)});
+    if (!same_kind()) return fault({"it is ", say(a_.kind, Label::first), " against ", say(b_.kind, Label::second)});
     if (!same_inputs()) return fault({"it reads other ", say("inputs", Label::option)});
     if (!same_shape()) return shape_fault();
     if (const WindowDifference d = first_window_difference(); d.what)
@@ -61,16 +61,16 @@ class LayerPair {
   constexpr Fault fault(Phrases difference) const {
     Fault cause = make_fault(FaultKind::different_layers, difference);
     append(cause, {" in its counterpart, "});
-    append_layer(cause, b_.sort, second_.name(b_), b_.where);
+    append_layer(cause, b_.kind, second_.name(b_), b_.where);
     append(cause, {"."});
     if (is_windowed(a_) && is_windowed(b_) && a_.policy != b_.policy)
       append(cause,
              {" Their policies are ", say(a_.policy, Label::policy), " and ", say(b_.policy, Label::policy), "."});
-    return locate(cause, a_.sort, first_.name(a_), a_.where);
+    return locate(cause, a_.kind, first_.name(a_), a_.where);
   }
 
-  constexpr bool same_sort() const {
-    return a_.op == b_.op && a_.activation.curve == b_.activation.curve && a_.arithmetic == b_.arithmetic &&
+  constexpr bool same_kind() const {
+    return a_.op == b_.op && a_.activation.kind == b_.activation.kind && a_.arithmetic == b_.arithmetic &&
            a_.reduction == b_.reduction && a_.linear == b_.linear;
   }
 

@@ -5,7 +5,7 @@
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/lookup.hpp>
 #include <constshape/review/explicit_pads.hpp>
-#include <constshape/review/kept.hpp>
+#include <constshape/review/frozen.hpp>
 #include <constshape/review/stand_ins.hpp>
 
 #include <cstddef>
@@ -21,14 +21,14 @@ struct CostQuery {
     if constexpr (is_invalid<Net>)
       return stand_in::UnknownTotals<>{};
     else
-      return kept_costs<typename Net::Declaration>.total;
+      return frozen_costs<typename Net::Declaration>.total;
   }
 
   static constexpr auto layers() {
     if constexpr (is_invalid<Net>)
       return stand_in::UnknownList<LayerFacts>{};
     else
-      return kept_costs<typename Net::Declaration>.layers.all();
+      return frozen_costs<typename Net::Declaration>.layers.all();
   }
 };
 
@@ -43,7 +43,7 @@ struct LayerQuery {
     if constexpr (id < 0)
       return stand_in::UnknownLayer<>{};
     else
-      return kept_costs<D>.layers.items[id];
+      return frozen_costs<D>.layers.items[id];
   }
 };
 
@@ -58,7 +58,7 @@ struct PadsQuery : LayerQuery<Net, Wanted> {
     const Node& node = graph_of<D>[Layer::id];
     return locate(make_fault(FaultKind::bad_option, {"it has no ", say("window", Label::option),
                                                      ". Ask for the pads of a convolution or a pool."}),
-                  node.sort, Wanted.view(), node.where);
+                  node.kind, Wanted.view(), node.where);
   }
 
   static constexpr auto answer() {
@@ -85,7 +85,7 @@ struct FieldsQuery {
     if constexpr (failed || is_invalid<Net>)
       return stand_in::UnknownList<ReceptiveField>{};
     else
-      return kept_fields<D, Along, Input>.all();
+      return frozen_fields<D, Along, Input>.all();
   }
 };
 

@@ -20,13 +20,13 @@ struct Difference {
   static constexpr bool failed =
       !had_error<GotShape> && !had_error<ExpectedShape> && (got != expected || GotShape::value != ExpectedShape::value);
 
-  static constexpr Fault describe(FaultKind kind, Phrases subject, const Phrase& way_out) {
+  static constexpr Fault describe(FaultKind kind, Phrases subject, const Phrase& hint) {
     Fault fault = make_fault(kind, subject);
     if (got != expected)
       append(fault, {say(got, Label::got), " where ", say(expected, Label::expected), " is expected."});
     else
       append_difference(fault, GotShape::value, ExpectedShape::value);
-    append(fault, {way_out});
+    append(fault, {hint});
     return fault;
   }
 

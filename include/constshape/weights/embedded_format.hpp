@@ -7,10 +7,10 @@
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/list.hpp>
+#include <constshape/plan/embedded_extras.hpp>
 #include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/network.hpp>
 #include <constshape/weights/axis_order.hpp>
-#include <constshape/weights/embedded_extras.hpp>
 #include <constshape/weights/parameters.hpp>
 
 #include <cstddef>
@@ -81,7 +81,8 @@ constexpr List<EmbeddedExtent> embedded_places(const GraphView& graph) {
 }
 
 template <class D>
-inline constexpr Kept<EmbeddedExtent, outline<D>.totals.nodes + 1> embedded_places_of{embedded_places(graph_of<D>)};
+inline constexpr FrozenList<EmbeddedExtent, outline<D>.totals.nodes + 1> embedded_places_of{
+    embedded_places(graph_of<D>)};
 
 /// Whether its kernels read nothing that is embedded.
 template <class D>
@@ -111,7 +112,7 @@ constexpr std::uint32_t fingerprint_of(const GraphView& graph, const Node& node)
   const auto add_layer = [&](const Node& layer) {
     const bool found_by_name =
         layer.weights + layer.biases + layer.statistics > 0 || has_own_quantization(graph, layer);
-    print.add(layer.sort);
+    print.add(layer.kind);
     print.add(found_by_name ? graph.name(layer) : "");
   };
   add_layer(node);
@@ -202,7 +203,7 @@ struct EmbeddedCheck<Net, Data, true> {
         make_fault(FaultKind::wrong_weights,
                    {"the embedded weights were made for a network that differs here, in the layer's ",
                     differing >= 0 ? "name, sort, size, options or inputs" : "layout", ". Embed them again."}),
-        node.sort, graph_of<D>.name(node), node.where);
+        node.kind, graph_of<D>.name(node), node.where);
   }
 };
 

@@ -14,24 +14,24 @@
 
 namespace constshape::detail {
 
-/// Words, which must outlive it, or a whole number.
+/// Text, which must outlive it, or a whole number.
 class MessagePiece {
  public:
-  MessagePiece(const char* words) : words_(words) {}
-  MessagePiece(std::string_view words) : words_(words) {}
-  MessagePiece(const std::string& words) : words_(words) {}
+  MessagePiece(const char* text) : text_(text) {}
+  MessagePiece(std::string_view text) : text_(text) {}
+  MessagePiece(const std::string& text) : text_(text) {}
   MessagePiece(std::integral auto number)
-      : words_(std::cmp_less(number, 0) ? "-" : ""),
-        magnitude_(words_.empty() ? static_cast<std::uint64_t>(number) : 0 - static_cast<std::uint64_t>(number)),
+      : text_(std::cmp_less(number, 0) ? "-" : ""),
+        magnitude_(text_.empty() ? static_cast<std::uint64_t>(number) : 0 - static_cast<std::uint64_t>(number)),
         is_number_(true) {}
 
   void append_to(std::string& text) const {
-    text += words_;
+    text += text_;
     if (is_number_) text += std::to_string(magnitude_);
   }
 
  private:
-  std::string_view words_;
+  std::string_view text_;
   std::uint64_t magnitude_ = 0;
   bool is_number_ = false;
 };

@@ -18,10 +18,10 @@ namespace constshape::detail {
 
 inline Status refuse_layer(const GraphView& graph, int id, const std::string& why) {
   const Node& node = graph[id];
-  if (node.op == Op::input) return failure({node.sort, " ", id, ": ", why});
-  if (node.name.count > 0) return failure({node.sort, " ", printable_name(graph.name(node)), ": ", why});
-  if (node.where.line == 0) return failure({node.sort, ": ", why});
-  return failure({node.sort, " (", file_name(node.where.file), ":", node.where.line, "): ", why});
+  if (node.op == Op::input) return failure({node.kind, " ", id, ": ", why});
+  if (node.name.count > 0) return failure({node.kind, " ", printable_name(graph.name(node)), ": ", why});
+  if (node.where.line == 0) return failure({node.kind, ": ", why});
+  return failure({node.kind, " (", file_name(node.where.file), ":", node.where.line, "): ", why});
 }
 
 /// With enough digits to tell any two floats apart.

@@ -3,11 +3,11 @@
 // Checks the weights of int8 layers, and turns them into the integers that kernels read. Which ratios are formed in
 // float and which in double follows TensorFlow Lite 2.19, since that decides how some results round.
 
-#include <constshape/formulas/int8_records.hpp>
 #include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/runnable.hpp>
+#include <constshape/primitives/int8_records.hpp>
+#include <constshape/quant/multiplier.hpp>
 #include <constshape/weights/int8_check.hpp>
-#include <constshape/weights/int8_multiplier.hpp>
 #include <constshape/weights/int8_pools.hpp>
 #include <constshape/weights/int8_tables.hpp>
 #include <constshape/weights/stored.hpp>
@@ -64,9 +64,9 @@ class Int8Preparer {
     return larger(INT8_MAX - in(index).zero_point, in(index).zero_point - INT8_MIN);
   }
 
-  Status overflow(const std::string& what, std::int64_t size, const std::string& way_out) const {
+  Status overflow(const std::string& what, std::int64_t size, const std::string& hint) const {
     return refuse_layer(graph_, id_,
-                        compose({what, " could reach ", size, " and overflow its 32-bit accumulator", way_out}));
+                        compose({what, " could reach ", size, " and overflow its 32-bit accumulator", hint}));
   }
 
   /// Writes a multiplier for sums of up to this size.
@@ -157,7 +157,7 @@ class Int8Preparer {
   }
 
   void clip() {
-    if (node_.activation.curve == Curve::relu)
+    if (node_.activation.kind == ActivationKind::relu)
       write({in().zero_point, INT8_MAX});
     else
       write({in().quantize(node_.activation.alpha), in().quantize(node_.activation.beta)});

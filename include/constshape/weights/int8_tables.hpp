@@ -1,13 +1,13 @@
 #pragma once
 
-// The entries of the tables for curves and softmax. Where TensorFlow Lite has a rule of its own for a curve in int8,
-// that rule is followed, and any other curve is worked out in float and rounded.
+// The entries of the tables for activations and softmax. Where TensorFlow Lite has a rule of its own for an activation
+// in int8, that rule is followed, and any other one is worked out in float and rounded.
 
-#include <constshape/formulas/chosen.hpp>
-#include <constshape/formulas/fixed_point.hpp>
 #include <constshape/graph/node.hpp>
-#include <constshape/shape/quantization.hpp>
-#include <constshape/weights/int8_multiplier.hpp>
+#include <constshape/primitives/dispatch.hpp>
+#include <constshape/quant/fixed_point.hpp>
+#include <constshape/quant/multiplier.hpp>
+#include <constshape/quant/quantization.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -39,28 +39,29 @@ inline std::int32_t fixed_hard_swish(std::int32_t x, float fine_scale, Multiplie
   return rounding_shift(((third + 32768) >> 1) * times(fine, to_output) / 32768, -to_output.shift);
 }
 
-/// The curves that TensorFlow Lite tabulates call the C library in double here, so that all hosts round them alike.
+/// The activations that TensorFlow Lite tabulates call the C library in double here, so that all hosts round them
+/// alike.
 inline float tabulated(const Node& node, float x) {
   if (node.op == Op::binary)
     return node.scalar_first ? combine(node.arithmetic, double{node.value}, double{x})
                              : combine(node.arithmetic, double{x}, double{node.value});
-  switch (node.activation.curve) {
-    case Curve::sigmoid: return 1 / (1 + static_cast<float>(std::exp(std::fmin(-double{x}, 80))));
-    case Curve::tanh: return static_cast<float>(std::tanh(double{x}));
+  switch (node.activation.kind) {
+    case ActivationKind::sigmoid: return 1 / (1 + static_cast<float>(std::exp(std::fmin(-double{x}, 80))));
+    case ActivationKind::tanh: return static_cast<float>(std::tanh(double{x}));
     default: return activate(node.activation, x);
   }
 }
 
 inline std::int8_t table_entry(const Node& node, Quantization in, Quantization out, std::int8_t element) {
   const std::int32_t x = element - in.zero_point;
-  const Curve curve = node.activation.curve;
+  const ActivationKind kind = node.activation.kind;
   if (node.op == Op::quantize) return saturated(rescaled(x, double{in.scale} / double{out.scale}) + out.zero_point);
-  if (curve == Curve::leaky_relu || curve == Curve::abs) {
-    const float slope = x < 0 && curve == Curve::leaky_relu ? node.activation.alpha : 1;
+  if (kind == ActivationKind::leaky_relu || kind == ActivationKind::abs) {
+    const float slope = x < 0 && kind == ActivationKind::leaky_relu ? node.activation.alpha : 1;
     const float ratio = in.scale * slope / out.scale;
-    return saturated(rescaled(x < 0 && curve == Curve::abs ? -x : x, double{ratio}) + out.zero_point);
+    return saturated(rescaled(x < 0 && kind == ActivationKind::abs ? -x : x, double{ratio}) + out.zero_point);
   }
-  if (curve == Curve::hard_swish) {
+  if (kind == ActivationKind::hard_swish) {
     const float fine_scale = in.scale / 128;
     if (const Multiplier to_output = multiplier_for(double{fine_scale / out.scale}); to_output.shift <= 0)
       return saturated(fixed_hard_swish(x, fine_scale, to_output) + out.zero_point);

@@ -59,7 +59,7 @@ Status load_floats(const GraphView& graph, std::span<float> weights, const auto&
       if (count == 0 || node.element == Element::int8) continue;
       if (const Status status = read(id, role, weights.subspan(static_cast<std::size_t>(offset_of(node, role)), count));
           !status)
-        return failure({node.sort, " ", printable_name(graph.name(node)), ": ", status.message()});
+        return failure({node.kind, " ", printable_name(graph.name(node)), ": ", status.message()});
     }
   }
   return {};

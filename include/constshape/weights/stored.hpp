@@ -4,7 +4,7 @@
 
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/node.hpp>
-#include <constshape/shape/quantization.hpp>
+#include <constshape/quant/quantization.hpp>
 #include <constshape/weights/failure.hpp>
 #include <constshape/weights/parameters.hpp>
 #include <constshape/weights/soundness.hpp>

@@ -95,7 +95,7 @@ class TrainedOrder {
     const int image = graph_.input_of(node);
     // Keras's Flatten puts the channels last even in a channels-first model. Its Reshape does not.
     const bool keras_flatten =
-        source_ == Source::keras && std::string_view(node.sort) == "flatten" && !channels_.is_stated(image);
+        source_ == Source::keras && std::string_view(node.kind) == "flatten" && !channels_.is_stated(image);
     const ShapeValue& shape = graph_[image].shape;
     const auto channels = static_cast<std::size_t>(shape.extent(Axis::C));
     const auto pixels = static_cast<std::size_t>(shape.size() / shape[0]) / channels;

@@ -34,7 +34,7 @@ struct Parameter {
     const Node& node = graph_of<D>[Id];
     const Phrase role = say(role_names[static_cast<int>(R)], Label::value);
     return locate(make_fault(FaultKind::unknown_name, {"it has no ", role, ". Check its sort and its options."}),
-                  node.sort, graph_of<D>.name(node), node.where);
+                  node.kind, graph_of<D>.name(node), node.where);
   }
 };
 

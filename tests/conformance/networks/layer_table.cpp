@@ -116,7 +116,7 @@ class Comparison {
 
   /// Steps over a layer of ours that the framework has within one of its own.
   int past(std::string_view sort, int id) {
-    if (graph_[id].sort != sort) return id;
+    if (graph_[id].kind != sort) return id;
     reached_.insert(id);
     return graph_.input_of(graph_[id]);
   }
@@ -140,7 +140,7 @@ class Comparison {
 
   std::string describe(const Node& node) const {
     const std::int64_t parameters = node.weights + node.biases + (counts_statistics_ ? node.statistics : 0);
-    return describe(node.sort, std::string(graph_.name(node)), constshape::detail::shape_text(node.shape.extents()),
+    return describe(node.kind, std::string(graph_.name(node)), constshape::detail::shape_text(node.shape.extents()),
                     std::to_string(parameters), per_axis(node, &PlacedWindow::kernel),
                     per_axis(node, &PlacedWindow::stride), static_cast<std::size_t>(node.inputs.count));
   }

@@ -1,7 +1,7 @@
 // The runtime's memory, streams and graphs. Work on a stream is done as late as CUDA allows, which is when something
 // waits for it, so a missing wait gives a wrong result.
 
-#include <constshape/cuda/launch.hpp>
+#include <constshape/backends/cuda/launch.hpp>
 
 #include <emulator.hpp>
 

@@ -1,8 +1,8 @@
 // Times each subject, layer by layer and then whole, and checks every result against the reference's.
 // WITH_NVIDIA_LIBRARIES adds the times of cuDNN and cuBLAS for the layers that multiply, in float and fp16.
 
-#include <constshape/cuda/allocation.hpp>
-#include <constshape/cuda/program.hpp>
+#include <constshape/backends/cuda/allocation.hpp>
+#include <constshape/backends/cuda/program.hpp>
 #include <constshape/plan/lowering.hpp>
 
 #include "cuda/gpu/layer.hpp"
@@ -53,7 +53,7 @@ class Benchmark {
       const float ours = layer.microseconds(stopwatch_);
       const float theirs = is_convolution(head.op) ? in_library(subject, step) : NAN;
       const double error = layer.error();
-      print(subject, plan.graph.name(head).empty() ? head.sort : plan.graph.name(head), {ours, theirs}, error);
+      print(subject, plan.graph.name(head).empty() ? head.kind : plan.graph.name(head), {ours, theirs}, error);
       if (!is_convolution(head.op)) continue;
       our_sum += ours;
       their_sum += theirs;

@@ -2,8 +2,8 @@
 
 // One layer of a network by itself, on the tensors that the reference computed, so that what is timed is checked too.
 
-#include <constshape/cuda/chain.hpp>
-#include <constshape/cuda/weight_uploader.hpp>
+#include <constshape/backends/cuda/chain.hpp>
+#include <constshape/backends/cuda/weight_uploader.hpp>
 
 #include <span>
 #include <vector>

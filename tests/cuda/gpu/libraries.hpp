@@ -3,7 +3,7 @@
 // A layer's time in cuDNN or cuBLAS, with no bias, residual or activation. In float, TF32 is ruled out. In fp16 the
 // tensors are fp16 too, and the sums float.
 
-#include <constshape/cuda/product.hpp>
+#include <constshape/backends/cuda/product.hpp>
 
 #include <cublas_v2.h>
 #include <cudnn.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <constshape/cuda/runtime.hpp>
+#include <constshape/backends/cuda/runtime.hpp>
 
 #include <algorithm>
 #include <chrono>

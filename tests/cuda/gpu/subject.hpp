@@ -1,6 +1,6 @@
 #pragma once
 
-#include <constshape/cuda/launch.hpp>
+#include <constshape/backends/cuda/launch.hpp>
 #include <constshape/plan/int8_queries.hpp>
 #include <constshape/plan/plan.hpp>
 #include <constshape/weights/stored.hpp>

@@ -2,9 +2,9 @@
 
 // The tensors that the reference computes for a subject, and their copies on the device.
 
-#include <constshape/cuda/runtime.hpp>
+#include <constshape/backends/cuda/runtime.hpp>
+#include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/plan/loops.hpp>
-#include <constshape/reference/interpreter.hpp>
 
 #include <cmath>
 #include <cstddef>

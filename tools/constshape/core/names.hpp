@@ -10,8 +10,8 @@ namespace constshape::tool {
 std::string storable(std::string_view name);
 
 /// A layer with weights needs a name.
-inline std::string name_or(std::string_view name, std::string_view sort) {
-  return std::string(name.empty() ? sort : name);
+inline std::string name_or(std::string_view name, std::string_view kind) {
+  return std::string(name.empty() ? kind : name);
 }
 
 /// Gives out each name once: "conv", then "conv_2".

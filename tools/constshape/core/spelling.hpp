@@ -3,9 +3,9 @@
 // Values as they are written in generated C++.
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/graph/operations.hpp>
 #include <constshape/layers/resize.hpp>
 #include <constshape/padding/policy.hpp>
+#include <constshape/primitives/functions.hpp>
 
 #include <cstdint>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <constshape/quant/quantization.hpp>
 #include <constshape/shape/element.hpp>
-#include <constshape/shape/quantization.hpp>
 
 #include <cstdint>
 #include <functional>

@@ -41,7 +41,7 @@ Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Arg
   const Tensor tensor = layer(LayerName(std::string_view(unique), where_));
   if (graph_.fault()) throw ShapeFault{};
   std::erase(arguments, Argument(""));
-  listing_.statements.push_back({graph_.view()[last_node_].sort, unique, std::move(arguments)});
+  listing_.statements.push_back({graph_.view()[last_node_].kind, unique, std::move(arguments)});
 
   Operand y{tensor, {static_cast<int>(listing_.statements.size()) - 1}, like.order, like.origin};
   if (y.shape().rank() != std::ssize(y.order)) y.order = in_order(y.shape().extents().size());
@@ -49,8 +49,8 @@ Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Arg
   return y;
 }
 
-void Tracer::refuse(std::string_view name, const char* sort, const Fault& cause) {
-  graph_.record(detail::locate(cause, sort, storable(name), where_));
+void Tracer::refuse(std::string_view name, const char* kind, const Fault& cause) {
+  graph_.record(detail::locate(cause, kind, storable(name), where_));
   throw ShapeFault{};
 }
 

@@ -66,7 +66,7 @@ class Tracer {
   /// the two agree in it and in `use`.
   Operand call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer,
                const Kernel& kernel, const std::string& use);
-  [[noreturn]] void refuse(std::string_view name, const char* sort, const Fault& cause);
+  [[noreturn]] void refuse(std::string_view name, const char* kind, const Fault& cause);
 
   // These give the last layer a tensor, if it has such a one. Other extents than it needs are a fault.
   void attach(const Affine& tensors, const Operand& x, const Positions& axes);

@@ -46,7 +46,7 @@ void Tracer::attach(Role role, const Stored& stored, const Extents& needed, std:
   const detail::Node& node = graph[last_node_];
   // As a bad reshape, a wrong count of features starts the search for an input size that fits.
   if (stored.read && detail::without_ones(stored.extents) != detail::without_ones(needed))
-    refuse(graph.name(node), node.sort,
+    refuse(graph.name(node), node.kind,
            detail::make_fault(node.op == detail::Op::dense ? FaultKind::bad_reshape : FaultKind::mismatched_extent,
                               {"its ", detail::role_names[static_cast<int>(role)], " is ",
                                detail::say(std::span(stored.extents), detail::Label::got),

@@ -1,7 +1,7 @@
 #include "core/translation.hpp"
 
+#include <constshape/hints/hints.hpp>
 #include <constshape/plan/runnable.hpp>
-#include <constshape/ways_out/hints.hpp>
 #include <constshape/weights/int8_prepare.hpp>
 
 #include <cstddef>
@@ -42,7 +42,7 @@ Fault explain(const Model& model, const InputShapes& shapes, const Wishes& wishe
       graph.record(detail::make_fault(FaultKind::requirement, {refusal.what()}));
     }
   };
-  return detail::fault_with_ways_out(trace);
+  return detail::fault_with_hints(trace);
 }
 
 /// A granted wish can lead to another, as when two inputs meet.

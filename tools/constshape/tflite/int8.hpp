@@ -2,7 +2,7 @@
 
 // The scheme of a quantised model: what the library runs, and the scales that the file gives its tensors.
 
-#include <constshape/shape/quantization.hpp>
+#include <constshape/quant/quantization.hpp>
 
 #include <optional>
 #include <string>

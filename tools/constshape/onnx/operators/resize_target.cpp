@@ -1,6 +1,6 @@
 #include "onnx/operators/resize_target.hpp"
 
-#include <constshape/formulas/index_maps.hpp>
+#include <constshape/primitives/index_maps.hpp>
 
 #include <algorithm>
 #include <charconv>

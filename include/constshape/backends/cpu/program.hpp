@@ -1,0 +1,145 @@
+#pragma once
+
+// The part of the engine that does not depend on the network's type.
+
+#include <constshape/backends/common/kernels.hpp>
+#include <constshape/backends/common/owner.hpp>
+#include <constshape/backends/cpu/aligned.hpp>
+#include <constshape/backends/cpu/packed_weights.hpp>
+#include <constshape/backends/cpu/pass.hpp>
+#include <constshape/backends/cpu/tasks.hpp>
+#include <constshape/backends/cpu/team.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
+
+/// What a pass must do, however its kernels do it.
+struct PassCost {
+  std::int64_t macs = 0;
+  std::int64_t tensor_bytes = 0;  ///< Read and written in the arena.
+
+  PassCost(const PlanView& plan, Range steps) {
+    const GraphView& graph = plan.graph;
+    std::vector<int> read;
+    for (int s = steps.first; s < steps.end; ++s) {
+      macs += graph[plan.steps[s].head].macs;
+      for (int i = s == steps.first ? 0 : 1; i < operand_count(graph, plan.steps[s]); ++i) {
+        const int id = operand(graph, plan.steps[s], i);
+        if (std::count(read.begin(), read.end(), id) == 0) tensor_bytes += bytes_of(graph[id]);
+        read.push_back(id);
+      }
+    }
+    const Step& last = plan.steps[steps.end - 1];
+    const bool writes_only_its_part = graph[last.head].op == Op::concat;
+    tensor_bytes += bytes_of(graph[writes_only_its_part ? read.front() : last.result]);
+  }
+
+  /// Threads take some microseconds to meet, and to pass tensors between their caches.
+  bool deserves_threads() const { return macs + 2 * tensor_bytes >= 1'000'000; }
+};
+
+/// A plan with its memory. A copy has an arena of its own, and shares the packed weights.
+class Program {
+ public:
+  static constexpr const char* noun = "engine";
+
+  /// The arena holds the plan's tensors, and after them scratch memory for each thread.
+  Program(const KernelSet& kernels, std::span<const float> weights, PreparedInt8 int8, Team team)
+      : kernels_(kernels),
+        plan_(*kernels.plan),
+        table_(kernels.table()),
+        team_(team),
+        weights_(std::make_shared<PackedWeights>(plan_, table_, weights, std::move(int8))),
+        arena_(static_cast<std::size_t>(smaller(plan_.arena_bytes + team.size * kernels.scratch_bytes, max_bytes))) {
+    bind();
+  }
+
+  Program(const Program& other)
+      : kernels_(other.kernels_),
+        plan_(other.plan_),
+        table_(other.table_),
+        team_(other.team_),
+        weights_(other.weights_),
+        arena_(other.arena_.clone()) {
+    bind();
+  }
+
+  Program& operator=(const Program&) = delete;
+  ~Program() = default;
+
+  const Status& status() const { return int8().status; }
+  const KernelSet& kernels() const { return kernels_; }
+  const PlanView& plan() const { return plan_; }
+  const KernelEntry& kernel(int step) const { return table_[step]; }
+  const PackedWeights& weights() const { return *weights_; }
+  const PreparedInt8& int8() const { return weights_->int8(); }
+  std::byte* tensor(int id) { return arena_.data() + plan_.offset_of(id); }
+
+  int threads() const { return team_.size; }
+  int threads(int pass) const { return threads_[static_cast<std::size_t>(pass)]; }
+
+  int pass_count() const { return static_cast<int>(passes_.size()); }
+  const Pass& pass(int index) const { return passes_[static_cast<std::size_t>(index)]; }
+
+  void run() {
+    if (!status()) abort_on_use(noun, status());
+    for (int index = 0; index < pass_count(); ++index) run(index);
+  }
+
+  void run(int index) {
+    if (threads(index) == 1) {
+      run(index, {0, pass(index).tasks()});
+      return;
+    }
+    std::pair<Program*, int> context(this, index);
+    team_.run(
+        team_.size,
+        [](void* given, int member) {
+          const auto [self, shared_pass] = *static_cast<std::pair<Program*, int>*>(given);
+          self->run_share(shared_pass, member);
+        },
+        &context);
+  }
+
+  void run(int index, Range tasks, int thread = 0) {
+    pass(index).run(tasks, arena_.data() + (plan_.arena_bytes + thread * kernels_.scratch_bytes));
+  }
+
+ private:
+  void bind() {
+    for (int s = 0; s < plan_.step_count; ++s) {
+      Operands io = bind_tensors(plan_, plan_.steps[s], arena_.data());
+      weights_->bind(io, plan_, s);
+      if (s == 0 || kernel(s - 1).ring_bytes == 0) passes_.emplace_back(s);
+      passes_.back().add(kernel(s), io, weights_->packed(s));
+    }
+    for (const Pass& each : passes_)
+      threads_.push_back(PassCost(plan_, each.steps()).deserves_threads() ? std::min(team_.size, each.tasks()) : 1);
+  }
+
+  /// Each thread takes neighbouring tasks, so it tends to read what it wrote in the pass before.
+  void run_share(int index, int thread) {
+    const auto start = [&](std::int64_t share) {
+      return static_cast<int>(share * pass(index).tasks() / threads(index));
+    };
+    if (thread < threads(index)) run(index, {start(thread), start(thread + 1)}, thread);
+  }
+
+  KernelSet kernels_;
+  PlanView plan_;
+  const KernelEntry* table_;
+  Team team_;
+  std::shared_ptr<const PackedWeights> weights_;
+  AlignedBytes arena_;
+  std::vector<Pass> passes_;
+  std::vector<int> threads_;  ///< For each pass.
+};
+
+}  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

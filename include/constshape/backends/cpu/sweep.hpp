@@ -1,0 +1,76 @@
+#pragma once
+
+// Walks the space of a geometry that has a formula for each point, in runs along its innermost loop.
+
+#include <constshape/backends/cpu/tasks.hpp>
+#include <constshape/shape/checked.hpp>
+
+namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
+
+template <class K>
+class Sweep {
+  static constexpr Point space = K::value().space;
+  static constexpr int longest_run = 4096;
+
+  /// The tasks are the turns of this loop: the first that has enough of them, or else the last, in whole runs.
+  static constexpr int split = [] {
+    int loop = 0;
+    while (loop < inner && space[loop] < 8) ++loop;
+    return loop;
+  }();
+
+ public:
+  static constexpr int tasks = split == inner ? divide_up(space[inner], longest_run) : space[split];
+
+  /// Calls `visit(first point, Count<length>)` for each run.
+  template <int Loop = 0, class Visit>
+  CONSTSHAPE_DETAIL_INLINE static void for_each_run(Range wanted, const Visit& visit, Point at = {}) {
+    if constexpr (Loop < inner) {
+      const Range turns = Loop == split ? wanted : Range{0, space[Loop]};
+      for (at[Loop] = turns.first; at[Loop] < turns.end; ++at[Loop]) for_each_run<Loop + 1>(wanted, visit, at);
+    } else if constexpr (split == inner && tasks > 1) {
+      in_pieces<space[inner], longest_run>(wanted, [&](int first, auto length) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+        at[inner] = first;
+        visit(at, length);
+      });
+    } else {
+      visit(at, Count<space[inner]>{});
+    }
+  }
+};
+
+/// Runs a geometry by its own formula.
+template <class K>
+class FormulaKernel : public Kernel {
+ public:
+  static constexpr const char* name = "formula";
+  static constexpr int tasks = Sweep<K>::tasks;
+
+  static void run(const Operands& operands, const Share& share) {
+    const Operands io = operands;  // A copy that no store can change, so its pointers stay in registers.
+    Sweep<K>::for_each_run(share.tasks, [&]<int Length>(Point at, Count<Length>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      compute<(K::value().lanewise() ? lanes : 1), Length>(at, io);
+    });
+  }
+
+ private:
+  /// Whole vectors, and then narrower ones for what is left.
+  template <int Lanes, int Length>
+  CONSTSHAPE_DETAIL_INLINE static void compute(Point at, const Operands& io) {
+    if constexpr (Length >= Lanes)
+      for (int turn = 0; turn < Length / Lanes; ++turn, at[inner] += Lanes)
+        K::Geometry::template compute<ForTarget<K>, Floats<Lanes>>(at, io);
+    if constexpr (Length % Lanes != 0) compute<(Lanes > 4 ? Lanes / 2 : 1), Length % Lanes>(at, io);
+  }
+};
+
+/// Runs a user's layer that fills its whole output in one call.
+template <class K>
+struct WholeKernel : Kernel {
+  static constexpr const char* name = "user's";
+  static constexpr int tasks = 1;
+
+  static void run(const Operands& io, const Share& /*share*/) { K::Geometry::template run_whole<ForTarget<K>>(io); }
+};
+
+}  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+// The target's vectors, through the vector extensions of g++ and clang. Everything that uses them lies in a namespace
+// named for the instruction set, so that one file's kernels are never taken for another's.
+
+#include <constshape/primitives/lanes.hpp>
+#include <constshape/target/one_target.hpp>
+
+// INT8_LANES is defined where int8 layers have vector kernels, and INT8_DOT where one instruction adds four products
+// of bytes to each lane.
+// clang-format off
+// NOLINTBEGIN(modernize-macro-to-enum)
+#if defined(CONSTSHAPE_DETAIL_LANES)  // Tests set this, to run the tiles of a processor that they lack.
+#  define CONSTSHAPE_DETAIL_ISA generic
+#  define CONSTSHAPE_DETAIL_ANY_LANES
+#  define CONSTSHAPE_DETAIL_REGISTERS 32
+#elif defined(__AVX512F__)
+#  if defined(__AVX512BW__) && defined(__AVX512VNNI__)
+#    define CONSTSHAPE_DETAIL_ISA avx512_vnni
+#    define CONSTSHAPE_DETAIL_INT8_LANES 16
+#    define CONSTSHAPE_DETAIL_INT8_DOT
+#  elif defined(__AVX512BW__)
+#    define CONSTSHAPE_DETAIL_ISA avx512
+#    define CONSTSHAPE_DETAIL_INT8_LANES 16
+#  else
+#    define CONSTSHAPE_DETAIL_ISA avx512f
+#    define CONSTSHAPE_DETAIL_INT8_LANES 8
+#  endif
+#  define CONSTSHAPE_DETAIL_LANES 16
+#  define CONSTSHAPE_DETAIL_REGISTERS 32
+#elif defined(__AVX2__) && defined(__FMA__)
+#  if defined(__AVXVNNI__)
+#    define CONSTSHAPE_DETAIL_ISA avx_vnni
+#    define CONSTSHAPE_DETAIL_INT8_DOT
+#  else
+#    define CONSTSHAPE_DETAIL_ISA avx2
+#  endif
+#  define CONSTSHAPE_DETAIL_LANES 8
+#  define CONSTSHAPE_DETAIL_INT8_LANES 8
+#  define CONSTSHAPE_DETAIL_REGISTERS 16
+#elif defined(__AVX__)
+#  define CONSTSHAPE_DETAIL_ISA avx
+#  define CONSTSHAPE_DETAIL_LANES 8
+#  define CONSTSHAPE_DETAIL_REGISTERS 16
+#elif defined(__SSE2__)
+#  define CONSTSHAPE_DETAIL_ISA sse2
+#  define CONSTSHAPE_DETAIL_LANES 4
+#  define CONSTSHAPE_DETAIL_REGISTERS (sizeof(void*) == 8 ? 16 : 8)
+#elif defined(__ARM_NEON) && defined(__AARCH64EL__)
+#  if defined(__ARM_FEATURE_DOTPROD)
+#    define CONSTSHAPE_DETAIL_ISA neon_dotprod
+#    define CONSTSHAPE_DETAIL_INT8_DOT
+#  else
+#    define CONSTSHAPE_DETAIL_ISA neon
+#  endif
+#  define CONSTSHAPE_DETAIL_LANES 4
+#  define CONSTSHAPE_DETAIL_INT8_LANES 4
+#  define CONSTSHAPE_DETAIL_REGISTERS 32
+#elif defined(__ARM_NEON)
+#  define CONSTSHAPE_DETAIL_ISA neon
+#  define CONSTSHAPE_DETAIL_LANES 4
+#  define CONSTSHAPE_DETAIL_REGISTERS (sizeof(void*) == 8 ? 32 : 16)
+#else
+#  define CONSTSHAPE_DETAIL_ISA scalar
+#  define CONSTSHAPE_DETAIL_LANES 1
+#  define CONSTSHAPE_DETAIL_REGISTERS 16
+#endif
+#ifdef __i386__  // It has too few registers.
+#  undef CONSTSHAPE_DETAIL_INT8_LANES
+#endif
+// NOLINTEND(modernize-macro-to-enum)
+// clang-format on
+
+namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA {
+
+/// "avx512_vnni", "avx512", "avx512f", "avx_vnni", "avx2", "avx", "sse2", "neon_dotprod", "neon" or "scalar". The
+/// compiler's -march flag chooses it.
+inline constexpr const char* instruction_set = CONSTSHAPE_DETAIL_SPELL(CONSTSHAPE_DETAIL_ISA);
+
+namespace detail {
+
+using namespace constshape::detail;
+
+// nvcc reads host code again when it compiles for the device, and there it refuses vector types.
+#ifdef __CUDA_ARCH__
+inline constexpr int lanes = 1;
+#else
+inline constexpr int lanes = CONSTSHAPE_DETAIL_LANES;
+#endif
+
+inline constexpr int registers = CONSTSHAPE_DETAIL_REGISTERS;
+
+template <int Lanes>
+struct VectorOf {
+  typedef float Type __attribute__((vector_size(Lanes * sizeof(float))));  // NOLINT(modernize-use-using): g++ needs it
+};
+
+template <>
+struct VectorOf<1> {
+  using Type = float;
+};
+
+template <int Lanes>
+using Floats = typename VectorOf<Lanes>::Type;
+
+using Vector = Floats<lanes>;
+
+/// By halves, which takes few instructions.
+template <class V>
+CONSTSHAPE_DETAIL_INLINE float sum_of_lanes(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return x;
+  } else {
+    Floats<lanes_of<V> / 2> halves[2];
+    __builtin_memcpy(halves, &x, sizeof x);
+    return sum_of_lanes(halves[0] + halves[1]);
+  }
+}
+
+/// Makes what is instantiated from a kernel's type, even outside this namespace, differ by instruction set.
+template <class K>
+struct ForTarget : K {};
+
+}  // namespace detail
+}  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA

@@ -1,0 +1,58 @@
+#pragma once
+
+// The part of a buffer that does not depend on its type.
+
+#include <constshape/backends/cuda/runtime.hpp>
+
+#include <cstddef>
+#include <cstring>
+
+namespace constshape::cuda::detail {
+
+/// Memory on the current device, or mapped to it. Any of that device's streams may use it.
+class Allocation {
+ public:
+  static constexpr const char* noun = "buffer";
+
+  Allocation(MemoryKind kind, std::size_t bytes) : bytes_(bytes), status_(allocate_as(kind)) {}
+
+  const Status& status() const { return status_; }
+  void* on_host() const { return mapped_memory_.get(); }
+  void* on_device() const { return on_device_; }
+
+  Status wait_until_unused() const { return on_device_ != nullptr ? wait_for_device(device_) : Status(); }
+
+  /// The default stream stands for them all: by itself it would not wait for a non-blocking one.
+  Status copy(void* to, const void* from, cudaStream_t stream) const {
+    if (to == nullptr || from == nullptr) return null_argument(1);
+    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream));
+    if (stream == nullptr) CONSTSHAPE_DETAIL_TRY(wait_for_device(device_));
+    return copy_and_wait(to, from, bytes_, stream);
+  }
+
+ private:
+  Status allocate_as(MemoryKind kind) {
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaGetDevice(&device_));
+    if (kind == MemoryKind::mapped) return allocate_mapped();
+    CONSTSHAPE_DETAIL_TRY(allocate(device_memory_, bytes_));
+    on_device_ = device_memory_.get();
+    return {};
+  }
+
+  Status allocate_mapped() {
+    void* address = nullptr;
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaHostAlloc(&address, bytes_, cudaHostAllocMapped));
+    mapped_memory_.reset(address);
+    std::memset(address, 0, bytes_);
+    return CONSTSHAPE_DETAIL_CUDA_CALL(cudaHostGetDevicePointer(&on_device_, address, 0));
+  }
+
+  std::size_t bytes_;
+  int device_ = 0;
+  DeviceMemory device_memory_;
+  MappedMemory mapped_memory_;
+  void* on_device_ = nullptr;
+  Status status_;  ///< Last, because allocating fills the others.
+};
+
+}  // namespace constshape::cuda::detail

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <constshape/backends/common/owner.hpp>
+#include <constshape/backends/cuda/memory.hpp>
+#include <constshape/backends/cuda/program.hpp>
+#include <constshape/plan/runnable.hpp>
+#include <constshape/weights/weights.hpp>
+
+#if defined(__CUDACC__) || defined(CONSTSHAPE_DETAIL_CUDA_EMULATOR)
+#include <constshape/backends/cuda/kernel_table.hpp>
+#else
+namespace constshape::cuda::detail {
+template <class D, class... Extras>
+const KernelEntry* kernel_table() {
+  static_assert(sizeof(D) == 0,
+                "constshape: only nvcc can compile a cuda::Engine's kernels. Write `template class Engine<Net>;` in "
+                "one .cu file, and `extern template class Engine<Net>;` in this one.");
+  return nullptr;
+}
+}  // namespace constshape::cuda::detail
+#endif
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace constshape::cuda {
+namespace detail {
+
+template <class T>
+concept Mapped = requires(T& tensor) { tensor.device_view(); };
+
+template <class T>
+inline constexpr bool device_can_reach = is_on_device<T> || Mapped<T>;
+
+template <class T>
+Binding binding_of(T& tensor) {
+  const void* data = tensor.data();
+  if constexpr (Mapped<T>) data = tensor.device_view().data();
+  constexpr MemoryKind kind =
+      Mapped<T> ? MemoryKind::mapped : (is_on_device<T> ? MemoryKind::device : MemoryKind::host);
+  return {const_cast<void*>(data), tensor.size() * sizeof *tensor.data(), kind};
+}
+
+}  // namespace detail
+
+/// Runs a network on the current GPU, with kernels that are instantiated from its shapes. `Extras` are the types of
+/// the network's own layers, and options such as `Fp16`. All memory is allocated by the constructor.
+///
+/// One thread uses an engine at a time. It can be moved, but not copied, and it is freed once its work is done.
+template <class Net, class... Extras>
+class Engine {
+  using Checked = typename detail::Report<detail::Runnable<Net, Extras...>>::Network;
+  using D = typename Checked::Declaration;
+
+  template <class... Tensors>
+  static constexpr bool accepts =
+      !detail::Report<detail::ArgumentCheck<Checked, true, Tensors...>>::failed && !detail::is_invalid<Checked>;
+
+ public:
+  /// The device memory for its tensors. That is more than the network's `arena_bytes`, since threads run in any order.
+  static constexpr std::int64_t arena_bytes = detail::Report<detail::ArenaCheck<detail::arena_of<D>.bytes>>::bytes;
+
+  /// All of the engine's work goes on `stream`.
+  explicit Engine(const Weights<Net>& weights, cudaStream_t stream = nullptr);
+
+  template <detail::Weightless Same = Net>
+  Engine() : Engine(Weights<Same>()) {}
+
+  /// A failure if the constructor failed or the engine has been moved from. Every call then returns it.
+  const Status& status() const { return program_.status(); }
+
+  /// The scale and zero point of an int8 input or output.
+  template <int Index = 0>
+  Quantization input_quantization() const noexcept {
+    return program_->int8().template input_quantization<Checked, Index>();
+  }
+
+  template <int Index = 0>
+  Quantization output_quantization() const noexcept {
+    return program_->int8().template output_quantization<Checked, Index>();
+  }
+
+  /// Takes a host, device or mapped view or buffer for each input, then for each output, and waits for the result.
+  template <class... Tensors>
+  Status run(Tensors&&... tensors) {
+    if constexpr (accepts<Tensors...>)
+      return status() ? program_->run(std::array{detail::binding_of(tensors)...}) : status();
+    else
+      return {};
+  }
+
+  /// As `run`, but it does not wait. The tensors must stay as they are until the stream has done the work.
+  /// If the stream is being captured, the kernels join the caller's graph, which must not outlive the engine.
+  template <class... Tensors>
+  Status enqueue(Tensors&&... tensors) {
+    if constexpr (accepts<Tensors...>) {
+      static_assert((detail::device_can_reach<Tensors> && ...),
+                    "constshape: enqueue takes only device and mapped memory. For host memory, call run.");
+      return status() ? program_->enqueue(std::array{detail::binding_of(tensors)...}) : status();
+    } else {
+      return {};
+    }
+  }
+
+  /// Waits for the stream, and reports a failure of anything on it.
+  Status wait() const { return status() ? program_->wait() : status(); }
+
+ private:
+  detail::Owner<detail::Program, detail::WaitAndDelete> program_;
+};
+
+// Outside the class, so that after `extern template` the kernels are compiled in one file only.
+template <class Net, class... Extras>
+Engine<Net, Extras...>::Engine(const Weights<Net>& weights, cudaStream_t stream)
+    : program_(std::in_place, detail::plan_of<D>, detail::kernel_table<D, Extras...>(), weights.values(), stream,
+               detail::prepared_int8(weights)) {}
+
+}  // namespace constshape::cuda

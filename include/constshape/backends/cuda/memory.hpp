@@ -1,0 +1,137 @@
+#pragma once
+
+// Typed memory that a GPU can reach.
+
+#include <constshape/backends/common/owner.hpp>
+#include <constshape/backends/cuda/allocation.hpp>
+#include <constshape/backends/cuda/launch.hpp>
+#include <constshape/backends/cuda/runtime.hpp>
+#include <constshape/shape/view.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace constshape::cuda {
+
+/// Contiguous elements at an address that is valid on the device, which someone else owns. `T` may be const. Only
+/// device code can read them, and nothing that works on the host accepts this view.
+template <class T, class S>
+class DeviceView {
+ public:
+  using Shape = ShapeOf<S>;
+  using OnDevice = void;
+
+  /// The caller vouches that `data` holds `Shape::size` elements of device, managed or mapped memory.
+  CONSTSHAPE_HOST_DEVICE constexpr explicit DeviceView(T* data) : data_(data) {}
+
+  /// From a device buffer or a device view. A wrong shape is an error that names the axis.
+  template <Typed Other>
+    requires(detail::is_on_device<Other> && !std::is_same_v<std::remove_cvref_t<Other>, DeviceView>)
+  constexpr DeviceView(Other&& other) {  // NOLINT(bugprone-forwarding-reference-overload)
+    if constexpr (!detail::Report<detail::ViewCheck<Other, T, Shape, 0, true>>::failed) data_ = other.data();
+  }
+
+  CONSTSHAPE_HOST_DEVICE constexpr T* data() const { return data_; }
+  CONSTSHAPE_HOST_DEVICE static constexpr std::size_t size() { return Shape::size; }
+  __device__ T& operator[](std::integral auto index) const { return data_[index]; }
+
+  /// The element at these coordinates, which are in memory order.
+  __device__ T& operator()(std::integral auto... coordinates) const {
+    return data_[Shape::index(static_cast<std::int64_t>(coordinates)...)];
+  }
+
+ private:
+  T* data_ = nullptr;
+};
+
+/// Device memory, at first undefined. If it could not be allocated or has been moved from, `status()` says so, as does
+/// each copy. It is freed once its device is idle.
+template <class T, class S>
+class DeviceBuffer {
+ public:
+  using Shape = ShapeOf<S>;
+  using OnDevice = void;
+
+  const Status& status() const { return memory_.status(); }
+  T* data() { return on_device(); }
+  const T* data() const { return on_device(); }
+  static constexpr std::size_t size() { return Shape::size; }
+  DeviceView<T, Shape> view() { return *this; }
+  DeviceView<const T, Shape> view() const { return *this; }
+
+  // Each of these follows the work that is already on the stream, or with no stream all of the device's, and returns
+  // when the copy is complete.
+  template <class From>
+  Status upload(const From& from, cudaStream_t stream = nullptr) {
+    if constexpr (fits<const From, const T>)
+      return copy(data(), from.data(), stream);
+    else
+      return {};
+  }
+
+  template <class To>
+  Status download(To&& to, cudaStream_t stream = nullptr) const {
+    if constexpr (fits<To, T>)
+      return copy(to.data(), data(), stream);
+    else
+      return {};
+  }
+
+ private:
+  template <class OnHost, class Element>
+  static constexpr bool fits = !detail::Report<detail::ViewCheck<OnHost, Element, Shape, 1>>::failed;
+
+  T* on_device() const { return status() ? static_cast<T*>(memory_->on_device()) : nullptr; }
+
+  Status copy(T* to, const T* from, cudaStream_t stream) const {
+    CONSTSHAPE_DETAIL_TRY(status());
+    return memory_->copy(to, from, stream);
+  }
+
+  detail::Owner<detail::Allocation, detail::WaitAndDelete> memory_{std::in_place, detail::MemoryKind::device,
+                                                                   size() * sizeof(T)};
+};
+
+/// Pinned host memory, set to zero, that the GPU can work on in place. A Jetson's CPU and GPU share their memory, so
+/// there this saves copies. It is freed once its device is idle. If `status()` is a failure, its pointers and
+/// views are null, and asking for an element prints that failure and aborts.
+template <class T, class S>
+class MappedBuffer {
+ public:
+  using Shape = ShapeOf<S>;
+
+  const Status& status() const { return memory_.status(); }
+  T* data() { return on_host(); }
+  const T* data() const { return on_host(); }
+  static constexpr std::size_t size() { return Shape::size; }
+  View<T, Shape> view() { return View<T, Shape>(data()); }
+  View<const T, Shape> view() const { return View<const T, Shape>(data()); }
+  DeviceView<T, Shape> device_view() { return DeviceView<T, Shape>(on_device()); }
+  DeviceView<const T, Shape> device_view() const { return DeviceView<const T, Shape>(on_device()); }
+
+  T* begin() { return elements().data(); }
+  T* end() { return begin() + size(); }
+  const T* begin() const { return elements().data(); }
+  const T* end() const { return begin() + size(); }
+  T& operator[](std::integral auto index) { return begin()[index]; }
+  const T& operator[](std::integral auto index) const { return begin()[index]; }
+  T& operator()(std::integral auto... coordinates) { return elements()(coordinates...); }
+  const T& operator()(std::integral auto... coordinates) const { return elements()(coordinates...); }
+
+ private:
+  T* on_host() const { return status() ? static_cast<T*>(memory_->on_host()) : nullptr; }
+  T* on_device() const { return status() ? static_cast<T*>(memory_->on_device()) : nullptr; }
+
+  View<T, Shape> elements() const {
+    if (!status()) detail::abort_on_use(detail::Allocation::noun, status());
+    return View<T, Shape>(on_host());
+  }
+
+  detail::Owner<detail::Allocation, detail::WaitAndDelete> memory_{std::in_place, detail::MemoryKind::mapped,
+                                                                   size() * sizeof(T)};
+};
+
+}  // namespace constshape::cuda

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <constshape/backends/common/transfers.hpp>
+#include <constshape/backends/micro/alignment.hpp>
+#include <constshape/backends/micro/arena.hpp>
+#include <constshape/backends/micro/program.hpp>
+#include <constshape/plan/int8_queries.hpp>
+#include <constshape/plan/runnable.hpp>
+#include <constshape/weights/embedded_format.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace constshape::micro {
+
+/// Runs a network with no heap, on weights that stay where they are and in an arena that the caller owns. It holds
+/// only pointers, and can be constinit or constexpr. `UserLayers` are the types of the network's own layers.
+template <class Net, class... UserLayers>
+class Engine {
+  using Checked = typename detail::Report<detail::Runnable<Net, UserLayers...>>::Network;
+  using D = typename Checked::Declaration;
+
+ public:
+  /// The network's `arena_bytes`, and up to 2,048 more where the DSP instructions are used.
+  static constexpr std::int64_t arena_bytes = detail::bytes_for<Checked>;
+
+  /// `arena` is an `Arena<Net>`, or any other object that is large enough and whose type is aligned to 4 bytes.
+  template <EmbeddedWeights Data, class Memory>
+  constexpr Engine([[maybe_unused]] const Data& weights, Memory& arena) noexcept {
+    using Fit = typename detail::FirstFailure<detail::EmbeddedCheck<Checked, Data>,
+                                              detail::MemoryCheck<Memory, arena_bytes>>::Type;
+    if constexpr (!detail::Report<Fit>::failed) {
+      data_ = detail::arrays_of(weights);
+      arena_ = &arena;
+    }
+  }
+
+  /// For a network with no weights.
+  template <class Memory>
+    requires(!std::is_same_v<std::remove_const_t<Memory>, Engine> &&
+             (detail::is_invalid<Checked> || detail::reads_no_data<D>))
+  constexpr explicit Engine(Memory& arena) noexcept {
+    if constexpr (!detail::Report<detail::MemoryCheck<Memory, arena_bytes>>::failed) arena_ = &arena;
+  }
+
+  /// Takes a View or a Buffer for each input, then for each output.
+  template <class... Tensors>
+  void run(Tensors&&... tensors) const noexcept {
+    if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
+                  !detail::is_invalid<Checked>) {
+      run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
+    }
+  }
+
+  // To do without buffers of your own, fill `input()`, call `run()` and read `output()`. They lie in the arena, and
+  // running overwrites the inputs. An output can be fed back to them.
+  template <int Index = 0>
+  auto input() const noexcept {
+    using Type = typename Checked::template InputAt<Index>;
+    return View<ElementOf<Type>, ShapeOf<Type>>(static_cast<ElementOf<Type>*>(port<Index>()));
+  }
+
+  void run() const noexcept;
+
+  template <int Index = 0>
+  auto output() const noexcept {
+    using Type = typename Checked::template OutputAt<Index>;
+    return View<const ElementOf<Type>, ShapeOf<Type>>(static_cast<ElementOf<Type>*>(port<inputs + Index>()));
+  }
+
+  // The scale and zero point of an int8 input or output.
+  template <int Index = 0>
+  constexpr Quantization input_quantization() const noexcept {
+    return quantization<detail::Report<detail::QuantizedInput<Checked, Index>>>();
+  }
+
+  template <int Index = 0>
+  constexpr Quantization output_quantization() const noexcept {
+    return quantization<detail::Report<detail::QuantizedOutput<Checked, Index>>>();
+  }
+
+ private:
+  static constexpr int inputs = detail::outline<D>.totals.inputs;
+
+  /// An index that is out of range has been reported.
+  template <int Port>
+  void* port() const {
+    if constexpr (detail::is_invalid<Checked>) {
+      return arena_;
+    } else {
+      constexpr int id = port_node(detail::graph_of<D>, Port >= 0 && Port < port_count(detail::graph_of<D>) ? Port : 0);
+      return detail::at_place<detail::tight_plan_of<D>.offset_of(id)>(static_cast<std::byte*>(arena_));
+    }
+  }
+
+  template <int... Port, class... Tensors>
+  void run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) const {
+    const detail::Transfer transfers[] = {detail::Transfer::of(tensors, port<Port>(), Port < inputs)...};
+    // Firmware has nowhere to say that two arguments lie on each other's places.
+    if (!detail::transfer_all<inputs>(transfers, detail::move_bytes)) __builtin_trap();
+    run();
+    if (!detail::transfer_all<sizeof...(Port) - inputs>(transfers + inputs, detail::move_bytes)) __builtin_trap();
+  }
+
+  template <class Found>
+  constexpr Quantization quantization() const {
+    if constexpr (Found::failed || detail::is_invalid<Checked>) {
+      return {};
+    } else if constexpr (constexpr int id = quantization_source(detail::graph_of<D>, Found::id);
+                         has_own_quantization(detail::graph_of<D>, detail::graph_of<D>[id])) {
+      constexpr auto index = static_cast<std::size_t>(detail::embedded_places_of<D>.items[id].scales);
+      if (detail::reads_no_data<D> && data_.scales == nullptr) return {};
+      return {data_.scales[index], data_.zero_points[index]};
+    } else {
+      constexpr Quantization fixed = fixed_quantization(detail::graph_of<D>[id]);
+      return fixed;
+    }
+  }
+
+  detail::EmbeddedArrays data_;
+  void* arena_ = nullptr;
+};
+
+// Outside the class, so that after `extern template` the kernels are compiled in one file only.
+template <class Net, class... UserLayers>
+void Engine<Net, UserLayers...>::run() const noexcept {
+  if constexpr (!detail::is_invalid<Checked>)
+    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_),
+                                        std::make_integer_sequence<int, detail::schedule_of<D>.step_count>{});
+}
+
+}  // namespace constshape::micro

@@ -1,0 +1,117 @@
+#pragma once
+
+// Turns a plan into calls. Every position is a constant, so neither the graph nor the plan is in the firmware.
+
+#include <constshape/backends/common/kernels.hpp>
+#include <constshape/backends/micro/kernel.hpp>
+#include <constshape/backends/micro/scratch.hpp>
+#include <constshape/plan/int8_data.hpp>
+#include <constshape/weights/embedded_format.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace constshape::micro::detail {
+
+/// The batch norms and scales of a step, the last first.
+constexpr List<int> affine_layers(const GraphView& graph, const Step& step) {
+  List<int> layers;
+  for (int id = step.folded; id >= step.head && is_affine(graph[id].op); id = graph.input_of(graph[id]))
+    layers.push_back(id);
+  return layers;
+}
+
+/// Where a step's operands start, in the arena and in the embedded arrays. -1 stands for none.
+template <int Affines>
+struct StepPlaces {
+  std::int64_t inputs[max_layer_inputs]{-1, -1, -1, -1};
+  std::int64_t output = 0;
+  std::int64_t weights = -1;
+  std::int64_t biases = -1;
+  std::int64_t affines[Affines + 1]{};
+  std::int64_t values = -1;
+  std::int64_t records[3]{-1, -1, -1};
+
+  constexpr StepPlaces(const PlanView& plan, const Step& step, const EmbeddedExtent* places)
+      : output(plan.offset_of(step.result)) {
+    const GraphView& graph = plan.graph;
+    const Node& head = graph[step.head];
+    for (int i = 0; i < operand_count(graph, step); ++i) inputs[i] = plan.offset_of(operand(graph, step, i));
+    const List<int> folded = affine_layers(graph, step);
+    for (int i = 0; i < folded.size(); ++i) affines[Affines - 1 - i] = places[folded[i]].affines;
+    if (int8_form(graph, head) != Int8Form::none) {
+      values = places[head.weights > 0 ? weights_owner(graph, step.head) : step.head].values;
+      const Int8Layers layers = int8_layers(graph, step);
+      const int ids[] = {layers.head, layers.add, layers.clip};
+      for (int i = 0; i < 3; ++i) records[i] = ids[i] < 0 ? -1 : places[ids[i]].words;
+    } else {
+      if (head.weights > 0) weights = offset_of(head, Role::weight);
+      if (head.biases > 0) biases = offset_of(head, Role::bias);
+    }
+  }
+};
+
+template <std::int64_t Place, class T>
+CONSTSHAPE_DETAIL_INLINE T* at_place([[maybe_unused]] T* array) {
+  if constexpr (Place < 0)
+    return nullptr;
+  else
+    return array + static_cast<std::ptrdiff_t>(Place);
+}
+
+/// The values of a constant that is written out in the network's function.
+template <class D, int Id>
+inline constexpr auto written_out = [] {
+  List<float> values;
+  for (int i = 0; i < graph_of<D>[Id].reals.count; ++i) values.push_back(graph_of<D>.real(graph_of<D>[Id], i));
+  return FrozenList<float, graph_of<D>[Id].reals.count>(values);
+}();
+
+template <class D, int Index, class... UserLayers>
+struct StepCall {
+  static constexpr Step step = tight_plan_of<D>.steps[Index];
+  static constexpr Node head = graph_of<D>[step.head];
+  static constexpr Scratch scratch = scratch_of<D, Index>;
+  static constexpr int affine_count = affine_layers(graph_of<D>, step).size();
+  static constexpr StepPlaces<affine_count> places{tight_plan_of<D>, step, embedded_places_of<D>.items};
+  static constexpr KernelOptions options{
+      .backwards = tight_plan_of<D>.walks_backwards(step),
+      .scratch = scratch.bytes > 0,
+      .aligned_weights = places.values % 4 == 0 && int8_form(graph_of<D>, head) == Int8Form::convolution,
+      .biased = is_convolution(head.op) && head.element == Element::float32 && head.biases > 0,
+      .affines = affine_count};
+
+  template <int... A>
+  CONSTSHAPE_DETAIL_INLINE static void run(const EmbeddedArrays& data, std::byte* arena,
+                                           std::integer_sequence<int, A...> /*affines*/) {
+    const float* const affines[] = {at_place<places.affines[A]>(data.affines)..., nullptr};
+    Call io{{{at_place<places.inputs[0]>(arena), at_place<places.inputs[1]>(arena), at_place<places.inputs[2]>(arena),
+              at_place<places.inputs[3]>(arena)},
+             at_place<places.weights>(data.floats),
+             at_place<places.biases>(data.floats),
+             at_place<places.output>(arena),
+             at_place<places.values>(data.values),
+             {at_place<places.records[0]>(data.words), at_place<places.records[1]>(data.words),
+              at_place<places.records[2]>(data.words)}},
+            affines,
+            at_place<scratch.offset>(arena)};
+    if constexpr (head.op == Op::constant && head.reals.count > 0) io.weights = written_out<D, step.head>.items;
+    run_kernel<KernelAt<D, Index, UserLayers...>, options>(io);
+  }
+
+  static void run(const EmbeddedArrays& data, std::byte* arena) {
+    run(data, arena, std::make_integer_sequence<int, options.affines>{});
+  }
+};
+
+/// The steps are called through a table, so the stack holds one of them at a time.
+template <class D, class... UserLayers, int... Index>
+void run_steps([[maybe_unused]] const EmbeddedArrays& data, [[maybe_unused]] std::byte* arena,
+               std::integer_sequence<int, Index...> /*steps*/) {
+  using Run = void (*)(const EmbeddedArrays&, std::byte*);
+  static constexpr Run steps[] = {&StepCall<D, Index, UserLayers...>::run..., nullptr};
+  for (const Run* step = steps; *step != nullptr; ++step) (*step)(data, arena);
+}
+
+}  // namespace constshape::micro::detail

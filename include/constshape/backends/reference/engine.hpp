@@ -1,0 +1,143 @@
+#pragma once
+
+#include <constshape/backends/reference/interpreter.hpp>
+#include <constshape/plan/custom_kernel.hpp>
+#include <constshape/plan/runnable.hpp>
+#include <constshape/weights/weights.hpp>
+
+#include <cstddef>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace constshape::reference {
+namespace detail {
+
+template <class T>
+std::vector<T> typed_copy(const Array& array) {
+  std::vector<T> values;
+  values.reserve(array.values.size());
+  for (const double value : array.values) values.push_back(static_cast<T>(value));
+  return values;
+}
+
+template <class D, int Id, class... UserLayers>
+struct UserKernel {
+  using Inputs = std::make_integer_sequence<int, graph_of<D>[Id].inputs.count>;
+
+  static constexpr auto geometry() {
+    return lower_custom<D, Id, UserLayers...>(std::make_index_sequence<Inputs::size()>{});
+  }
+  static void run(const Call& call, Array& out) { run_on(call, out, Inputs{}); }
+
+  template <int... I>
+  static void run_on(const Call& call, Array& out, std::integer_sequence<int, I...> /*inputs*/) {
+    using K = typename Fix<UserKernel>::Type;
+    using Geometry = typename K::Geometry;
+    const std::tuple inputs{
+        typed_copy<ElementType<graph_of<D>[graph_of<D>.input_of(graph_of<D>[Id], I)].element>>(call.in(I))...};
+    std::vector<typename Geometry::Result> result(out.values.size());
+    const Operands io{{std::get<I>(inputs).data()...}, nullptr, nullptr, result.data()};
+    if constexpr (Geometry::runs_whole)
+      Geometry::template run_whole<K>(io);
+    else
+      for (int i = 0; i < static_cast<int>(result.size()); ++i)
+        Geometry::template compute<K, float>({{0, 0, 0, 0, 0, i}}, io);
+    out.values.assign(result.begin(), result.end());
+  }
+};
+
+template <class D, int Id, class... UserLayers>
+constexpr Kernel user_kernel() {
+  if constexpr (graph_of<D>[Id].op == Op::custom)
+    return &UserKernel<D, Id, UserLayers...>::run;
+  else
+    return nullptr;
+}
+
+template <class D, class... UserLayers, int... Id>
+const Kernel* user_kernels(std::integer_sequence<int, Id...> /*nodes*/) {
+  static constexpr Kernel table[] = {user_kernel<D, Id, UserLayers...>()..., nullptr};
+  return table;
+}
+
+template <class D, class... UserLayers, class Net>
+Interpreter make_interpreter(const Weights<Net>& weights) {
+  constexpr int nodes = sizeof...(UserLayers) > 0 ? graph_of<D>.size() : 0;
+  const Kernel* kernels = user_kernels<D, UserLayers...>(std::make_integer_sequence<int, nodes>{});
+  if constexpr (has_int8(graph_of<D>))
+    return Interpreter(WeightsAccess::stored(weights), kernels);
+  else
+    return {graph_of<D>, weights.values(), kernels, weights.check()};
+}
+
+}  // namespace detail
+
+/// Runs a network with the plain loops that define each layer's values. It is slow, allocates, and keeps every tensor.
+template <class Net, class... UserLayers>
+class Engine {
+  using Checked = typename detail::Report<detail::Runnable<Net, UserLayers...>>::Network;
+  using D = typename Checked::Declaration;
+
+ public:
+  explicit Engine(const Weights<Net>& weights)
+      : interpreter_(std::in_place, detail::make_interpreter<D, UserLayers...>(weights)) {}
+
+  template <detail::Weightless Same = Net>
+  Engine() : Engine(Weights<Same>()) {}
+
+  /// A failure if the weights were refused, or the engine was moved from. Running then ends the program with the
+  /// message.
+  const Status& status() const noexcept { return interpreter_.status(); }
+
+  /// The scale and zero point of an int8 input or output.
+  template <int Index = 0>
+  Quantization input_quantization() const noexcept {
+    return interpreter_->int8().template input_quantization<Checked, Index>();
+  }
+
+  template <int Index = 0>
+  Quantization output_quantization() const noexcept {
+    return interpreter_->int8().template output_quantization<Checked, Index>();
+  }
+
+  /// Takes a View or a Buffer for each input, then for each output.
+  template <class... Tensors>
+  void run(Tensors&&... tensors) {
+    if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
+                  !detail::is_invalid<Checked>) {
+      int port = 0;
+      (copy_in(port++, tensors), ...);
+      interpreter_->run();
+      port = 0;
+      (copy_out(port++, tensors), ...);
+    }
+  }
+
+  /// What a named layer gave in the last run, in its declared layout. Empty if there is no such layer.
+  std::vector<float> activation(std::string_view layer) const {
+    const int id = interpreter_->graph().find(layer);
+    return id < 0 ? std::vector<float>() : detail::typed_copy<float>((*interpreter_)[id]);
+  }
+
+ private:
+  void copy_in(int port, const auto& tensor) {
+    if (port < interpreter_->graph().totals.inputs) (*interpreter_)[port].values.assign(tensor.begin(), tensor.end());
+  }
+
+  template <class T>
+  void copy_out(int port, T& tensor) {
+    if constexpr (!std::is_const_v<detail::Pointee<T>>) {
+      if (port < interpreter_->graph().totals.inputs) return;
+      auto* next = tensor.data();
+      for (const double value : (*interpreter_)[port_node(interpreter_->graph(), port)].values)
+        *next++ = static_cast<detail::Pointee<T>>(value);
+    }
+  }
+
+  detail::Owner<detail::Interpreter> interpreter_;
+};
+
+}  // namespace constshape::reference

@@ -1,0 +1,77 @@
+#pragma once
+
+// Kernels that move elements, of any type.
+
+#include <constshape/primitives/geometry.hpp>
+#include <constshape/primitives/index_maps.hpp>
+#include <constshape/primitives/int8_records.hpp>
+#include <constshape/primitives/lanes.hpp>
+#include <constshape/primitives/pointwise.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace constshape::detail {
+
+/// A strided copy. It serves transposes, slices, concats, broadcasts, shuffles, constants and casts.
+template <class From, class To>
+struct Copy : Loops {
+  int in_offset = 0;
+  int out_offset = 0;
+  int from_weights = 0;
+
+  constexpr bool lanewise() const { return std::is_same_v<From, float> && std::is_same_v<To, float>; }
+
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
+    constexpr Copy g = K::value();
+    const void* constant = std::is_same_v<From, std::int8_t> ? static_cast<const void*>(io.int8_values) : io.weights;
+    const From* from =
+        static_cast<const From*>(g.from_weights != 0 ? constant : io.inputs[0]) + (g.in_offset + dot(at, g.a));
+    To* to = io.out<To>() + (g.out_offset + dot(at, g.out));
+    if constexpr (lanes_of<V> == 1)
+      *to = converted<To>(*from);
+    else
+      store<g.out[inner]>(to, load<V, g.a[inner]>(from));
+  }
+};
+
+template <class T>
+struct Padding : Loops {
+  Point input{{1, 1, 1, 1, 1, 1}};
+  Point before{};
+  PadMode mode = PadMode::constant;
+  float value = 0;
+
+  constexpr bool lanewise() const { return std::is_same_v<T, float> && input[inner] == space[inner]; }
+
+  /// Moves a point of the output to its source, and says whether that is on the input.
+  template <class K>
+  CONSTSHAPE_DETAIL_FORMULA static bool find_source(Point& source) {
+    constexpr Padding g = K::value();
+    bool inside = true;
+    CONSTSHAPE_DETAIL_UNROLL
+    for (int loop = 0; loop < loop_count; ++loop) {
+      if (g.input[loop] != g.space[loop])
+        source[loop] = padded_source(g.mode, source[loop] - g.before[loop], g.input[loop]);
+      inside = inside && source[loop] >= 0;
+    }
+    return inside;
+  }
+
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
+    constexpr Padding g = K::value();
+    Point source = at;
+    const bool inside = find_source<K>(source);
+    T* to = io.out<T>() + dot(at, g.out);
+    if constexpr (std::is_same_v<T, std::int8_t>)
+      *to = inside ? io.in<T>()[dot(source, g.a)] : PadRecord{io.records.head}.element();
+    else if constexpr (lanes_of<V> == 1)
+      *to = inside ? io.in<T>()[dot(source, g.a)] : converted<T>(g.value);
+    else
+      store<g.out[inner]>(to, inside ? load<V, g.a[inner]>(io.in() + dot(source, g.a)) : splat<V>(g.value));
+  }
+};
+
+}  // namespace constshape::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+// On a float these are the platform's own functions. The vector forms stay within a few parts in 10^7 of them.
+
+#include <constshape/primitives/lanes.hpp>
+
+#include <math.h>  // NOLINT(modernize-deprecated-headers): CUDA declares the device forms in the global namespace
+
+namespace constshape::detail {
+
+/// The coefficients are from the highest power down.
+template <class V, class... Rest>
+CONSTSHAPE_DETAIL_FORMULA V polynomial(V x, float first, Rest... rest) {
+  V sum = splat<V>(first);
+  ((sum = sum * x + rest), ...);
+  return sum;
+}
+
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V exponential(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return ::expf(x);
+  } else {
+    // e^x = 2^n * e^r, where n is the integer nearest x / ln 2, and e^r is a Taylor series.
+    using Ints = decltype(x < V{});
+    x = clamp(x, -104.0F, 89.0F);
+    const Ints n = __builtin_convertvector(x * 1.44269504F + 200.5F, Ints) - 200;
+    const V whole = __builtin_convertvector(n, V);
+    const V r = x - whole * 0.693359375F + whole * 2.12194440e-4F;  // ln 2 in two parts; the first product is exact.
+    const V series = polynomial(r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F);
+    // Two factors, so that the result can overflow and underflow as it should.
+    const Ints half = n >> 1;
+    return series * reinterpret_cast<V>((half + 127) << 23) * reinterpret_cast<V>((n - half + 127) << 23);
+  }
+}
+
+/// Below this the logistic function is under 1e-34. Stopping here keeps infinity out of a divisor, where the
+/// reciprocal that -ffast-math puts for a division would give NaN.
+inline constexpr float least_logistic = -80;
+
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V logistic(V x) {
+  return 1.0F / (1.0F + exponential(-greater_of(splat<V>(least_logistic), x)));
+}
+
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V hyperbolic_tangent(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return ::tanhf(x);
+  } else {
+    const V square = x * x;
+    const V near_zero = x * polynomial(square, -17.0F / 315, 2.0F / 15, -1.0F / 3, 1.0F);
+    return square < 0.04F ? near_zero : 1.0F - 2.0F / (exponential(lesser_of(splat<V>(-least_logistic), x + x)) + 1.0F);
+  }
+}
+
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V error_function(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return ::erff(x);
+  } else {  // Abramowitz and Stegun, formula 7.1.26.
+    const V t = 1.0F / (1.0F + 0.3275911F * greater_of(x, -x));
+    const V tail =
+        t * polynomial(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F) * exponential(-x * x);
+    return x < 0.0F ? tail - 1.0F : 1.0F - tail;
+  }
+}
+
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V square_root(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return ::sqrtf(x);
+  } else {
+    for (int i = 0; i < lanes_of<V>; ++i) x[i] = ::sqrtf(x[i]);
+    return x;
+  }
+}
+
+}  // namespace constshape::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+// What activations, arithmetic and casts do to one element.
+
+#include <constshape/primitives/functions.hpp>
+#include <constshape/primitives/lanes.hpp>
+#include <constshape/primitives/math.hpp>
+
+#include <type_traits>
+
+namespace constshape::detail {
+
+template <ActivationKind C, class V>
+CONSTSHAPE_DETAIL_FORMULA V by_lane(V x, [[maybe_unused]] float exponent) {
+  if constexpr (lanes_of<V> > 1) {
+    for (int i = 0; i < lanes_of<V>; ++i) x[i] = by_lane<C, float>(x[i], exponent);
+  } else {
+    if constexpr (C == ActivationKind::pow) x = ::powf(x, exponent);
+    if constexpr (C == ActivationKind::sqrt) x = ::sqrtf(x);
+    if constexpr (C == ActivationKind::log) x = ::logf(x);
+    if constexpr (C == ActivationKind::softplus) x = greater_of(0.0F, x) + ::log1pf(::expf(-::fabsf(x)));
+    if constexpr (C == ActivationKind::sin) x = ::sinf(x);
+    if constexpr (C == ActivationKind::cos) x = ::cosf(x);
+    if constexpr (C == ActivationKind::floor) x = ::floorf(x);
+    if constexpr (C == ActivationKind::ceil) x = ::ceilf(x);
+    if constexpr (C == ActivationKind::round) x = ::rintf(x);
+  }
+  return x;
+}
+
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V power(V x, float exponent) {
+  if (exponent == 2) return x * x;
+  if (exponent == 3) return x * x * x;
+  return exponent == -0.5F ? 1.0F / square_root(x) : by_lane<ActivationKind::pow>(x, exponent);
+}
+
+/// tanh(log(1 + e^x)) as a fraction of e^x. Above 20 it is 1 in float.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V mish_gate(V x) {
+  const V e = exponential(lesser_of(splat<V>(20), x));
+  const V n = e * (e + 2.0F);
+  return n / (n + 2.0F);
+}
+
+template <ActivationKind C, class V>
+CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe_unused]] float beta) {
+  if constexpr (C == ActivationKind::relu) x = greater_of(V{}, x);
+  if constexpr (C == ActivationKind::leaky_relu) x = x < 0.0F ? x * alpha : x;
+  if constexpr (C == ActivationKind::clip) x = clamp(x, alpha, beta);
+  if constexpr (C == ActivationKind::elu) x = x < 0.0F ? (exponential(x) - 1.0F) * alpha : x;
+  if constexpr (C == ActivationKind::sigmoid) x = logistic(x);
+  if constexpr (C == ActivationKind::tanh) x = hyperbolic_tangent(x);
+  if constexpr (C == ActivationKind::hard_sigmoid) x = clamp(x * alpha + beta, 0, 1);
+  if constexpr (C == ActivationKind::hard_swish) x = x * clamp(x * (1.0F / 6) + 0.5F, 0, 1);
+  if constexpr (C == ActivationKind::silu) x = greater_of(splat<V>(least_logistic), x) * logistic(x);
+  if constexpr (C == ActivationKind::gelu) x = 0.5F * x * (1.0F + error_function(x * 0.707106781F));
+  if constexpr (C == ActivationKind::gelu_tanh)
+    x = 0.5F * x * (1.0F + hyperbolic_tangent(0.797884561F * (x + 0.044715F * x * x * x)));
+  if constexpr (C == ActivationKind::exp) x = exponential(x);
+  if constexpr (C == ActivationKind::abs) x = x > 0.0F ? x : 0.0F - x;
+  if constexpr (C == ActivationKind::erf) x = error_function(x);
+  if constexpr (C == ActivationKind::mish) x = x * mish_gate(x);
+  if constexpr (C == ActivationKind::pow) x = power(x, alpha);
+  if constexpr (C >= ActivationKind::sqrt) x = by_lane<C>(x, alpha);
+  return x;
+}
+
+template <Arithmetic A, class V>
+CONSTSHAPE_DETAIL_FORMULA V combined(V a, [[maybe_unused]] V b) {
+  if constexpr (A == Arithmetic::add) a += b;
+  if constexpr (A == Arithmetic::sub) a -= b;
+  if constexpr (A == Arithmetic::mul) a *= b;
+  if constexpr (A == Arithmetic::div) a /= b;
+  // NaN on either side gives NaN, as in the frameworks.
+  if constexpr (A == Arithmetic::max) a = a == a ? greater_of(a, b) : a;  // NOLINT(misc-redundant-expression)
+  if constexpr (A == Arithmetic::min) a = a == a ? lesser_of(a, b) : a;   // NOLINT(misc-redundant-expression)
+  if constexpr (A == Arithmetic::prelu) a = a < 0.0F ? a * b : a;
+  return a;
+}
+
+/// To an integer it rounds towards zero and saturates, and NaN gives 0.
+template <class To, class From>
+CONSTSHAPE_DETAIL_FORMULA To converted(From value) {
+  if constexpr (std::is_same_v<To, From> || std::is_floating_point_v<To>) {
+    return static_cast<To>(value);
+  } else {
+    constexpr long long highest = (1LL << (8 * sizeof(To) - (std::is_signed_v<To> ? 1 : 0))) - 1;
+    constexpr long long lowest = std::is_signed_v<To> ? -highest - 1 : 0;
+    using Wide = std::conditional_t<std::is_integral_v<From>, long long, From>;
+    const auto wide = static_cast<Wide>(value);
+    if (wide >= static_cast<Wide>(highest)) return highest;
+    if (wide > static_cast<Wide>(lowest)) return static_cast<To>(value);
+    return wide <= static_cast<Wide>(lowest) ? lowest : 0;
+  }
+}
+
+}  // namespace constshape::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+namespace constshape::detail {
+
+/// The bytes of a value with no padding, as ints. A node can hold those, and nvcc can put them in a kernel's name.
+template <class T>
+struct Serialized {
+  static constexpr std::size_t word_bytes = sizeof(int);
+  static constexpr std::size_t count = sizeof(T) / word_bytes;  // 0 for an empty type.
+  int words[count == 0 ? 1 : count]{};
+};
+
+template <class T>
+constexpr Serialized<T> serialize(const T& value) {
+  if constexpr (std::is_empty_v<T>)
+    return {};
+  else
+    return __builtin_bit_cast(Serialized<T>, value);
+}
+
+}  // namespace constshape::detail
