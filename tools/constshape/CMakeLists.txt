@@ -1,4 +1,4 @@
-# The command-line tool. Each format has a folder with a library named constshape_<format>.
+# The command-line tool. Each format has a folder in readers/, with a library named constshape_<format>.
 
 # A shorter list builds more quickly, for work on one reader.
 if(NOT DEFINED CONSTSHAPE_TOOL_READERS)
@@ -27,12 +27,17 @@ set_target_properties(constshape_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATC
 target_include_directories(constshape_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(constshape_core PUBLIC constshape::constshape PRIVATE ${CMAKE_DL_LIBS})
 
+file(GLOB sources CONFIGURE_DEPENDS ir/*.cpp passes/*.cpp)
+add_library(constshape_ir STATIC ${sources})
+set_target_properties(constshape_ir PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(constshape_ir PUBLIC constshape_core)
+
 add_custom_target(constshape_schemas)  # The generated headers, which the linter needs.
 add_library(constshape_formats STATIC cli/formats.cpp)
 set_target_properties(constshape_formats PROPERTIES UNITY_BUILD ON)
-target_link_libraries(constshape_formats PUBLIC constshape_core)
+target_link_libraries(constshape_formats PUBLIC constshape_ir)
 foreach(format IN LISTS CONSTSHAPE_TOOL_READERS)
-  add_subdirectory(${format})
+  add_subdirectory(readers/${format})
   string(TOUPPER ${format} upper)
   target_link_libraries(constshape_formats PRIVATE constshape_${format})
   target_compile_definitions(constshape_formats PRIVATE CONSTSHAPE_READS_${upper})

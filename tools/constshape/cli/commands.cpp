@@ -65,9 +65,9 @@ Protection protection_for(const Request& request, const Model& model) {
 
 /// Reads and translates the model, and hands it to `use`. A refusal on the way is put down to the model's file.
 ExitCode with_model(const Request& request, const std::function<void(const Translation&, const Protection&)>& use) {
-  const InputShapes shapes(request.input_shapes);
+  const InputShapes shapes(request.cut.shapes_of_inputs());
   try {
-    const std::unique_ptr<Model> model = read_model(request.model, request.weights);
+    const std::unique_ptr<Model> model = read_model(request.model, request.weights, request.cut);
     const Translation translation = translate(*model, shapes);
     for (const std::string& warning : translation.warnings) std::cerr << "warning: " << warning << '\n';
     use(translation, protection_for(request, *model));

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
+
+#include "passes/cut.hpp"
 
 namespace constshape::tool {
 
@@ -12,7 +13,7 @@ enum class ExitCode : std::uint8_t { valid = 0, shape_fault = 1, refused = 2 };
 struct Request {
   std::string model;
   std::string weights;
-  std::vector<std::string> input_shapes;
+  Cut cut;
 
   // For `check`: files to write, or "-" for the standard output.
   std::string json;

@@ -8,15 +8,16 @@
 #include <utility>
 
 #include "core/refusal.hpp"
+#include "passes/expand.hpp"
 
 #ifdef CONSTSHAPE_READS_CAFFE
-#include "caffe/reader.hpp"
+#include "readers/caffe/reader.hpp"
 #endif
 #ifdef CONSTSHAPE_READS_ONNX
-#include "onnx/reader.hpp"
+#include "readers/onnx/reader.hpp"
 #endif
 #ifdef CONSTSHAPE_READS_TFLITE
-#include "tflite/reader.hpp"
+#include "readers/tflite/reader.hpp"
 #endif
 
 namespace constshape::tool {
@@ -47,9 +48,7 @@ Format format_of(const File& file) {
   throw Refusal("this is not an ONNX file, a TFLite file or a Caffe prototxt");
 }
 
-}  // namespace
-
-std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::filesystem::path& weights) {
+ir::Source read_source(const std::filesystem::path& path, const std::filesystem::path& weights) {
   File file = read_file(path);
   const Format format = format_of(file);
   if (format != Format::prototxt && !weights.empty())
@@ -64,6 +63,24 @@ std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::
   if (format == Format::tflite) return read_tflite(std::move(file));
 #endif
   throw Refusal("this build of the tool has no reader for the file's format");
+}
+
+class SourceModel final : public Model {
+ public:
+  SourceModel(ir::Source source, const Cut& cut) : source_(std::move(source)) { ir::apply_cut(source_, cut); }
+
+  Channels channels() const override { return source_.dialect.channels; }
+  void build(Builder& builder) const override { ir::expand(source_, builder); }
+  std::vector<std::filesystem::path> external_files() const override { return source_.external_files; }
+
+ private:
+  ir::Source source_;
+};
+
+}  // namespace
+
+std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::filesystem::path& weights, const Cut& cut) {
+  return std::make_unique<SourceModel>(read_source(path, weights), cut);
 }
 
 }  // namespace constshape::tool

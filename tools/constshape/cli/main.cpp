@@ -19,11 +19,15 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* purpose, Requ
   CLI::App* const command = app.add_subcommand(name, purpose);
   command->add_option("MODEL", request.model, "An ONNX file, a TFLite file or a Caffe prototxt");
   command->add_option("--weights", request.weights, "The caffemodel of a prototxt")->type_name("FILE");
-  command
-      ->add_option("--input-shape", request.input_shapes,
-                   "An input's extents in the model's own order, such as 1x3x224x224. Repeat it for several inputs")
-      ->type_name("[NAME=]SHAPE")
-      ->allow_extra_args(false);
+  const auto add_list = [&](const char* option, std::vector<std::string>& values, const char* type, const char* meaning) {
+    command->add_option(option, values, meaning)->type_name(type)->allow_extra_args(false);
+  };
+  add_list("--input-shape", request.cut.shapes, "[NAME=]SHAPE",
+           "An input's extents in the model's own order, such as 1x3x224x224. Repeat it for several inputs");
+  add_list("--inputs", request.cut.inputs, "NAME,...", "Start the model at these tensors");
+  add_list("--outputs", request.cut.outputs, "NAME,...", "End the model at these tensors");
+  add_list("--set", request.cut.settings, "NAME=VALUE",
+           "Make an input a constant, such as rate=16000 or mean=0.4,0.5,0.4. Repeat it for several inputs");
   command->add_flag("--force", request.force, "Overwrite files that exist");
   return command;
 }

@@ -52,6 +52,8 @@ void Builder::output(Name name, Value x, std::string_view saved_as) {
 
 void Builder::expect_image(Value x) { recording_.tracer().wish_for_image(recording_.operand(x), channels_); }
 
+void Builder::limit_int64_inputs(std::int32_t most) { recording_.int64_limit = most; }
+
 void Builder::set_quantization(Value x, Quantization quantization) { recording_.set_quantization(x, quantization); }
 
 Extents Builder::extents(Value x) const {

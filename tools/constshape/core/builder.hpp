@@ -69,6 +69,8 @@ class Builder {
   void output(Name name, Value x, std::string_view saved_as = {});
   /// Declares an input of three to five axes as an image, even if no layer needs that.
   void expect_image(Value x);
+  /// The largest magnitude that an element of an int64 input may have.
+  void limit_int64_inputs(std::int32_t most);
   /// For an int8 input, or a layer that has its own scale and zero point. Without it, an input holds whole numbers.
   void set_quantization(Value x, Quantization quantization);
 

@@ -77,6 +77,7 @@ class Recording {
 
   InputShapes input_shapes;
   SourceLine where;
+  std::int32_t int64_limit = INT32_MAX;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<std::string> unsupported;

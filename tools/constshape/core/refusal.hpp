@@ -20,6 +20,7 @@ inline std::string quote(std::string_view text) { return detail::printable_name(
 /// How a message about a text file starts. Empty if the line is not known.
 inline std::string at_line(int line) { return line > 0 ? "line " + std::to_string(line) + ": " : ""; }
 
+inline std::string shown_name(std::string_view text) { return detail::printable(text, detail::shown_name_bytes); }
 inline std::string shown(const std::string& path) { return detail::printable(path, detail::shown_path_bytes); }
 
 }  // namespace constshape::tool

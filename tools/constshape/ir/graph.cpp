@@ -1,0 +1,103 @@
+#include "ir/graph.hpp"
+
+#include <algorithm>
+
+#include "ir/bounds.hpp"
+#include "ir/lowering.hpp"
+
+namespace constshape::tool::ir {
+namespace {
+
+/// Floats of any width mix, since a network computes them all in float32.
+Type common_type(std::span<const Tensor> operands) {
+  const auto varying = std::ranges::find_if(operands, [](Tensor x) { return !x->is_constant(); });
+  const Type type = (varying == operands.end() ? operands.front() : *varying)->type;
+  for (const Tensor x : operands)
+    if (x->type != type && !(is_real(x->type) && is_real(type)))
+      throw Refusal("its inputs differ in type: " + name_of(type) + " and " + name_of(x->type));
+  return type;
+}
+
+Type elementwise_type(Function function, std::span<const Tensor> operands) {
+  const bool logical = function == Function::logical_not || function >= Function::logical_and;
+  if (logical && operands[0]->type != Type::boolean)
+    throw Refusal("it needs a bool, and is given " + name_of(operands[0]->type));
+  const Type type = common_type(operands.subspan(function == Function::select ? 1 : 0));
+  if (function == Function::quantize) return Type::quantized;
+  if (function == Function::dequantize) return Type::float32;
+  const bool tests = function == Function::is_nan || function == Function::is_inf ||
+                     (function >= Function::equal && function < Function::select);
+  return tests ? Type::boolean : type;
+}
+
+Type type_of(const Node& node) {
+  if (const auto* cast = node.as<Cast>()) return cast->to;
+  if (const auto* each = node.as<Elementwise>()) return elementwise_type(each->function, node.inputs);
+  if (node.as<Concat>()) return common_type(node.inputs);
+  return node.as<ArgMax>() ? Type::int64 : node.inputs[0]->type;
+}
+
+bool has_weights(const Node& node) {
+  return node.as<Conv>() || node.as<Dense>() || node.as<BatchNorm>() || node.as<Scale>() || node.as<LayerNorm>() ||
+         node.as<Prelu>();
+}
+
+bool is_faultless(const Node& node) {
+  return node.as<Elementwise>() && std::ranges::count_if(node.inputs, [](Tensor x) { return !x->number(); }) == 1;
+}
+
+}  // namespace
+
+std::optional<double> Node::number() const {
+  if (!is_constant() || !array().elements->at || !all_equal(extents, 1)) return std::nullopt;
+  return array().at(0).real;
+}
+
+Tensor Graph::append(Node node) {
+  constexpr std::size_t most = 32 * std::size_t{max_layers};  // Constants and what is fused leave no layer.
+  if (nodes_.size() == most)
+    throw Refusal("the model has far more than the limit of " + std::to_string(max_layers) + " layers");
+  node.index = nodes_.size();
+  return Tensor(nodes_.emplace_back(std::move(node)));
+}
+
+Tensor Graph::input(Type type, Value value) {
+  return append({.graph = this, .op = Input{}, .type = type, .extents = builder.extents(value), .value = value});
+}
+
+Tensor Graph::constant(const Array& values) {
+  return append({.graph = this, .op = values, .type = values.type, .extents = values.extents});
+}
+
+Tensor Graph::add(Op op, Tensors inputs, Label label) {
+  if (std::ranges::count(inputs, Tensor()) > 0) throw Unknown{};
+  Node node{this, std::move(op), std::move(inputs), std::move(label), origin_};
+  node.type = node.as<Sequence>() ? Type::sequence : type_of(node);
+  if (node.type == Type::sequence) return append(std::move(node));
+
+  if (has_weights(node) && node.label.name.empty()) node.label.name = origin_->fallback;
+  for (const Rewrite pass : passes_)
+    if (const Tensor simpler = pass(node)) return simpler;
+  if (origin_->invented && is_faultless(node)) node.label.name.clear();
+  node.value = lower(node);
+  node.extents = builder.extents(node.value);
+  const Tensor y = append(std::move(node));
+  bounds_of(y);  // In order, so that no later question has far to go back.
+  return y;
+}
+
+void Graph::enter(const Origin& origin) {
+  origin_ = &origin;
+  builder.locate(origin.where);
+}
+
+void expect_image(Tensor x) {
+  if (!x->is_constant()) x->graph->builder.expect_image(x->value);
+}
+
+void fault(Tensor x, const std::string& rule) {
+  if (x->is_constant()) throw Refusal(rule);
+  x->graph->builder.fault(x->graph->origin().fallback, x->value, rule);
+}
+
+}  // namespace constshape::tool::ir

@@ -1,0 +1,190 @@
+#pragma once
+
+// What a node of the graph can be. Axes are positions from 0, and an image has its channels where the format has them.
+// A node's first input is its data. The comments list any others.
+
+#include <variant>
+
+#include "core/builder.hpp"
+#include "ir/array.hpp"
+
+namespace constshape::tool::ir {
+
+/// A function of the elements at one position. Operands are broadcast as in NumPy.
+// clang-format off
+enum class Function : std::uint8_t {
+  // Of one operand.
+  abs, neg, sqrt, exp, expm1, log, log1p, erf, floor, ceil, round,
+  sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh,
+  relu, relu6, leaky_relu, elu, clip, sigmoid, hard_sigmoid, hard_swish, silu, gelu, gelu_tanh, softplus, mish,
+  quantize, dequantize, is_nan, is_inf, logical_not,
+  // Of two. On integers `div` truncates. The remainder of `mod` has the divisor's sign, and that of `fmod` the other's.
+  add, sub, mul, div, floor_div, mod, fmod, pow, max, min,
+  equal, not_equal, less, less_equal, greater, greater_equal, logical_and, logical_or, logical_xor,
+  // Of a condition, and the two values that it chooses from.
+  select,
+};
+// clang-format on
+
+/// Its value is given from outside.
+struct Input {};
+/// Its inputs are its tensors. It never reaches a network.
+struct Sequence {};
+
+struct Elementwise {
+  Function function;
+  float a;  ///< The coefficients that the library's layer takes.
+  float b;
+  bool broadcasts = true;  ///< If not, operands of different shapes are a fault.
+
+  Elementwise(Function which, float first = 0, float second = 0) : function(which), a(first), b(second) {}
+};
+
+struct Cast {
+  Type to;
+};
+
+struct Reshape {
+  Extents target;
+};
+
+struct Transpose {
+  Positions order;
+};
+
+struct Broadcast {
+  Extents target;
+};
+
+struct Tile {
+  Extents repeats;
+};
+
+struct Slice {
+  Runs runs;
+};
+
+struct Concat {
+  int axis;
+};
+
+struct Pad {
+  Extents before;
+  Extents after;
+  PadMode mode = PadMode::constant;
+  Number value{};
+};
+
+struct Reduce {
+  Reduction reduction;
+  Positions axes;  ///< Sorted.
+  bool keep_axes;
+};
+
+struct ArgMax {
+  int axis;
+  ArgmaxOptions options;
+};
+
+struct Softmax {
+  int axis;
+};
+
+/// The lists have an entry for each spatial axis.
+struct Sliding {
+  AnyPolicy policy;
+  Extents kernel;
+  Extents stride;
+  Extents dilation;
+  Extents before = Extents(kernel.size());
+  Extents after = Extents(kernel.size());
+  Extents output_padding{};  ///< Empty if there is none.
+  bool may_be_same = false;  ///< A converter may have worked its pads out from TensorFlow's "same".
+
+  bool is_padded() const { return !all_equal(before, 0) || !all_equal(after, 0); }
+  Window along(int axis, std::int64_t input) const {
+    return {input,            at(kernel, axis), at(stride, axis), at(dilation, axis),
+            at(before, axis), at(after, axis),  false,            output_padding.empty() ? unset : at(output_padding, axis)};
+  }
+};
+
+/// Also reads its kernel, and perhaps a bias.
+struct Conv {
+  Sliding window;
+  std::int64_t filters;
+  std::int64_t groups = 1;
+  KernelOrder order = KernelOrder::oihw;
+  bool transposed = false;
+};
+
+struct Pool {
+  Sliding window;
+  Reduction reduction;
+  std::optional<bool> counts_pad{};  ///< Empty if the policy decides.
+};
+
+struct GlobalPool {
+  Reduction reduction;
+};
+
+/// Works on the last axis. Also reads its kernel, and perhaps a bias.
+struct Dense {
+  std::int64_t units;
+  KernelOrder order;
+};
+
+/// Reads a mean and a variance, then the scale and the bias that its options call for.
+struct BatchNorm {
+  int axis;
+  BatchNormOptions options;
+};
+
+/// These two read the scale and the bias that their options call for.
+struct Scale {
+  int axis;
+  ScaleOptions options;
+};
+
+struct LayerNorm {
+  Positions axes;
+  LayerNormOptions options;
+};
+
+/// Also reads its slopes.
+struct Prelu {
+  Positions axes;
+};
+
+/// Of any axes, as long as no more than three change.
+struct Resize {
+  Extents target;
+  std::vector<double> factors{};  ///< For each axis. Empty if the target was given, and not worked out from them.
+  bool linear = false;
+  Coordinates coordinates = Coordinates::asymmetric;
+  Rounding rounding = Rounding::floor;
+};
+
+struct ChannelShuffle {
+  std::int64_t groups;
+};
+
+/// Moves channels to blocks of pixels, or back.
+struct PixelShuffle {
+  bool to_space;
+  std::int64_t block;
+  BlockOrder order;
+};
+
+/// Pads the spatial axes and deals each block of pixels out to the batch, or gathers them again and crops.
+struct BatchShuffle {
+  bool to_space;
+  Extents block;
+  Extents before;
+  Extents after;
+};
+
+using Op = std::variant<Input, Array, Sequence, Elementwise, Cast, Reshape, Transpose, Broadcast, Tile, Slice, Concat,
+                        Pad, Reduce, ArgMax, Softmax, Conv, Pool, GlobalPool, Dense, BatchNorm, Scale, LayerNorm, Prelu,
+                        LrnOptions, Resize, ChannelShuffle, PixelShuffle, BatchShuffle>;
+
+}  // namespace constshape::tool::ir

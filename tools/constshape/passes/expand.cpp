@@ -1,0 +1,214 @@
+#include "passes/expand.hpp"
+
+#include <algorithm>
+#include <exception>
+
+#include "core/recording.hpp"
+#include "ir/lowering.hpp"
+#include "passes/int64.hpp"
+#include "passes/match.hpp"
+#include "passes/passes.hpp"
+#include "passes/unsupported.hpp"
+
+// NOLINTBEGIN(misc-no-recursion): branches nest only as deep as their reader allows.
+namespace constshape::tool::ir {
+namespace {
+
+bool contradicts(const Slot& slot, const Extents& extents) {
+  const auto fits = [](std::int64_t declared, std::int64_t extent) { return declared == dynamic || declared == extent; };
+  return slot.extents && !std::ranges::equal(*slot.extents, extents, fits);
+}
+
+class Expansion {
+ public:
+  Expansion(const Source& source, Builder& builder)
+      : source_(source),
+        builder_(builder),
+        graph_(builder, source.dialect, source.dialect.exported ? std::span<const Rewrite>(all_passes) : exact_passes,
+               source.file_bytes),
+        tensors_(source.slots.size()) {}
+
+  /// It goes on after any failure, so as to list all that is not supported.
+  void read_all() {
+    try {
+      for (const Id id : source_.inputs) add_input(source_.slots[id], id);
+    } catch (const Refusal&) {
+      stopped_by_ = std::current_exception();
+    } catch (const ShapeFault&) {
+      note_fault();
+    }
+    for (const Operation& operation : source_.body.operations) read(operation, operation);
+  }
+
+  Tensor operator[](Id id) { return tensor_in(source_, id, graph_, tensors_); }
+
+  void finish() {
+    if (!unsupported_.empty()) throw refusal_of(source_, unsupported_);
+    if (stopped_by_) std::rethrow_exception(stopped_by_);
+    Tensors outputs;
+    for (const Id id : source_.body.outputs) outputs.push_back(add_output(source_.slots[id], (*this)[id]));
+    builder_.limit_int64_inputs(int64_input_limit(graph_, outputs));
+    for (const std::string& warning : source_.warnings) builder_.warn(warning);
+    for (const std::string& warning : graph_.warnings) builder_.warn(warning);
+  }
+
+ private:
+  Element element_of_port(const std::string& port, Type type) {
+    if (!facts_of(type).element)
+      throw Refusal(port + " is of " + name_of(type) + ", which a network cannot hold. Change its type in the model, " +
+                    "or cut the model elsewhere with --inputs or --outputs");
+    return element_for(type, graph_);
+  }
+
+  void add_input(const Slot& slot, Id id) {
+    if (!slot.flaw.empty()) throw Refusal(slot.flaw);
+    const Element element = element_of_port("the input " + quote(slot.name), slot.type);
+    const Value x = builder_.input(slot.name, slot.extents, element, facts_of(slot.type).saved_as);
+    if (slot.quantization) builder_.set_quantization(x, *slot.quantization);
+    if (slot.is_image) builder_.expect_image(x);
+    bind(id, graph_.input(slot.type, x));
+    as_declared_ = as_declared_ && !contradicts(slot, builder_.extents(x));
+  }
+
+  Tensor add_output(const Slot& slot, Tensor y) {
+    const std::string port = "the output " + quote(slot.name);
+    if (!y) throw Refusal(port + " cannot be worked out");
+    element_of_port(port, y->type);
+    const Origin origin{.title = slot.name, .type = "output", .fallback = slot.name};
+    graph_.enter(origin);
+    builder_.output(slot.name, value_of(y), facts_of(y->type).saved_as);
+    if (as_declared_ && slot.extents && contradicts(slot, y->extents))
+      graph_.warnings.insert(port + " is " + text_of(y->extents) + ", though the model declares " + text_of(*slot.extents));
+    return y;
+  }
+
+  void bind(Id id, Tensor y) {
+    tensors_[id] = y;
+    if (source_.slots[id].readers > 1)
+      for (const Tensor x : reshapes_of(y)) x->shared = true;
+  }
+
+  void note_fault() {
+    if (!stopped_by_) stopped_by_ = std::current_exception();
+    faulty_ = true;
+  }
+
+  void read(const Operation& operation, const Operation& within) {
+    if (operation.obstacle) unsupported_.push_back({&operation, *operation.obstacle, &within});
+    if (faulty_) {  // The builder takes no more layers, so only what needs no shapes can still be listed.
+      if (!operation.branches.empty() && source_.slots[operation.inputs[0]].varies)
+        for (const Body& branch : operation.branches) read(branch, within);
+      return;
+    }
+    try {
+      if (!operation.obstacle && spell_out(operation, within)) return;
+      for (const Id id : operation.outputs) stand_in(id);
+    } catch (const ShapeFault&) {
+      note_fault();
+    }
+  }
+
+  void read(const Body& body, const Operation& within) {
+    for (const Operation& operation : body.operations) read(operation, within);
+  }
+
+  bool spell_out(const Operation& operation, const Operation& within) {
+    try {
+      graph_.enter(operation);
+      Call call(source_, operation, graph_, tensors_);
+      const Tensors results = operation.branches.empty() ? operation.expand(call) : choose(call, within);
+      for (std::size_t i = 0; i < operation.outputs.size(); ++i) {
+        const Id id = operation.outputs[i];
+        if (i < results.size() && results[i] && id != absent)
+          bind(id, results[i]);
+        else if (i < results.size() && !results[i])
+          throw Unknown{};
+        else if (call.wants(i))
+          throw Refusal("its output " + quote(source_.slots[id].name) + " cannot be worked out");
+      }
+      return true;
+    } catch (const Refusal& refusal) {
+      unsupported_.push_back({&operation, refusal.what(), &within});
+    } catch (const Unknown&) {  // NOLINT(bugprone-empty-catch): its cause has been noted.
+    }
+    return false;
+  }
+
+  /// The branch that a constant condition takes, or else a selection from both.
+  Tensors choose(Call& call, const Operation& within) {
+    const Operation& operation = call.operation;
+    const Tensor condition = call.input(0);
+    const auto results_of = [&](const Body& branch) {
+      if (branch.outputs.size() != operation.outputs.size()) throw Refusal("a branch has another number of outputs");
+      read(branch, within);
+      if (faulty_) throw ShapeFault{};
+      Tensors results;
+      for (const Id id : branch.outputs) results.push_back((*this)[id]);
+      return results;
+    };
+    if (condition && condition->size() != 1) throw Refusal("its condition is " + text_of(condition->extents));
+    if (condition && condition->is_constant()) return results_of(operation.branches[condition->number() != 0 ? 0 : 1]);
+    Tensors results = results_of(operation.branches[0]);
+    const Tensors otherwise = results_of(operation.branches[1]);
+    graph_.enter(operation);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (!call.wants(i)) continue;
+      if (results[i]->extents != otherwise[i]->extents)
+        throw Refusal("its condition depends on the input, and its branches give " + text_of(results[i]->extents) +
+                      " and " + text_of(otherwise[i]->extents));
+      results[i] = select(reshape(condition, {}), results[i], otherwise[i], call.name);
+    }
+    return results;
+  }
+
+  /// Gives a tensor that could not be worked out the shape that the file declares, so that its readers are tried too.
+  void stand_in(Id id) {
+    const Slot& slot = source_.slots[id];
+    if (id == absent || stopped_by_ || source_.inputs.empty() || !slot.varies || !slot.extents ||
+        !facts_of(slot.type).element)
+      return;
+    Extents extents = *slot.extents;
+    if (extents.size() > 1 && extents[0] == dynamic) extents[0] = 1;
+    if (std::ssize(extents) > max_rank || std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; })) return;
+    const bool quantized = slot.type == Type::quantized;
+    const Value x = builder_.constant("stand_in", {.extents = extents, .quantization = std::vector<Quantization>(quantized ? 1 : 0)});
+    tensors_[id] = graph_.input(slot.type, builder_.cast({}, x, element_for(slot.type, graph_)));
+  }
+
+  const Source& source_;
+  Builder& builder_;
+  Graph graph_;
+  Tensors tensors_;  ///< For each slot.
+  std::vector<Unsupported> unsupported_;
+  std::exception_ptr stopped_by_;
+  bool faulty_ = false;
+  bool as_declared_ = true;  ///< The inputs have the extents for which the file declares its other shapes.
+};
+
+}  // namespace
+
+void expand(const Source& source, Builder& builder) {
+  Expansion expansion(source, builder);
+  expansion.read_all();
+  expansion.finish();
+}
+
+std::vector<Slot> infer_outputs(const Source& source, const InputShapes& shapes) {
+  const auto graph = std::make_unique<detail::Graph>();
+  Recording recording(*graph, shapes, {});
+  Builder builder(recording, source.dialect.channels);
+  Expansion expansion(source, builder);
+  expansion.read_all();
+  std::vector<Slot> slots;
+  for (const Id id : source.body.outputs) {
+    Slot& slot = slots.emplace_back(source.slots[id]);
+    if (const Tensor y = expansion[id]) {
+      slot.type = y->type;
+      slot.extents = y->extents;
+    }
+  }
+  return slots;
+}
+
+}  // namespace constshape::tool::ir
+// NOLINTEND(misc-no-recursion)

@@ -1,0 +1,61 @@
+#include <algorithm>
+#include <cmath>
+
+#include "passes/match.hpp"
+#include "passes/passes.hpp"
+
+namespace constshape::tool::ir {
+namespace {
+
+/// A number with more axes than the tensors beside it only adds axes to the result. Patterns need not mind that then.
+Tensor with_bare_numbers(const Node& node) {
+  int rank = 0;
+  int tensor_rank = 0;
+  for (const Tensor x : node.inputs) {
+    rank = std::max(rank, x->rank());
+    if (!x->number()) tensor_rank = std::max(tensor_rank, x->rank());
+  }
+  if (rank == tensor_rank) return {};
+  Tensors operands = node.inputs;
+  for (Tensor& x : operands)
+    if (x->number()) x = reshape(x, {});
+  const Tensor y = make(node.op, operands, node.label);
+  Extents extents = y->extents;
+  extents.insert(extents.begin(), static_cast<std::size_t>(rank - tensor_rank), 1);
+  return reshape(y, extents);
+}
+
+Tensor chosen_beforehand(const Node& node) {
+  Extents extents;
+  for (const Tensor x : node.inputs) {
+    const std::optional<Extents> common = common_extents(extents, x->extents);
+    if (!common)
+      fault(*std::ranges::find_if(node.inputs, [](Tensor y) { return !y->is_constant(); }),
+            text_of(node.inputs[0]->extents) + ", " + text_of(node.inputs[1]->extents) + " and " +
+                text_of(node.inputs[2]->extents) + " cannot be broadcast together");
+    extents = *common;
+  }
+  const std::optional<double> condition = node.inputs[0]->number();
+  return condition ? broadcast(node.inputs[*condition != 0 ? 1 : 2], extents) : Tensor();
+}
+
+Tensor without_neutral_number(const Node& node) {
+  constexpr std::pair<Function, double> neutral[] = {{F::mul, 1}, {F::div, 1},         {F::pow, 1},
+                                                     {F::sub, 0}, {F::max, -HUGE_VAL}, {F::min, HUGE_VAL}};
+  for (const auto& [function, number] : neutral)
+    if (const WithNumber found = with_number(Tensor(node), function); found && found.number == number) return found.x;
+  return {};
+}
+
+}  // namespace
+
+Tensor drop_identities(const Node& node) {
+  if (const auto* op = node.as<Reshape>())
+    for (const Tensor earlier : reshapes_of(node.inputs[0]))
+      if (earlier->extents == op->target) return earlier;
+  if (!node.as<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant)) return {};
+  if (const Tensor y = with_bare_numbers(node)) return y;
+  return node.is(F::select) ? chosen_beforehand(node) : without_neutral_number(node);
+}
+
+}  // namespace constshape::tool::ir

@@ -1,0 +1,69 @@
+#include "passes/int64.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "ir/bounds.hpp"
+
+namespace constshape::tool::ir {
+namespace {
+
+bool is_unbounded_cast(const Node& node) {
+  return node.as<Cast>() && node.type == Type::int64 && is_real(node.inputs[0]->type) &&
+         !bounds_of(node.inputs[0]).within(bounds_of(Type::int32));
+}
+
+/// The first int64 that may not fit in int32, if none that comes in from outside or from a float is beyond `limit`.
+const Node* first_overflow(const std::vector<const Node*>& nodes, std::int32_t limit) {
+  std::vector<Bounds> known(nodes.back()->index + 1);
+  const auto of_input = [&](Tensor x) { return x->is_constant() ? bounds_of(x) : known[x->index]; };
+  for (const Node* node : nodes) {
+    Bounds& own = known[node->index] = bounds_of(Tensor(*node));
+    if (node->type == Type::int64 && (node->as<Input>() || is_unbounded_cast(*node))) {
+      own = {limit == INT32_MAX ? INT32_MIN : -static_cast<double>(limit), static_cast<double>(limit)};
+    } else if (const Bounds exact = exact_bounds(*node, of_input); exact.within(own)) {
+      own = exact;
+    } else if (node->type == Type::int64 && !exact.within(bounds_of(Type::int32))) {
+      return node;
+    }
+  }
+  return nullptr;
+}
+
+std::string title_of(const Node& node) { return quote(node.origin->title) + " (" + node.origin->type + ")"; }
+
+}  // namespace
+
+std::int32_t int64_input_limit(Graph& graph, const Tensors& outputs) {
+  std::vector<bool> needed(graph.nodes().size());
+  for (const Tensor y : outputs) needed[y->index] = true;
+  std::vector<const Node*> nodes;
+  for (const Node& node : std::views::reverse(graph.nodes())) {
+    if (!needed[node.index] || node.is_constant()) continue;
+    for (const Tensor x : node.inputs) needed[x->index] = true;
+    nodes.push_back(&node);
+  }
+  std::ranges::reverse(nodes);
+  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return INT32_MAX;
+
+  std::int32_t limit = INT32_MAX;
+  if (const Node* culprit = first_overflow(nodes, limit)) {
+    if (const Node* always = first_overflow(nodes, 1))
+      throw Refusal("the int64 that " + title_of(*always) + " gives may not fit in int32, which is what a network " +
+                    "holds it in. Compute it in int32 or in float, or cut the model before it with --outputs");
+    limit = 1;
+    for (std::int32_t step = 1 << 30; step > 0; step /= 2)
+      if (step < INT32_MAX - limit && !first_overflow(nodes, limit + step)) limit += step;
+    if (std::ranges::any_of(nodes, [](const Node* node) { return node->as<Input>() && node->type == Type::int64; }))
+      graph.warnings.insert("int64 is computed in int32. So that " + title_of(*culprit) +
+                            " cannot overflow, int64 inputs must lie within +-" + std::to_string(limit));
+  }
+  if (const auto from_float = std::ranges::find_if(nodes, [](const Node* node) { return is_unbounded_cast(*node); });
+      from_float != nodes.end())
+    graph.warnings.insert("int64 is computed in int32, so the results are wrong if " + title_of(**from_float) +
+                          " casts a float beyond +-" + std::to_string(limit) +
+                          ". Clip the floats in the model to rule that out");
+  return limit;
+}
+
+}  // namespace constshape::tool::ir

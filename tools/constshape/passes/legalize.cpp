@@ -1,0 +1,121 @@
+// The library computes on float32, int32 and bool. Everything here is exact: no integer passes through float arithmetic.
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/bounds.hpp"
+#include "passes/match.hpp"
+#include "passes/passes.hpp"
+
+namespace constshape::tool::ir {
+namespace {
+
+bool is_narrow(Type type) { return is_whole(type) && facts_of(type).bits < 32; }
+
+/// A cast between integers keeps the low bits, where the library's saturates.
+Tensor legal_cast(const Node& node) {
+  const Tensor x = node.inputs[0];
+  if (node.type == Type::boolean) return binary(F::not_equal, x, 0, node.label);
+  const Bounds held = bounds_of(node.type);
+  if (!is_whole(x->type) || !is_narrow(node.type) || bounds_of(x).within(held)) return {};
+  const double period = held.high - held.low + 1;
+  Tensor low_bits = binary(F::mod, cast(x, Type::int32), period);
+  if (held.low < 0) low_bits = binary(F::mod, low_bits - held.low, period) + held.low;
+  return cast(low_bits, node.type, node.label);
+}
+
+Tensor integer_power(const Node& node) {
+  constexpr double most = 64;
+  const std::optional<double> exponent = node.inputs[1]->number();
+  if (!exponent || *exponent < 0 || *exponent > most)
+    throw Refusal("on integers, its exponent must be one constant from 0 to 64");
+  const Tensor x = node.inputs[0];
+  if (*exponent == 0) return x->graph->constant(filled(x->type, x->extents, 1));
+  const Tensor half = power(x, std::floor(*exponent / 2));
+  return std::fmod(*exponent, 2) == 0 ? binary(F::mul, half, half, node.label) : binary(F::mul, half * half, x, node.label);
+}
+
+Tensor legal_on_integers(const Node& node, const Elementwise& op) {
+  const Tensor x = node.inputs.back();
+  if (op.function == F::select || (x->type == Type::boolean && (op.function == F::logical_not || op.function >= F::logical_and)))
+    return {};
+  if (is_narrow(x->type)) {
+    Tensors operands = node.inputs;
+    for (Tensor& operand : operands) operand = cast(operand, Type::int32);
+    return cast(make(op, operands, node.label), node.type);
+  }
+  // A bound beyond int32, as PyTorch writes for an open end, holds nothing back.
+  if (const WithNumber low = with_number(Tensor(node), F::max); low && low.number <= INT32_MIN) return low.x;
+  if (const WithNumber high = with_number(Tensor(node), F::min); high && high.number >= INT32_MAX) return high.x;
+  switch (op.function) {
+    case F::floor:
+    case F::ceil:
+    case F::round: return x;
+    case F::relu: return binary(F::max, x, 0, node.label);
+    case F::relu6: return binary(F::min, binary(F::max, x, 0), 6, node.label);
+    case F::clip: return binary(F::min, binary(F::max, x, op.a), op.b, node.label);
+    case F::pow: return integer_power(node);
+    default: return {};
+  }
+}
+
+/// The floor of the exact quotient. That of the rounded one is too large where rounding has reached a whole number.
+Tensor real_floor_division(Tensor x, Tensor y, const Label& label) {
+  const Tensor quotient = x / y;
+  const Tensor whole = unary(F::floor, quotient);
+  const Tensor reached = binary(F::logical_and, binary(F::equal, whole, quotient), binary(F::less, unary(F::abs, whole), 0x1p24));
+  const Tensor fell_short = binary(F::greater, binary(F::mod, x, y) / y, 0.5);
+  return select(binary(F::logical_and, reached, fell_short), whole - 1, whole, label);
+}
+
+Tensor legal_on_reals(const Node& node, const Elementwise& op) {
+  const Tensor x = node.inputs[0];
+  if (op.function == F::floor_div) return real_floor_division(x, node.inputs[1], node.label);
+  if (op.function == F::tan) return binary(F::div, unary(F::sin, x), unary(F::cos, x), node.label);
+  if (op.function != F::pow || std::isfinite(node.inputs[1]->number().value_or(NAN))) return {};
+  if (const double base = x->number().value_or(0); base > 0)
+    return unary(F::exp, node.inputs[1] * std::log(base), node.label);
+  throw Refusal("its exponent must be one number, or its base one above 0");
+}
+
+/// Combines the two halves of each axis until one element is left.
+Tensor reduced_by_halves(Tensor x, const Reduce& op, const Label& label) {
+  const Extents result = reduced_extents(x->extents, op.axes, op.keep_axes);
+  const std::int64_t count = x->size() / count_of(result);
+  const Type type = x->type;
+  if (is_narrow(type)) x = cast(x, Type::int32);
+  for (const int axis : op.axes) {
+    Tensors left_over;
+    for (std::int64_t extent = x->extent(axis); extent > 1; extent /= 2) {
+      if (extent % 2 == 1) left_over.push_back(slice(x, axis, {extent - 1}));
+      x = binary(step_of(op.reduction), slice(x, axis, {0, extent / 2}), slice(x, axis, {extent / 2, extent / 2}));
+    }
+    for (const Tensor rest : left_over) x = binary(step_of(op.reduction), x, rest);
+  }
+  return reshape(cast(op.reduction == Reduction::mean ? x / static_cast<double>(count) : x, type), result, label);
+}
+
+/// Layers that only pick elements. A float holds each integer up to 2^24, so by way of floats they pick the same.
+Tensor legal_pick(const Node& node) {
+  const Tensor x = node.inputs[0];
+  const auto* reduction = node.as<Reduce>();
+  const bool picks = !reduction || reduction->reduction == Reduction::max || reduction->reduction == Reduction::min;
+  if (picks && bounds_of(x).within({-0x1p24, 0x1p24}))
+    return cast(make(node.op, {cast(x, Type::float32)}, node.label), node.type);
+  if (reduction) return reduced_by_halves(x, *reduction, node.label);
+  const auto* arg = node.as<ArgMax>();
+  return arg ? make(*arg, {binary(F::equal, x, reduce(x, Reduction::max, {arg->axis}))}, node.label) : Tensor();
+}
+
+}  // namespace
+
+Tensor legalize(const Node& node) {
+  if (node.as<Cast>()) return legal_cast(node);
+  const Type type = node.inputs.back()->type;
+  if (const auto* op = node.as<Elementwise>())
+    return is_whole(type) ? legal_on_integers(node, *op) : legal_on_reals(node, *op);
+  const bool pools = node.as<Pool>() && node.as<Pool>()->reduction == Reduction::max;
+  return is_whole(type) && (pools || node.as<Reduce>() || node.as<ArgMax>()) ? legal_pick(node) : Tensor();
+}
+
+}  // namespace constshape::tool::ir

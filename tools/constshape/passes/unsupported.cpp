@@ -1,0 +1,57 @@
+#include "passes/unsupported.hpp"
+
+#include <algorithm>
+
+#include "core/spelling.hpp"
+
+namespace constshape::tool::ir {
+namespace {
+
+/// The options that cut the model at those of these tensors that vary, but for the ends that it has already.
+std::string cut_at(const Source& source, const std::string& option, const std::vector<Id>& ids, const std::vector<Id>& ends) {
+  constexpr std::size_t most = 4;
+  std::vector<std::string> options;
+  for (const Id id : ids) {
+    const Slot& slot = source.slots[id];
+    const std::string text = option + " " + quote(slot.name);
+    if (id != absent && slot.varies && slot.readers > 0 && options.size() < most && std::ranges::count(ends, id) == 0 &&
+        std::ranges::count(options, text) == 0)
+      options.push_back(text);
+  }
+  return joined(options, " ");
+}
+
+std::string way_out(const Source& source, const std::vector<Unsupported>& all) {
+  const std::string them = all.size() == 1 ? "it" : "them";
+  const std::string before = cut_at(source, "--outputs", all.front().within->inputs, source.inputs);
+  const std::string after = cut_at(source, "--inputs", all.back().within->outputs, source.body.outputs);
+  std::string text = "Export the model without " + them + ", or cut it with --inputs and --outputs and run " + them +
+                     " in code of your own.";
+  const bool branches = all.front().within != all.front().operation;
+  if (!before.empty() && !branches) text += "\n  " + before + " imports a part before " + them + ".";
+  if (!after.empty()) text += "\n  " + after + " imports a part after " + them + ".";
+  const auto chooses = [&](const Unsupported& one) {
+    return !one.within->branches.empty() && source.slots[one.within->inputs[0]].varies;
+  };
+  if (std::ranges::any_of(all, chooses))
+    text += "\n  --set NAME=VALUE makes an input a constant, so that only the branch that it chooses is read.";
+  return text;
+}
+
+}  // namespace
+
+Refusal refusal_of(const Source& source, const std::vector<Unsupported>& all) {
+  constexpr std::size_t long_reason = 100;
+  std::string text = (all.size() == 1 ? "1 node is" : std::to_string(all.size()) + " nodes are") + " not supported:\n";
+  const std::string* last_reason = nullptr;
+  for (const auto& [operation, why, within] : all) {
+    text += "  " + at_line(operation->where.line) + quote(operation->title) + " (" + shown_name(operation->type) + ")";
+    if (within != operation) text += " in a branch of " + quote(within->title);
+    const bool repeats = last_reason != nullptr && *last_reason == why && why.size() > long_reason;
+    text += (why.empty() ? "" : ": " + (repeats ? "the same" : why)) + "\n";
+    last_reason = &why;
+  }
+  return Refusal(text + way_out(source, all));
+}
+
+}  // namespace constshape::tool::ir

@@ -1,0 +1,71 @@
+#include "readers/onnx/file/proto.hpp"
+
+namespace constshape::tool::onnx {
+namespace {
+
+constexpr std::int64_t oldest_opset = 7;
+
+// The numbers of fields that are newer than ONNX 1.12.
+constexpr int node_overload = 8;
+constexpr int node_metadata = 9;
+constexpr int function_defaults = 11;
+constexpr int function_overload = 13;
+
+/// The values of a string or message field that ONNX 1.12 does not have.
+std::vector<std::string> newer_field(const google::protobuf::UnknownFieldSet& fields, int number) {
+  std::vector<std::string> values;
+  for (int i = 0; i < fields.field_count(); ++i)
+    if (const google::protobuf::UnknownField& field = fields.field(i);
+        field.number() == number && field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED)
+      values.push_back(field.length_delimited());
+  return values;
+}
+
+std::string function_key(const std::string& domain, const std::string& name, const std::vector<std::string>& overload) {
+  return domain + '\0' + name + '\0' + (overload.empty() ? "" : overload.back());
+}
+
+}  // namespace
+
+bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+
+std::int64_t opset_in(const Repeated<proto::OperatorSetIdProto>& imports, std::int64_t otherwise) {
+  for (const proto::OperatorSetIdProto& entry : imports) {
+    if (!is_standard(entry.domain())) continue;
+    if (entry.version() >= oldest_opset && entry.version() <= newest_opset) return entry.version();
+    throw Refusal("its opset is " + std::to_string(entry.version()) + ". Export or convert it to one from " +
+                  std::to_string(oldest_opset) + " to " + std::to_string(newest_opset));
+  }
+  return otherwise;
+}
+
+std::string key_of(const proto::FunctionProto& function) {
+  return function_key(function.domain(), function.name(), newer_field(function.unknown_fields(), function_overload));
+}
+
+std::string key_of(const proto::NodeProto& call) {
+  return function_key(call.domain(), call.op_type(), newer_field(call.unknown_fields(), node_overload));
+}
+
+std::vector<std::string> defaults_of(const proto::FunctionProto& function) {
+  return newer_field(function.unknown_fields(), function_defaults);
+}
+
+std::string modules_of(const proto::NodeProto& node) {
+  proto::StringStringEntryProto entry;
+  for (const std::string& bytes : newer_field(node.unknown_fields(), node_metadata))
+    if (entry.ParseFromString(bytes) && entry.key() == "pkg.torch.onnx.name_scopes") return entry.value();
+  return {};
+}
+
+void declare(const proto::ValueInfoProto& info, Slot& slot) {
+  if (slot.type != Type::unknown) return;
+  const proto::TypeProto::Tensor& tensor = info.type().tensor_type();
+  slot.type = info.type().has_sequence_type() ? Type::sequence : type_numbered(tensor.elem_type());
+  if (!tensor.has_shape()) return;
+  slot.extents.emplace();
+  // Some exporters write -1 or 0 for an extent that they do not know.
+  for (const auto& dim : tensor.shape().dim()) slot.extents->push_back(dim.dim_value() > 0 ? dim.dim_value() : dynamic);
+}
+
+}  // namespace constshape::tool::onnx

@@ -1,0 +1,91 @@
+// Operators that take part of a tensor, at positions that are known beforehand.
+
+#include <algorithm>
+
+#include "readers/onnx/operators/operators.hpp"
+
+namespace constshape::tool::onnx {
+namespace {
+
+Tensor slice_op(Call& call) {
+  const Extents starts = call.list("starts", 1).value_or(Extents{});
+  const Extents ends = call.list("ends", 2).value_or(Extents{});
+  const Positions leading = in_order(starts.size());
+  const Extents listed = call.list("axes", 3).value_or(Extents(leading.begin(), leading.end()));
+  const Extents steps = call.has(4) ? call.integers(4, "steps") : Extents(starts.size(), 1);
+  if (ends.size() != starts.size() || listed.size() != starts.size() || steps.size() != starts.size())
+    throw Refusal("its starts, ends, axes and steps differ in number");
+  const Tensor x = call.input(0);
+  Runs runs = all_of(x->extents);
+  for (std::size_t i = 0; const int axis : positions_in(x->extents, listed)) {
+    // Unlike in Python, a start before the axis is its first position also when the step is negative.
+    at(runs, axis) = run_between(x->extent(axis), std::max(starts[i], -x->extent(axis)), ends[i], steps[i]);
+    ++i;
+  }
+  return slice(x, runs, call.name);
+}
+
+Tensors split_op(Call& call) {
+  const auto count = std::ssize(call.node.outputs);
+  const bool uneven = call.attribute<std::int64_t>("num_outputs").has_value();
+  if (call.integer("num_outputs", count) != count) throw Refusal("num_outputs is not the number of its outputs");
+  Extents sizes = call.list("split", 1).value_or(Extents{});
+  const Tensor x = call.input(0);
+  const int axis = x->position(call.integer("axis", 0));
+  if (sizes.empty()) {
+    const std::int64_t extent = x->extent(axis);
+    if (!uneven && extent % count != 0)
+      fault(x, "an extent of " + std::to_string(extent) + " cannot be split into " + std::to_string(count) + " equal parts");
+    sizes = sizes_of_parts(extent, std::max<std::int64_t>(1, (extent + count - 1) / count));
+    sizes.resize(call.node.outputs.size());
+  }
+  if (std::ssize(sizes) != count) throw Refusal("it does not give a size for each output");
+  return split(x, axis, sizes, call.name);
+}
+
+Tensor gather_op(Call& call) {
+  Extents positions = call.integers(1, "indices");
+  const Tensor x = call.input(0);
+  const int axis = x->position(call.integer("axis", 0));
+  for (std::int64_t& position : positions) position = index_along(x, axis, position);
+  return gather(x, axis, positions, call.input(1)->extents, call.name);
+}
+
+/// The axes that it indexes are made one.
+Tensor gather_nd_op(Call& call) {
+  const std::int64_t batch_axes = call.integer("batch_dims", 0);
+  const Extents indices = call.integers(1, "indices");
+  const Extents& listed = call.input(1)->extents;
+  const Tensor x = call.input(0);
+  const std::int64_t depth = call.input(1)->extent(-1);
+  if (batch_axes < 0 || batch_axes >= std::ssize(listed) || depth < 1 || batch_axes + depth > x->rank() ||
+      !std::equal(listed.begin(), listed.begin() + batch_axes, x->extents.begin()))
+    throw Refusal("its indices do not fit its data");
+  const std::int64_t rows_in_batch = count_of(listed, batch_axes, std::ssize(listed) - 1);
+  Extents positions;
+  for (std::int64_t row = 0; row * depth < std::ssize(indices); ++row) {
+    std::int64_t& position = positions.emplace_back(row / rows_in_batch);
+    for (auto axis = static_cast<int>(batch_axes); axis < batch_axes + depth; ++axis)
+      position = position * x->extent(axis) + index_along(x, axis, at(indices, row * depth + axis - batch_axes));
+  }
+  Extents merged(x->extents.begin() + batch_axes + depth - 1, x->extents.end());
+  merged[0] = count_of(x->extents, 0, batch_axes + depth);
+  return gather(reshape(x, merged), 0, positions, {listed.begin(), listed.end() - 1}, call.name);
+}
+
+}  // namespace
+
+Extents sizes_of_parts(std::int64_t total, std::int64_t each) {
+  constexpr std::int64_t most_parts = 1024;
+  if (each < 1 || total / each > most_parts)
+    throw Refusal("it would make more than " + std::to_string(most_parts) + " parts");
+  Extents sizes(static_cast<std::size_t>(total / each), each);
+  if (total % each != 0) sizes.push_back(total % each);
+  return sizes;
+}
+
+Operators indexing() {
+  return {{"Gather", gather_op}, {"GatherND", gather_nd_op}, {"Slice", slice_op}, {"Split", split_op}};
+}
+
+}  // namespace constshape::tool::onnx

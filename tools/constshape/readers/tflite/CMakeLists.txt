@@ -1,0 +1,17 @@
+find_package(Flatbuffers REQUIRED NAMES FlatBuffers Flatbuffers)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/tflite_schema_generated.h
+  COMMAND flatbuffers::flatc --cpp --scoped-enums -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/tflite_schema.fbs
+  DEPENDS tflite_schema.fbs
+  VERBATIM)
+add_custom_target(constshape_tflite_schema DEPENDS ${generated}/tflite_schema_generated.h)
+add_dependencies(constshape_schemas constshape_tflite_schema)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp operators/*.cpp)
+add_library(constshape_tflite STATIC ${sources} ${generated}/tflite_schema_generated.h)
+set_target_properties(constshape_tflite PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(constshape_tflite SYSTEM PRIVATE ${generated})
+target_link_libraries(constshape_tflite PUBLIC constshape_ir PRIVATE flatbuffers::flatbuffers)
+add_dependencies(constshape_tflite constshape_tflite_schema)
