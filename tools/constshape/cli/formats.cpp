@@ -79,7 +79,8 @@ class SourceModel final : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::filesystem::path& weights, const Cut& cut) {
+std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::filesystem::path& weights,
+                                  const Cut& cut) {
   return std::make_unique<SourceModel>(read_source(path, weights), cut);
 }
 

@@ -9,6 +9,7 @@
 namespace constshape::tool {
 
 /// Reads a model, whose format its first bytes tell. `weights` is a prototxt's caffemodel, or empty.
-std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::filesystem::path& weights, const Cut& cut = {});
+std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::filesystem::path& weights,
+                                  const Cut& cut = {});
 
 }  // namespace constshape::tool

@@ -19,7 +19,8 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* purpose, Requ
   CLI::App* const command = app.add_subcommand(name, purpose);
   command->add_option("MODEL", request.model, "An ONNX file, a TFLite file or a Caffe prototxt");
   command->add_option("--weights", request.weights, "The caffemodel of a prototxt")->type_name("FILE");
-  const auto add_list = [&](const char* option, std::vector<std::string>& values, const char* type, const char* meaning) {
+  const auto add_list = [&](const char* option, std::vector<std::string>& values, const char* type,
+                            const char* meaning) {
     command->add_option(option, values, meaning)->type_name(type)->allow_extra_args(false);
   };
   add_list("--input-shape", request.cut.shapes, "[NAME=]SHAPE",

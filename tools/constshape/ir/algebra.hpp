@@ -76,7 +76,8 @@ inline Tensor resize(Tensor x, const Resize& how, const Label& label = {}) {
 
 /// The axes of `x` along which `values` varies, if the two are matched from the last.
 Positions varying_axes(Tensor values, Tensor x);
-/// `values` as weights over just these axes of `x`, if it is a finite constant that fits `x` and varies along no others.
+/// `values` as weights over just these axes of `x`, if it is a finite constant that fits `x` and varies along no
+/// others.
 Tensor weights_over(Tensor values, Tensor x, const Positions& axes);
 
 }  // namespace constshape::tool::ir

@@ -150,7 +150,7 @@ Stored Budget::weights(const Array& x) {
   if (is_whole(x.type))
     stored.read_integers = [from = x.elements, size] {
       std::vector<std::int32_t> values(static_cast<std::size_t>(size));
-      for (std::int64_t i = 0; std::int32_t & value : values) value = static_cast<std::int32_t>(from->at(i++).integer);
+      for (std::int64_t i = 0; std::int32_t& value : values) value = static_cast<std::int32_t>(from->at(i++).integer);
       return values;
     };
   return stored;

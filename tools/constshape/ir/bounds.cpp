@@ -77,7 +77,8 @@ Bounds bounds_of(Type type) {
 Bounds bounds_of(Tensor x) {
   if (!x->bounds) {
     const Bounds held = bounds_of(x->type == Type::int64 ? Type::int32 : x->type);
-    const Bounds exact = x->is_constant() ? constant_bounds(*x) : exact_bounds(*x, [](Tensor y) { return bounds_of(y); });
+    const Bounds exact =
+        x->is_constant() ? constant_bounds(*x) : exact_bounds(*x, [](Tensor y) { return bounds_of(y); });
     x->bounds = exact.within(held) || x->is_constant() ? exact : held;
   }
   return *x->bounds;

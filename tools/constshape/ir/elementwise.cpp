@@ -88,18 +88,23 @@ Tensor one_hot(Tensor indices, int axis, std::int64_t depth, std::int64_t first)
   Extents along(indices->extents.size(), 1);
   at(along, axis) = depth;
   Graph& graph = *indices->graph;
-  return binary(F::equal, wide, graph.constant(graph.budget.derive(wide->type, along, {}, [first](std::int64_t i) { return first + i; })));
+  return binary(
+      F::equal, wide,
+      graph.constant(graph.budget.derive(wide->type, along, {}, [first](std::int64_t i) { return first + i; })));
 }
 
 Tensor range(Tensor start, Tensor limit, Tensor step) {
   if (!start->number() || !limit->number() || step->number().value_or(0) == 0)
     throw Refusal("its start, its limit and its step must each be one number, and the step not 0");
   const bool whole = is_whole(start->type);
-  const Tensor backwards = whole ? binary(F::floor_div, cast(start, Type::int64) - cast(limit, Type::int64), cast(step, Type::int64))
-                                 : unary(F::floor, (cast(start, Type::float64) - limit) / step);
+  const Tensor backwards =
+      whole ? binary(F::floor_div, cast(start, Type::int64) - cast(limit, Type::int64), cast(step, Type::int64))
+            : unary(F::floor, (cast(start, Type::float64) - limit) / step);
   const std::int64_t count = std::max<std::int64_t>(0, Number(-backwards->array().at(0).real).integer);
-  const auto element = [whole, type = start->type, from = start->array().at(0), by = step->array().at(0)](std::int64_t i) {
-    return held_as(type, whole ? Number(static_cast<std::uint64_t>(from.integer) + static_cast<std::uint64_t>(i) * static_cast<std::uint64_t>(by.integer))
+  const auto element = [whole, type = start->type, from = start->array().at(0),
+                        by = step->array().at(0)](std::int64_t i) {
+    return held_as(type, whole ? Number(static_cast<std::uint64_t>(from.integer) +
+                                        static_cast<std::uint64_t>(i) * static_cast<std::uint64_t>(by.integer))
                                : Number(from.real + static_cast<double>(i) * by.real));
   };
   return start->graph->constant(start->graph->budget.derive(start->type, {count}, {}, element));
@@ -114,11 +119,13 @@ Tensor matmul(Tensor a, Tensor b, const Label& label) {
   };
   if (b->rank() == 1 || (a->rank() == 1 && !is_kernel(b, a))) {
     const bool column = b->rank() == 1;
-    const Tensor y = column ? matmul(a, reshape(b, {b->size(), 1}), label) : matmul(reshape(a, {1, a->size()}), b, label);
+    const Tensor y =
+        column ? matmul(a, reshape(b, {b->size(), 1}), label) : matmul(reshape(a, {1, a->size()}), b, label);
     return reshape(y, without_axis(y->extents, y->rank() - (column ? 1 : 2)));
   }
   if (is_kernel(b, a)) return make(Dense{b->extent(-1), KernelOrder::hwio}, {a, b}, label);
-  if (is_kernel(a, b)) return swap_last_two(make(Dense{a->extent(-2), KernelOrder::oihw}, {swap_last_two(b), a}, label));
+  if (is_kernel(a, b))
+    return swap_last_two(make(Dense{a->extent(-2), KernelOrder::oihw}, {swap_last_two(b), a}, label));
 
   // There is no layer for this, so every product is formed, and they are summed.
   if (a->extent(-1) != b->extent(-2))
@@ -137,7 +144,8 @@ Positions varying_axes(Tensor values, Tensor x) {
 
 Tensor weights_over(Tensor values, Tensor x, const Positions& axes) {
   if (!values->is_constant() || x->is_constant() || !is_real(x->type) ||
-      common_extents(values->extents, x->extents) != x->extents || !std::ranges::includes(axes, varying_axes(values, x)))
+      common_extents(values->extents, x->extents) != x->extents ||
+      !std::ranges::includes(axes, varying_axes(values, x)))
     return {};
   const Array& array = values->array();
   x->graph->budget.read(array);

@@ -55,7 +55,8 @@ bool all_equal(const Extents& values, std::int64_t value) {
 
 int position_in(const Extents& extents, std::int64_t axis) {
   const std::int64_t rank = std::ssize(extents);
-  if (axis < -rank || axis >= rank) throw Refusal("there is no axis " + std::to_string(axis) + " in " + text_of(extents));
+  if (axis < -rank || axis >= rank)
+    throw Refusal("there is no axis " + std::to_string(axis) + " in " + text_of(extents));
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 

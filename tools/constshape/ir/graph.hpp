@@ -41,11 +41,11 @@ using Tensors = std::vector<Tensor>;
 
 /// The operation of the file that a node comes from.
 struct Origin {
-  std::string title;      ///< What messages call it.
-  std::string type;       ///< In the format's own words.
-  std::string name{};     ///< For its layer. It may be empty.
+  std::string title;       ///< What messages call it.
+  std::string type;        ///< In the format's own words.
+  std::string name{};      ///< For its layer. It may be empty.
   std::string fallback{};  ///< For a layer that must have a name, and was given none.
-  bool invented = false;  ///< An exporter made the name up, so only a layer that can have a fault needs it.
+  bool invented = false;   ///< An exporter made the name up, so only a layer that can have a fault needs it.
   SourceLine where{};
 };
 

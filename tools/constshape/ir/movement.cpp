@@ -37,7 +37,8 @@ Tensor squeeze(Tensor x, const Extents& axes, const Label& label) {
   Positions dropped;
   for (const std::int64_t axis : axes) {
     if (x->extent(axis) != 1)
-      fault(x, "axis " + std::to_string(axis) + " is squeezed, and its extent is " + std::to_string(x->extent(axis)) + ", not 1");
+      fault(x, "axis " + std::to_string(axis) + " is squeezed, and its extent is " + std::to_string(x->extent(axis)) +
+                   ", not 1");
     dropped.push_back(x->position(axis));
   }
   Extents rest = reduced_extents(x->extents, dropped, false);
@@ -46,7 +47,8 @@ Tensor squeeze(Tensor x, const Extents& axes, const Label& label) {
 }
 
 Tensor transpose(Tensor x, const Positions& order) {
-  if (std::ssize(order) != x->rank()) fault(x, "the permutation needs an entry for each axis of " + text_of(x->extents));
+  if (std::ssize(order) != x->rank())
+    fault(x, "the permutation needs an entry for each axis of " + text_of(x->extents));
   return std::ranges::is_sorted(order) ? x : make(Transpose{order}, {x});
 }
 

@@ -103,8 +103,14 @@ struct Sliding {
 
   bool is_padded() const { return !all_equal(before, 0) || !all_equal(after, 0); }
   Window along(int axis, std::int64_t input) const {
-    return {input,            at(kernel, axis), at(stride, axis), at(dilation, axis),
-            at(before, axis), at(after, axis),  false,            output_padding.empty() ? unset : at(output_padding, axis)};
+    return {input,
+            at(kernel, axis),
+            at(stride, axis),
+            at(dilation, axis),
+            at(before, axis),
+            at(after, axis),
+            false,
+            output_padding.empty() ? unset : at(output_padding, axis)};
   }
 };
 

@@ -22,7 +22,8 @@ std::string name_in(const std::string& assignment) {
 
 std::vector<std::string> Cut::shapes_of_inputs() const {
   std::vector<std::string> left = shapes;
-  std::erase_if(left, [&](const std::string& shape) { return std::ranges::count(settings, name_in(shape), name_in) > 0; });
+  std::erase_if(left,
+                [&](const std::string& shape) { return std::ranges::count(settings, name_in(shape), name_in) > 0; });
   return left;
 }
 
@@ -51,10 +52,13 @@ class Directory {
     std::vector<Id> found;
     for (const std::string& argument : arguments) {
       for (std::size_t start = 0; start <= argument.size();) {
-        const std::size_t end = ids_.contains(argument) ? argument.size() : std::min(argument.find(',', start), argument.size());
+        const std::size_t end =
+            ids_.contains(argument) ? argument.size() : std::min(argument.find(',', start), argument.size());
         const std::string name = argument.substr(start, end - start);
-        if (!ids_.contains(name)) throw Refusal(option + " names " + quote(name) + ", and the model has no such tensor. " + nearest(name));
-        if (std::ranges::count(found, ids_.at(name)) > 0) throw Refusal(option + " names the tensor " + quote(name) + " twice");
+        if (!ids_.contains(name))
+          throw Refusal(option + " names " + quote(name) + ", and the model has no such tensor. " + nearest(name));
+        if (std::ranges::count(found, ids_.at(name)) > 0)
+          throw Refusal(option + " names the tensor " + quote(name) + " twice");
         found.push_back(ids_.at(name));
         start = end + 1;
       }
@@ -78,7 +82,8 @@ class Directory {
       ranked.emplace(static_cast<double>(common) / static_cast<double>(own.size() + other.size()), quote(name));
     }
     std::vector<std::string> names;
-    for (auto entry = ranked.begin(); entry != ranked.end() && names.size() < 5; ++entry) names.push_back(entry->second);
+    for (auto entry = ranked.begin(); entry != ranked.end() && names.size() < 5; ++entry)
+      names.push_back(entry->second);
     return "The nearest names are " + joined(names);
   }
 
@@ -122,9 +127,11 @@ void set_inputs(Source& source, const Cut& cut) {
       if (std::ranges::count(cut.settings, name, name_in) > 1) throw Refusal("that input is set twice");
       const auto input = std::ranges::find(source.inputs, name, [&](Id id) { return source.slots[id].name; });
       if (input == source.inputs.end())
-        throw Refusal("there is no such input. " + ((names.size() == 1 ? "The only one is " : "They are ") + joined(names)));
+        throw Refusal("there is no such input. " +
+                      ((names.size() == 1 ? "The only one is " : "They are ") + joined(names)));
       const auto shape = std::ranges::find(cut.shapes, name, name_in);
-      set_input(source.slots[*input], std::string_view(setting).substr(name.size() + 1), shape == cut.shapes.end() ? "" : *shape);
+      set_input(source.slots[*input], std::string_view(setting).substr(name.size() + 1),
+                shape == cut.shapes.end() ? "" : *shape);
       source.inputs.erase(input);
       if (source.inputs.empty()) throw Refusal("that leaves the model no input");
     } catch (const Refusal& refusal) {

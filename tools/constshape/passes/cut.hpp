@@ -8,7 +8,7 @@ namespace constshape::tool {
 namespace ir {
 struct Slot;
 struct Source;
-}
+}  // namespace ir
 
 /// The part of a model that is wanted, as the command line says it.
 struct Cut {

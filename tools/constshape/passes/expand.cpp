@@ -15,7 +15,9 @@ namespace constshape::tool::ir {
 namespace {
 
 bool contradicts(const Slot& slot, const Extents& extents) {
-  const auto fits = [](std::int64_t declared, std::int64_t extent) { return declared == dynamic || declared == extent; };
+  const auto fits = [](std::int64_t declared, std::int64_t extent) {
+    return declared == dynamic || declared == extent;
+  };
   return slot.extents && !std::ranges::equal(*slot.extents, extents, fits);
 }
 
@@ -78,7 +80,8 @@ class Expansion {
     graph_.enter(origin);
     builder_.output(slot.name, value_of(y), facts_of(y->type).saved_as);
     if (as_declared_ && slot.extents && contradicts(slot, y->extents))
-      graph_.warnings.insert(port + " is " + text_of(y->extents) + ", though the model declares " + text_of(*slot.extents));
+      graph_.warnings.insert(port + " is " + text_of(y->extents) + ", though the model declares " +
+                             text_of(*slot.extents));
     return y;
   }
 
@@ -169,9 +172,11 @@ class Expansion {
       return;
     Extents extents = *slot.extents;
     if (extents.size() > 1 && extents[0] == dynamic) extents[0] = 1;
-    if (std::ssize(extents) > max_rank || std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; })) return;
+    if (std::ssize(extents) > max_rank || std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; }))
+      return;
     const bool quantized = slot.type == Type::quantized;
-    const Value x = builder_.constant("stand_in", {.extents = extents, .quantization = std::vector<Quantization>(quantized ? 1 : 0)});
+    const Value x = builder_.constant(
+        "stand_in", {.extents = extents, .quantization = std::vector<Quantization>(quantized ? 1 : 0)});
     tensors_[id] = graph_.input(slot.type, builder_.cast({}, x, element_for(slot.type, graph_)));
   }
 

@@ -26,11 +26,13 @@ class Folder {
   std::optional<Array> operator()(const Tile& op) const {
     Extents extents = x_.extents;
     for (std::size_t i = 0; i < extents.size(); ++i) extents[i] *= op.repeats[i];
-    return budget_.derive(x_.type, extents, {x_}, [x = x_, extents, strides = strides_of(x_.extents)](std::int64_t index) {
-      std::int64_t source = 0;
-      for (std::size_t i = extents.size(); i-- > 0; index /= extents[i]) source += index % x.extents[i] * strides[i];
-      return x.at(source);
-    });
+    return budget_.derive(x_.type, extents, {x_},
+                          [x = x_, extents, strides = strides_of(x_.extents)](std::int64_t index) {
+                            std::int64_t source = 0;
+                            for (std::size_t i = extents.size(); i-- > 0; index /= extents[i])
+                              source += index % x.extents[i] * strides[i];
+                            return x.at(source);
+                          });
   }
 
   std::optional<Array> operator()(const Slice& op) const {
@@ -54,7 +56,8 @@ class Folder {
     std::vector<Array> parts;
     Extents starts{0};
     for (const Tensor part : node_.inputs) {
-      if (part->extents.size() != extents.size() || without_axis(part->extents, op.axis) != without_axis(extents, op.axis))
+      if (part->extents.size() != extents.size() ||
+          without_axis(part->extents, op.axis) != without_axis(extents, op.axis))
         throw Refusal(text_of(x_.extents) + " and " + text_of(part->extents) + " cannot be joined");
       parts.push_back(part->array());
       at(extents, op.axis) += part->extent(op.axis);
@@ -68,7 +71,8 @@ class Folder {
   }
 
   std::optional<Array> operator()(const Cast& op) const {
-    return budget_.derive(op.to, x_.extents, {x_}, [x = x_, op](std::int64_t i) { return converted(x.at(i), x.type, op.to); });
+    return budget_.derive(op.to, x_.extents, {x_},
+                          [x = x_, op](std::int64_t i) { return converted(x.at(i), x.type, op.to); });
   }
 
   std::optional<Array> operator()(const Elementwise& op) const {
@@ -81,7 +85,8 @@ class Folder {
     std::vector<Array> in;
     for (const Tensor x : node_.inputs) in.push_back(spread(x->array(), extents));
     if (op.function == F::select)
-      return budget_.derive(node_.type, extents, in, [in](std::int64_t i) { return in[in[0].at(i).integer != 0 ? 1 : 2].at(i); });
+      return budget_.derive(node_.type, extents, in,
+                            [in](std::int64_t i) { return in[in[0].at(i).integer != 0 ? 1 : 2].at(i); });
     return budget_.derive(node_.type, extents, in, [in, op, type = node_.type](std::int64_t i) {
       return held_as(type, evaluate(op, in[0].type, in[0].at(i), in.size() > 1 ? in[1].at(i) : Number()));
     });
@@ -113,7 +118,8 @@ class Folder {
       }
       return Number(best);
     };
-    return budget_.derive(node_.type, reduced_extents(x_.extents, {op.axis}, op.options.keep_axes), {rows}, element, 2 * count);
+    return budget_.derive(node_.type, reduced_extents(x_.extents, {op.axis}, op.options.keep_axes), {rows}, element,
+                          2 * count);
   }
 
  private:
@@ -163,7 +169,9 @@ class Folder {
 
 Tensor fold_constants(const Node& node) {
   // An int8 layer rounds in its own way, which only the library knows.
-  const auto is_known = [&](Tensor x) { return x->is_constant() && (x->type != Type::quantized || node.as<Reshape>()); };
+  const auto is_known = [&](Tensor x) {
+    return x->is_constant() && (x->type != Type::quantized || node.as<Reshape>());
+  };
   if (!std::ranges::all_of(node.inputs, is_known) || node.is(F::quantize)) return {};
   const std::optional<Array> folded = std::visit(Folder(node), node.op);
   return folded ? node.graph->constant(*folded) : Tensor();

@@ -53,7 +53,8 @@ Tensor drop_identities(const Node& node) {
   if (const auto* op = node.as<Reshape>())
     for (const Tensor earlier : reshapes_of(node.inputs[0]))
       if (earlier->extents == op->target) return earlier;
-  if (!node.as<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant)) return {};
+  if (!node.as<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant))
+    return {};
   if (const Tensor y = with_bare_numbers(node)) return y;
   return node.is(F::select) ? chosen_beforehand(node) : without_neutral_number(node);
 }

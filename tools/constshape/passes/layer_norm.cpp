@@ -66,7 +66,8 @@ Spread take_inverse_root(Product& product) {
   for (const Tensor y : product.factors) {
     const WithNumber raised = with_number(y, F::pow);
     const bool inverts = y->is(F::div) && y->inputs[0]->number() == 1;
-    Spread spread = spread_of(raised.number == -0.5 ? raised.x : (inverts ? operand_of(y->inputs[1], F::sqrt) : Tensor()));
+    Spread spread =
+        spread_of(raised.number == -0.5 ? raised.x : (inverts ? operand_of(y->inputs[1], F::sqrt) : Tensor()));
     if (spread.sample && product.remove(y)) return spread;
   }
   return {};
@@ -98,7 +99,8 @@ Tensor as_sum(Tensor x, Tensor gain, Tensor offset) {
     return shift.remove(gain) && shift.coefficient == sign && shift.factors.size() == 1 &&
            mean_of(shift.factors[0]) == spread.sample;
   };
-  Tensor beta = either_way(offset, F::add, [&](Tensor shift, Tensor rest) { return is_shift(shift, -1) ? rest : Tensor(); });
+  Tensor beta =
+      either_way(offset, F::add, [&](Tensor shift, Tensor rest) { return is_shift(shift, -1) ? rest : Tensor(); });
   if (offset->is(F::sub) && is_shift(offset->inputs[1], 1)) beta = offset->inputs[0];
   const Tensor y = beta || is_shift(offset, -1) ? scaled(spread, product) : Tensor();
   return y && beta ? y + beta : y;

@@ -1,4 +1,5 @@
-// The library computes on float32, int32 and bool. Everything here is exact: no integer passes through float arithmetic.
+// The library computes on float32, int32 and bool. Everything here is exact: no integer passes through float
+// arithmetic.
 
 #include <algorithm>
 #include <cmath>
@@ -32,12 +33,14 @@ Tensor integer_power(const Node& node) {
   const Tensor x = node.inputs[0];
   if (*exponent == 0) return x->graph->constant(filled(x->type, x->extents, 1));
   const Tensor half = power(x, std::floor(*exponent / 2));
-  return std::fmod(*exponent, 2) == 0 ? binary(F::mul, half, half, node.label) : binary(F::mul, half * half, x, node.label);
+  return std::fmod(*exponent, 2) == 0 ? binary(F::mul, half, half, node.label)
+                                      : binary(F::mul, half * half, x, node.label);
 }
 
 Tensor legal_on_integers(const Node& node, const Elementwise& op) {
   const Tensor x = node.inputs.back();
-  if (op.function == F::select || (x->type == Type::boolean && (op.function == F::logical_not || op.function >= F::logical_and)))
+  if (op.function == F::select ||
+      (x->type == Type::boolean && (op.function == F::logical_not || op.function >= F::logical_and)))
     return {};
   if (is_narrow(x->type)) {
     Tensors operands = node.inputs;
@@ -63,7 +66,8 @@ Tensor legal_on_integers(const Node& node, const Elementwise& op) {
 Tensor real_floor_division(Tensor x, Tensor y, const Label& label) {
   const Tensor quotient = x / y;
   const Tensor whole = unary(F::floor, quotient);
-  const Tensor reached = binary(F::logical_and, binary(F::equal, whole, quotient), binary(F::less, unary(F::abs, whole), 0x1p24));
+  const Tensor reached =
+      binary(F::logical_and, binary(F::equal, whole, quotient), binary(F::less, unary(F::abs, whole), 0x1p24));
   const Tensor fell_short = binary(F::greater, binary(F::mod, x, y) / y, 0.5);
   return select(binary(F::logical_and, reached, fell_short), whole - 1, whole, label);
 }

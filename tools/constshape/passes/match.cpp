@@ -50,7 +50,8 @@ std::optional<Polynomial> expanded(Tensor y, Tensor x, int depth) {
   const auto operand = [&](std::size_t i) { return depth > 0 ? expanded(y->inputs[i], x, depth - 1) : std::nullopt; };
   if (y->is(F::neg)) return multiplied(operand(0), Polynomial{-1});
   if (y->is(F::mul)) return multiplied(operand(0), operand(1));
-  if (const WithNumber quotient = with_number(y, F::div)) return multiplied(operand(0), Polynomial{1 / quotient.number});
+  if (const WithNumber quotient = with_number(y, F::div))
+    return multiplied(operand(0), Polynomial{1 / quotient.number});
   if (const WithNumber raised = with_number(y, F::pow); raised.number == 2 || raised.number == 3) {
     const std::optional<Polynomial> base = operand(0);
     return multiplied(multiplied(base, base), raised.number == 3 ? base : Polynomial{1});

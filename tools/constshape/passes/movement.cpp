@@ -55,7 +55,8 @@ Tensor kept_axes(const Node& node, const Extents& target) {
 Tensor repeated(Tensor x, int axis, std::int64_t copies, const Label& label) {
   Resize how{x->extents, std::vector<double>(x->extents.size(), 1), false, Coordinates::half_pixel, Rounding::half_up};
   if (const auto* op = x->as<Resize>(); op && !x->shared && !op->linear && op->coordinates == how.coordinates &&
-                                        op->rounding == how.rounding && !op->factors.empty() && at(op->factors, axis) == 1) {
+                                        op->rounding == how.rounding && !op->factors.empty() &&
+                                        at(op->factors, axis) == 1) {
     how = *op;
     x = x->inputs[0];
   }

@@ -14,7 +14,8 @@ using Operations = std::vector<Operation>;
 using Producers = std::unordered_map<Id, std::size_t>;
 
 /// Every operation that still waits does so for another, so going back from one leads into a cycle.
-const Operation& one_in_cycle(const Operations& operations, const Producers& producers, const std::vector<int>& waiting) {
+const Operation& one_in_cycle(const Operations& operations, const Producers& producers,
+                              const std::vector<int>& waiting) {
   auto stuck = static_cast<std::size_t>(std::ranges::max_element(waiting) - waiting.begin());
   for (std::vector<bool> seen(operations.size()); !seen[stuck];) {
     seen[stuck] = true;
@@ -73,7 +74,8 @@ void note_uses(const Body& body, std::vector<Slot>& slots) {
     for (const Body& branch : operation.branches) note_uses(branch, slots);
     if (operation.reads_only_shapes) continue;  // That does not keep a layer from being fused.
     for (const Id id : operation.inputs) ++slots[id].readers;
-    const bool varies = std::ranges::any_of(reads_of(operation), [&](Id id) { return id != absent && slots[id].varies; });
+    const bool varies =
+        std::ranges::any_of(reads_of(operation), [&](Id id) { return id != absent && slots[id].varies; });
     for (const Id id : operation.outputs) slots[id].varies = varies;
   }
 }

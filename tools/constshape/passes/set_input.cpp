@@ -30,7 +30,8 @@ Number parse_element(std::string_view text, Type type) {
   }
   const std::optional<Number> value = is_real(type) ? parsed<double>(text) : parsed<std::int64_t>(text);
   if (!value)
-    throw Refusal(quote(text) + (is_real(type) ? " is not a number" : " is not a whole number") + ", and the input is of " + name_of(type));
+    throw Refusal(quote(text) + (is_real(type) ? " is not a number" : " is not a whole number") +
+                  ", and the input is of " + name_of(type));
   const Number held = held_as(type, *value);
   if (is_real(type) ? std::isfinite(held.real) != std::isfinite(value->real) : held.real != value->real)
     throw Refusal(quote(text) + " does not fit in " + name_of(type));
@@ -55,8 +56,10 @@ void set_input(Slot& slot, std::string_view value, const std::string& shape) {
   for (std::size_t start = 0; start <= value.size();) {
     const std::size_t end = std::min(value.find(',', start), value.size());
     // The value of an int8 input is its element, as in an npy file.
-    const Number x = parse_element(trimmed(value.substr(start, end - start), " []()"), slot.quantization ? Type::int8 : slot.type);
-    elements.push_back(slot.quantization ? double{slot.quantization->dequantize(static_cast<std::int8_t>(x.integer))} : x);
+    const Number x =
+        parse_element(trimmed(value.substr(start, end - start), " []()"), slot.quantization ? Type::int8 : slot.type);
+    elements.push_back(slot.quantization ? double{slot.quantization->dequantize(static_cast<std::int8_t>(x.integer))}
+                                         : x);
     start = end + 1;
   }
   const Extents extents = extents_for(slot, std::ssize(elements), shape);

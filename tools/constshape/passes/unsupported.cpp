@@ -8,7 +8,8 @@ namespace constshape::tool::ir {
 namespace {
 
 /// The options that cut the model at those of these tensors that vary, but for the ends that it has already.
-std::string cut_at(const Source& source, const std::string& option, const std::vector<Id>& ids, const std::vector<Id>& ends) {
+std::string cut_at(const Source& source, const std::string& option, const std::vector<Id>& ids,
+                   const std::vector<Id>& ends) {
   constexpr std::size_t most = 4;
   std::vector<std::string> options;
   for (const Id id : ids) {

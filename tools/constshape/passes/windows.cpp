@@ -41,7 +41,8 @@ struct Draft {
 };
 
 bool has_window(const Node& node) {
-  const Sliding* window = node.as<Conv>() ? &node.as<Conv>()->window : (node.as<Pool>() ? &node.as<Pool>()->window : nullptr);
+  const Sliding* window =
+      node.as<Conv>() ? &node.as<Conv>()->window : (node.as<Pool>() ? &node.as<Pool>()->window : nullptr);
   return window && node.inputs[0]->extents.size() == window->kernel.size() + 2;
 }
 
@@ -71,7 +72,8 @@ Tensor window_in_1d(const Node& node) {
     order.erase(order.begin() + axis);
     for (int& other : order) other -= other > unit ? 1 : 0;
     layer.x = transpose(reshape(wide, without_axis(wide->extents, unit)), order);
-    for (Extents* list : {&window.kernel, &window.stride, &window.dilation, &window.before, &window.after, &window.output_padding})
+    for (Extents* list :
+         {&window.kernel, &window.stride, &window.dilation, &window.before, &window.after, &window.output_padding})
       if (!list->empty()) *list = without_axis(*list, i);
     const Tensor y = layer.add();
     return reshape(y, with_unit_axes(y->extents, {axis}));
@@ -106,7 +108,8 @@ bool absorb_pad(Draft& layer) {
     const int i = axis - layer.first;
     if (at(border->before, axis) == 0 && at(border->after, axis) == 0) continue;
     if (i < 0 || i >= layer.rank()) return false;
-    const std::int64_t most = std::max(at(wider.before, i) += at(border->before, axis), at(wider.after, i) += at(border->after, axis));
+    const std::int64_t most =
+        std::max(at(wider.before, i) += at(border->before, axis), at(wider.after, i) += at(border->after, axis));
     if (is_max && most >= at(wider.kernel, i)) return false;  // A window of nothing but padding has no maximum.
   }
   // TensorFlow's own maximum starts from the lowest float.
@@ -125,9 +128,10 @@ bool absorb_pad(Draft& layer) {
 /// Converters work the pads of "same" and "causal" out, and write none for "valid".
 bool recover_tensorflow_policy(Draft& layer) {
   Sliding& window = layer.window;
-  const bool counts_pad = layer.pool && layer.pool->counts_pad == true && (window.is_padded() || !window.policy.takes_pads);
-  if (!layer.node.graph->dialect.tensorflow || counts_pad || layer.has_policy(TfSame{}) || layer.has_policy(TfValid{}) ||
-      layer.has_policy(Causal{}))
+  const bool counts_pad =
+      layer.pool && layer.pool->counts_pad == true && (window.is_padded() || !window.policy.takes_pads);
+  if (!layer.node.graph->dialect.tensorflow || counts_pad || layer.has_policy(TfSame{}) ||
+      layer.has_policy(TfValid{}) || layer.has_policy(Causal{}))
     return false;
   const auto adopt = [&](const AnyPolicy& candidate) {
     for (int i = 0; i < layer.rank(); ++i) {
@@ -167,7 +171,8 @@ Tensor dilated(Tensor dealt, const BatchShuffle& gathering) {
   Draft layer(*conv);
   if (!undeal(layer) || layer.window.dilation != gathering.block) return {};
   for (int i = 0; i < layer.rank(); ++i)
-    if (std::min(at(layer.window.before, i) -= at(gathering.before, i), at(layer.window.after, i) -= at(gathering.after, i)) < 0)
+    if (std::min(at(layer.window.before, i) -= at(gathering.before, i),
+                 at(layer.window.after, i) -= at(gathering.after, i)) < 0)
       return {};
   layer.window.may_be_same = layer.window.is_padded();
   return activated ? make(dealt->op, {layer.add()}, dealt->label) : layer.add();

@@ -21,10 +21,13 @@ inline bool for_each_field(std::string_view message, const FieldVisitor& visit) 
     const std::uint32_t tag = stream.ReadTag();
     const std::uint32_t type = tag % 8;
     std::uint64_t size = type == fixed64 ? 8 : 4;
-    const bool known = type == fixed64 || type == fixed32 || ((type == varint || type == delimited) && stream.ReadVarint64(&size));
-    if (tag < 8 || !known || (type != varint && (size > message.size() || !stream.Skip(static_cast<int>(size))))) return false;
+    const bool known =
+        type == fixed64 || type == fixed32 || ((type == varint || type == delimited) && stream.ReadVarint64(&size));
+    if (tag < 8 || !known || (type != varint && (size > message.size() || !stream.Skip(static_cast<int>(size)))))
+      return false;
     const auto end = static_cast<std::size_t>(stream.CurrentPosition());
-    visit(static_cast<int>(tag / 8), type == delimited ? std::optional(message.substr(end - size, size)) : std::nullopt);
+    visit(static_cast<int>(tag / 8),
+          type == delimited ? std::optional(message.substr(end - size, size)) : std::nullopt);
   }
   return true;
 }

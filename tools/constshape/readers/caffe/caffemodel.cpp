@@ -26,7 +26,8 @@ void for_each_part(std::string_view message, const std::function<void(int, std::
 ir::Array parse_blob(std::string_view bytes) {
   const auto parsed = std::make_shared<schema::Blob>();
   const schema::Blob& blob = *parsed;
-  if (!parsed->ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) || blob.shape().dim_size() > 32) throw damaged();
+  if (!parsed->ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) || blob.shape().dim_size() > 32)
+    throw damaged();
   const bool four_axes = blob.has_num() || blob.has_channels() || blob.has_height() || blob.has_width();
   const Extents extents = four_axes ? Extents{blob.num(), blob.channels(), blob.height(), blob.width()}
                                     : Extents(blob.shape().dim().begin(), blob.shape().dim().end());
@@ -36,7 +37,8 @@ ir::Array parse_blob(std::string_view bytes) {
   if (type < 0 || type > 2) throw Refusal("a blob holds neither doubles, floats nor halves");
   const std::string& data = blob.has_raw_data() ? blob.raw_data() : (type == 0 ? blob.double_data() : blob.data());
   if (const std::int64_t needed = bytes_needed(types[type], ir::count_of(extents)); std::ssize(data) != needed)
-    throw Refusal("a blob of " + ir::text_of(extents) + " holds " + std::to_string(data.size()) + " bytes, and needs " + std::to_string(needed));
+    throw Refusal("a blob of " + ir::text_of(extents) + " holds " + std::to_string(data.size()) + " bytes, and needs " +
+                  std::to_string(needed));
   ir::Elements elements = raw_elements(types[type], data, {});
   elements.at = [parsed, raw = elements.at](std::int64_t i) { return raw(i); };  // It keeps the bytes alive.
   return make_array(ir::Type::float32, extents, elements);

@@ -10,7 +10,8 @@ namespace {
 LayerType in_place(Tensor (*expand)(Layer&)) { return {.expand = expand, .works_in_place = true}; }
 
 LayerType plain(Function function) {
-  return {.expand = [function](Layer& layer) { return unary(function, layer.x(), layer.name); }, .works_in_place = true};
+  return {.expand = [function](Layer& layer) { return unary(function, layer.x(), layer.name); },
+          .works_in_place = true};
 }
 
 /// scale * x + shift. The last layer that it takes has the name.
@@ -52,7 +53,8 @@ Tensor exponential(Layer& layer) {
 Tensor logarithm(Layer& layer) {
   const schema::Exponential& p = layer.fields.log_param();
   const float factor = 1 / log_of_base(p);
-  return linear(unary(F::log, linear(layer.x(), p.scale(), p.shift()), factor == 1 ? layer.name : ""), factor, 0, layer.name);
+  return linear(unary(F::log, linear(layer.x(), p.scale(), p.shift()), factor == 1 ? layer.name : ""), factor, 0,
+                layer.name);
 }
 
 Tensor threshold(Layer& layer) {
@@ -65,7 +67,9 @@ Tensor eltwise(Layer& layer) {
   if (p.coeff_size() > 0 && (p.coeff_size() != count || p.operation() == schema::Eltwise::PROD))
     throw Refusal("only a sum takes coefficients, and it needs one for each bottom");
   constexpr Function functions[] = {F::mul, F::add, F::max};
-  const auto coefficient = [&](int i) { return p.coeff_size() > 0 && p.operation() == schema::Eltwise::SUM ? p.coeff(i) : 1; };
+  const auto coefficient = [&](int i) {
+    return p.coeff_size() > 0 && p.operation() == schema::Eltwise::SUM ? p.coeff(i) : 1;
+  };
 
   const Tensors bottoms = layer.inputs();
   Tensor total = bottoms[0] * coefficient(0);

@@ -89,7 +89,8 @@ std::vector<NetInput> extract_inputs(Prototxt& file, std::vector<std::string>& w
                        "give: any crop, mean and scale must be applied first");
   }
   std::erase_if(file.layers, [](const DeclaredLayer& layer) { return feeds(layer) || scores(layer); });
-  std::erase_if(inputs, [&](const NetInput& input) { return labels.contains(input.name) && !read.contains(input.name); });
+  std::erase_if(inputs,
+                [&](const NetInput& input) { return labels.contains(input.name) && !read.contains(input.name); });
   return inputs.empty() ? implied_input(file, warnings) : inputs;
 }
 

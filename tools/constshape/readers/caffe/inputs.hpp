@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "readers/caffe/prototxt.hpp"
 #include "core/stored.hpp"
+#include "readers/caffe/prototxt.hpp"
 
 namespace constshape::tool::caffe {
 

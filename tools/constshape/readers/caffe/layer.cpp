@@ -9,7 +9,8 @@ Tensors Layer::blobs(std::size_t count) const {
     throw Refusal("it needs " + std::to_string(count) + " blobs, and the caffemodel has " +
                   std::to_string(saved->size()) + ". Check bias_term, and that the two files belong together");
   Tensors all;
-  while (all.size() < count) all.push_back(graph.constant(saved ? (*saved)[all.size()] : make_array(Type::float32, {}, {})));
+  while (all.size() < count)
+    all.push_back(graph.constant(saved ? (*saved)[all.size()] : make_array(Type::float32, {}, {})));
   return all;
 }
 

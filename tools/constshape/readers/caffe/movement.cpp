@@ -17,7 +17,8 @@ Tensors slice_layer(Layer& layer) {
   const schema::Slice& p = layer.fields.slice_param();
   const int parts = layer.fields.top_size();
   if (p.has_axis() && p.has_slice_dim()) throw Refusal("it has both axis and slice_dim");
-  if (p.slice_point_size() > 0 && p.slice_point_size() != parts - 1) throw Refusal("it needs one slice_point less than tops");
+  if (p.slice_point_size() > 0 && p.slice_point_size() != parts - 1)
+    throw Refusal("it needs one slice_point less than tops");
   const int axis = layer.axis(p.has_slice_dim() ? p.slice_dim() : p.axis());
   const std::int64_t extent = layer.x()->extent(axis);
   layer.require(p.slice_point_size() > 0 || extent % parts == 0,
@@ -25,9 +26,10 @@ Tensors slice_layer(Layer& layer) {
   Extents sizes;
   std::int64_t begin = 0;
   for (int i = 0; i < parts; ++i) {
-    const std::int64_t end = i + 1 == parts ? extent : (i < p.slice_point_size() ? p.slice_point(i) : extent / parts * (i + 1));
-    layer.require(end > begin, "each slice_point must lie after the one before, and within the " + std::to_string(extent) +
-                                   " positions along axis " + std::to_string(axis));
+    const std::int64_t end =
+        i + 1 == parts ? extent : (i < p.slice_point_size() ? p.slice_point(i) : extent / parts * (i + 1));
+    layer.require(end > begin, "each slice_point must lie after the one before, and within the " +
+                                   std::to_string(extent) + " positions along axis " + std::to_string(axis));
     sizes.push_back(end - std::exchange(begin, end));
   }
   return split(layer.x(), axis, sizes, layer.name);
@@ -60,10 +62,12 @@ Tensor crop(Layer& layer) {
   const Tensor like = layer.input(1);
   const int first = layer.axis(p.axis());
   layer.require(like->rank() == layer.rank(), "its two bottoms must have as many axes");
-  layer.require(p.offset_size() <= 1 || p.offset_size() == layer.rank() - first, "give one offset, or one for each cropped axis");
+  layer.require(p.offset_size() <= 1 || p.offset_size() == layer.rank() - first,
+                "give one offset, or one for each cropped axis");
   Runs runs = all_of(layer.x()->extents);
   for (int axis = first; axis < layer.rank(); ++axis)
-    at(runs, axis) = {p.offset_size() == 0 ? 0 : p.offset(std::min(axis - first, p.offset_size() - 1)), like->extent(axis)};
+    at(runs, axis) = {p.offset_size() == 0 ? 0 : p.offset(std::min(axis - first, p.offset_size() - 1)),
+                      like->extent(axis)};
   return slice(layer.x(), runs, layer.name);
 }
 
@@ -97,7 +101,8 @@ Tensor reduction(Layer& layer) {
 Tensor argmax_layer(Layer& layer) {
   const schema::ArgMax& p = layer.fields.argmax_param();
   if (p.top_k() != 1) throw Refusal("top_k must be 1");
-  if (p.has_axis() && p.out_max_val()) return reduce(layer.x(), Reduction::max, {layer.axis(p.axis())}, true, layer.name);
+  if (p.has_axis() && p.out_max_val())
+    return reduce(layer.x(), Reduction::max, {layer.axis(p.axis())}, true, layer.name);
   if (p.has_axis()) return cast(last_argmax(layer.x(), {layer.axis(p.axis()), {}}), Type::float32, layer.name);
   // With no axis it searches each sample, and puts the value after the index.
   const Tensor x = flattened(layer.x(), layer.axis(1), layer.rank() - 1);
@@ -111,17 +116,19 @@ Tensor argmax_layer(Layer& layer) {
 }  // namespace
 
 LayerTypes movement_layers() {
-  return {{"ArgMax", {argmax_layer}},
-          {"Concat", {.expand = concat_layer, .most_bottoms = max_layers}},
-          {"Crop", {.expand = crop, .fewest_bottoms = 2, .most_bottoms = 2}},
-          {"Flatten", {.expand = flatten_layer, .shares_memory = true}},
-          {"Permute", {permute}},
-          {"Reduction", {reduction}},
-          {"Reshape", {.expand = reshape_layer, .shares_memory = true}},
-          {"ShuffleChannel", {[](Layer& l) { return make(ChannelShuffle{l.fields.shuffle_channel_param().group()}, {l.x()}, l.name); }}},
-          {"Slice", {slice_layer}},
-          {"Split", {.expand = [](Layer& l) { return Tensors(l.operation.outputs.size(), l.x()); }, .shares_memory = true}},
-          {"Tile", {tile_layer}}};
+  return {
+      {"ArgMax", {argmax_layer}},
+      {"Concat", {.expand = concat_layer, .most_bottoms = max_layers}},
+      {"Crop", {.expand = crop, .fewest_bottoms = 2, .most_bottoms = 2}},
+      {"Flatten", {.expand = flatten_layer, .shares_memory = true}},
+      {"Permute", {permute}},
+      {"Reduction", {reduction}},
+      {"Reshape", {.expand = reshape_layer, .shares_memory = true}},
+      {"ShuffleChannel",
+       {[](Layer& l) { return make(ChannelShuffle{l.fields.shuffle_channel_param().group()}, {l.x()}, l.name); }}},
+      {"Slice", {slice_layer}},
+      {"Split", {.expand = [](Layer& l) { return Tensors(l.operation.outputs.size(), l.x()); }, .shares_memory = true}},
+      {"Tile", {tile_layer}}};
 }
 
 }  // namespace constshape::tool::caffe

@@ -17,7 +17,8 @@ Tensor batch_norm_over_channels(Layer& layer, Tensor x) {
                 counter_last ? Tensors{x, b[2], b[3], b[0], b[1]} : Tensors{x, b[0], b[1], b[3], b[4]}, layer.name);
   }
   if (!p.use_global_stats()) {
-    layer.graph.warnings.insert(quote(layer.name) + " has use_global_stats: false, so it normalises each batch by that " +
+    layer.graph.warnings.insert(quote(layer.name) +
+                                " has use_global_stats: false, so it normalises each batch by that " +
                                 "batch's own statistics. For the trained ones, remove that line");
     Positions others = positions_from(0, x->rank());
     others.erase(others.begin() + 1);
@@ -28,7 +29,8 @@ Tensor batch_norm_over_channels(Layer& layer, Tensor x) {
   if (b[2]->size() != 1) throw Refusal("its third blob, the scale factor, is not a single value");
   const double count = b[2]->number().value_or(1);
   const auto average = [count](Tensor sums) { return count == 0 ? sums * 0 : sums / count; };
-  return make(BatchNorm{1, {.epsilon = p.eps(), .scale = false, .bias = false}}, {x, average(b[0]), average(b[1])}, layer.name);
+  return make(BatchNorm{1, {.epsilon = p.eps(), .scale = false, .bias = false}}, {x, average(b[0]), average(b[1])},
+              layer.name);
 }
 
 /// A blob of one axis is a batch of one channel.
@@ -69,11 +71,13 @@ Tensor scale_or_bias(Layer& layer, const schema::Scale& p, Function function) {
     return make(Scale{first, {.scale = function == F::mul, .bias = function == F::add || bias}}, blobs, layer.name);
   }
 
-  layer.require(first + std::ssize(covered) <= layer.rank() && std::equal(covered.begin(), covered.end(), all.begin() + first),
-                "an operand of " + text_of(covered) + " does not match the axes from " + std::to_string(first));
+  layer.require(
+      first + std::ssize(covered) <= layer.rank() && std::equal(covered.begin(), covered.end(), all.begin() + first),
+      "an operand of " + text_of(covered) + " does not match the axes from " + std::to_string(first));
   Extents padded(all.size(), 1);
   std::ranges::copy(covered, padded.begin() + first);
-  const Tensor operand = learned ? learned_operand(layer, layer.name + "/operand", blobs.front(), padded) : reshape(layer.input(1), padded);
+  const Tensor operand = learned ? learned_operand(layer, layer.name + "/operand", blobs.front(), padded)
+                                 : reshape(layer.input(1), padded);
   const Tensor y = binary(function, layer.x(), operand, bias ? "" : layer.name);
   return bias ? binary(F::add, y, learned_operand(layer, layer.name + "/bias", blobs.back(), padded), layer.name) : y;
 }
@@ -82,8 +86,12 @@ Tensor lrn_layer(Layer& layer) {
   const schema::Lrn& p = layer.fields.lrn_param();
   layer.require(p.local_size() % 2 == 1, "Caffe needs an odd local_size");
   const bool within = p.norm_region() == schema::Lrn::WITHIN_CHANNEL;
-  const LrnOptions options{.size = p.local_size(), .alpha = p.alpha(), .beta = p.beta(), .bias = within ? 1 : p.k(),
-                           .divide_alpha = true, .within_channel = within};
+  const LrnOptions options{.size = p.local_size(),
+                           .alpha = p.alpha(),
+                           .beta = p.beta(),
+                           .bias = within ? 1 : p.k(),
+                           .divide_alpha = true,
+                           .within_channel = within};
   return make(options, {layer.x()}, layer.name);
 }
 
@@ -91,12 +99,16 @@ Tensor lrn_layer(Layer& layer) {
 Tensor mean_variance(Layer& layer) {
   const schema::Mvn& p = layer.fields.mvn_param();
   const Positions axes = positions_from(p.across_channels() ? 1 : 2, layer.rank());
-  const Tensor centred = binary(F::sub, layer.x(), reduce(layer.x(), Reduction::mean, axes), p.normalize_variance() ? "" : layer.name);
+  const Tensor centred =
+      binary(F::sub, layer.x(), reduce(layer.x(), Reduction::mean, axes), p.normalize_variance() ? "" : layer.name);
   if (!p.normalize_variance()) return centred;
-  return binary(F::div, centred, unary(F::sqrt, reduce(power(centred, 2), Reduction::mean, axes)) + p.eps(), layer.name);
+  return binary(F::div, centred, unary(F::sqrt, reduce(power(centred, 2), Reduction::mean, axes)) + p.eps(),
+                layer.name);
 }
 
-Tensor softmax_layer(Layer& layer) { return make(Softmax{layer.axis(layer.fields.softmax_param().axis())}, {layer.x()}, layer.name); }
+Tensor softmax_layer(Layer& layer) {
+  return make(Softmax{layer.axis(layer.fields.softmax_param().axis())}, {layer.x()}, layer.name);
+}
 
 }  // namespace
 

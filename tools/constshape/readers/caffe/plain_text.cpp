@@ -25,8 +25,9 @@ constexpr std::u32string_view dashes = U"\u2010\u2011\u2013\u2212";
 bool among(std::u32string_view set, char32_t c) { return set.find(c) != std::u32string_view::npos; }
 
 [[noreturn]] void refuse_encoding(std::string_view read) {
-  throw Refusal(at_line(static_cast<int>(std::ranges::count(read, '\n')) + 1) +
-                "the file is not in UTF-8. Windows often saves text as UTF-16 or in a code page; save it again as UTF-8");
+  throw Refusal(
+      at_line(static_cast<int>(std::ranges::count(read, '\n')) + 1) +
+      "the file is not in UTF-8. Windows often saves text as UTF-16 or in a code page; save it again as UTF-8");
 }
 
 std::u32string decoded(std::string bytes) {

@@ -8,8 +8,8 @@
 #include <map>
 #include <utility>
 
-#include "readers/caffe/plain_text.hpp"
 #include "core/refusal.hpp"
+#include "readers/caffe/plain_text.hpp"
 
 namespace constshape::tool::caffe {
 namespace {

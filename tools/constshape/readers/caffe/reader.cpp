@@ -83,7 +83,8 @@ class Reader {
 
   Source read() {
     const std::vector<DeclaredLayer>& layers = storage_->file.layers;
-    if (inputs_.empty() && std::ranges::none_of(layers, [](const DeclaredLayer& layer) { return obstacle(layer).has_value(); }))
+    if (inputs_.empty() &&
+        std::ranges::none_of(layers, [](const DeclaredLayer& layer) { return obstacle(layer).has_value(); }))
       throw Refusal("the network has no input. Add an Input layer");
     for (const NetInput& input : inputs_) add_input(input);
     for (const DeclaredLayer& layer : layers) add_layer(layer);
@@ -130,7 +131,12 @@ class Reader {
       return;
     }
     const LayerType* const type = find_type(fields.type());
-    Operation operation{{fields.name(), fields.type(), fields.name(), fields.name(), false, {storage_->file_name.c_str(), declared.line}}};
+    Operation operation{{fields.name(),
+                         fields.type(),
+                         fields.name(),
+                         fields.name(),
+                         false,
+                         {storage_->file_name.c_str(), declared.line}}};
     for (const std::string& name : fields.bottom()) operation.inputs.push_back(read_bottom(declared, name));
     for (const std::string& name : fields.top()) operation.outputs.push_back(write_top(declared, name, type));
     operation.obstacle = obstacle(declared);
@@ -138,7 +144,8 @@ class Reader {
     operation.expand = [&fields, type, blobs = saved_blobs(fields, type)](const Call& general) {
       Layer layer(general, fields, blobs);
       Results tops = type->expand(layer);
-      if (std::ssize(tops) != fields.top_size()) throw Refusal("it cannot give " + std::to_string(fields.top_size()) + " tops");
+      if (std::ssize(tops) != fields.top_size())
+        throw Refusal("it cannot give " + std::to_string(fields.top_size()) + " tops");
       return tops;
     };
     source_.body.operations.push_back(std::move(operation));
@@ -151,7 +158,8 @@ class Reader {
                     "gives. Check the spelling and the order of the layers, and that they form no cycle");
     blob->second.read = true;
     if (blob->second.writes_seen != writes_[blob->second.memory])
-      source_.warnings.push_back(title(layer) + " reads " + quote(name) + ", whose memory Caffe shares with a blob that " +
+      source_.warnings.push_back(title(layer) + " reads " + quote(name) +
+                                 ", whose memory Caffe shares with a blob that " +
                                  "was changed in place. It is given the values from before that change");
     return blob->second.id;
   }
@@ -162,9 +170,10 @@ class Reader {
     if (blobs_.contains(name) && !in_place)
       throw Refusal(title(layer) + " writes " + quote(name) + ", and so does an earlier one. Rename one of the tops");
     if (type && in_place && !type->works_in_place)
-      source_.warnings.push_back(title(layer) + " has its bottom as its top, but cannot work in place" +
-                                 (fields.type() == "Pooling" ? ": when Caffe runs it, the blob changes size again" : "") +
-                                 ". It is treated as a separate layer; give its top a name of its own");
+      source_.warnings.push_back(
+          title(layer) + " has its bottom as its top, but cannot work in place" +
+          (fields.type() == "Pooling" ? ": when Caffe runs it, the blob changes size again" : "") +
+          ". It is treated as a separate layer; give its top a name of its own");
     Blob blob{add_slot(name)};
     if (type && fields.bottom_size() > 0 && (type->shares_memory || (in_place && type->works_in_place)))
       blob.memory = blobs_[fields.bottom(0)].memory;
@@ -178,11 +187,13 @@ class Reader {
   std::optional<std::vector<Array>> saved_blobs(const schema::Layer& fields, const LayerType* type) {
     if (!weights_ || !type || !type->has_blobs) return std::nullopt;
     std::vector<Array> blobs;
-    if (const auto saved = weights_->lower_bound(fields.name()); saved != weights_->end() && saved->first == fields.name())
+    if (const auto saved = weights_->lower_bound(fields.name());
+        saved != weights_->end() && saved->first == fields.name())
       blobs = weights_->extract(saved).mapped();
     for (std::size_t i = 0; const schema::Param& param : fields.param()) {
       if (i == blobs.size() && shared_.contains(param.name())) blobs.emplace_back();
-      if (i < blobs.size() && !param.name().empty()) blobs[i] = shared_.try_emplace(param.name(), blobs[i]).first->second;
+      if (i < blobs.size() && !param.name().empty())
+        blobs[i] = shared_.try_emplace(param.name(), blobs[i]).first->second;
       ++i;
     }
     return blobs;

@@ -23,7 +23,8 @@ Extents resolved(Layer& layer, const Spatial& option, std::int64_t otherwise) {
                 std::string("the ") + option.name + " is given both for all axes and with _h or _w; keep one of them");
   if (option.has_sides) return {option.height, option.width};
   if (option.general.size() > 1) return option.general;
-  Extents each(static_cast<std::size_t>(std::max(layer.rank() - 2, 1)), option.general.empty() ? otherwise : option.general[0]);
+  Extents each(static_cast<std::size_t>(std::max(layer.rank() - 2, 1)),
+               option.general.empty() ? otherwise : option.general[0]);
   return each;
 }
 
@@ -38,12 +39,15 @@ std::int64_t outputs_of(Layer& layer, std::uint32_t num_output) {
 
 /// Of a convolution or a pool, whose fields for all axes are passed in.
 Sliding window_of(Layer& layer, const auto& p, const Extents& kernel, const Extents& stride, const Extents& pad) {
-  layer.require(!kernel.empty() || (p.has_kernel_h() && p.has_kernel_w()), "it needs a kernel_size, or both kernel_h and kernel_w");
+  layer.require(!kernel.empty() || (p.has_kernel_h() && p.has_kernel_w()),
+                "it needs a kernel_size, or both kernel_h and kernel_w");
   const Extents pads = resolved(layer, {"pad", pad, p.has_pad_h() || p.has_pad_w(), p.pad_h(), p.pad_w()}, 0);
   return {CaffeDown{},
           resolved(layer, {"kernel", kernel, p.has_kernel_h() || p.has_kernel_w(), p.kernel_h(), p.kernel_w()}, 0),
           resolved(layer, {"stride", stride, p.has_stride_h() || p.has_stride_w(), p.stride_h(), p.stride_w()}, 1),
-          resolved(layer, {"dilation", {}}, 1), pads, pads};
+          resolved(layer, {"dilation", {}}, 1),
+          pads,
+          pads};
 }
 
 Tensor weighted(Layer& layer, const Op& op, Tensor x, bool bias) {
@@ -89,8 +93,9 @@ Tensor pooling(Layer& layer) {
   const Reduction reduction = reduction_of(layer, p.pool());
   layer.require(p.has_pad_h() == p.has_pad_w(), "Caffe needs both pad_h and pad_w");
   const bool has_kernel = p.has_kernel_size() || p.has_kernel_h() || p.has_kernel_w();
-  Sliding window = window_of(layer, p, given(p.has_kernel_size() || (p.global_pooling() && !has_kernel), p.kernel_size()),
-                             given(p.has_stride(), p.stride()), given(p.has_pad(), p.pad()));
+  Sliding window =
+      window_of(layer, p, given(p.has_kernel_size() || (p.global_pooling() && !has_kernel), p.kernel_size()),
+                given(p.has_stride(), p.stride()), given(p.has_pad(), p.pad()));
   if (p.global_pooling()) {
     layer.require(!window.is_padded() && all_equal(window.stride, 1) && !has_kernel,
                   "Caffe refuses a global pool with a kernel, a stride or a pad");
@@ -114,7 +119,8 @@ Tensor spatial_pyramid(Layer& layer) {
       kernel.push_back((layer.x()->extent(axis) - 1) / bins + 1);
       pads.push_back((kernel.back() * bins - layer.x()->extent(axis) + 1) / 2);
     }
-    const Tensor pool = pooled(layer, {{CaffeUp{}, kernel, kernel, {1, 1}, pads, pads}, reduction}, layer.name + "/" + std::to_string(bins));
+    const Tensor pool = pooled(layer, {{CaffeUp{}, kernel, kernel, {1, 1}, pads, pads}, reduction},
+                               layer.name + "/" + std::to_string(bins));
     if (p.pyramid_height() == 1) return pool;
     levels.push_back(flattened(pool, 1, 3));
   }

@@ -26,7 +26,8 @@ std::size_t Call::choice(std::string_view key, std::initializer_list<std::string
   if (text.empty()) return 0;
   const auto* found = std::ranges::find(supported, text);
   if (found == supported.end())
-    throw Refusal(std::string(key) + " is " + quote(text) + ", and can be " + joined({supported.begin(), supported.end()}));
+    throw Refusal(std::string(key) + " is " + quote(text) + ", and can be " +
+                  joined({supported.begin(), supported.end()}));
   return static_cast<std::size_t>(found - supported.begin());
 }
 

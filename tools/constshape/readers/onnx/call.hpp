@@ -29,7 +29,9 @@ class Call : public ir::Call {
     if (std::optional<T> value = attribute<T>(key)) return *value;
     throw Refusal("it lacks the attribute " + quote(key));
   }
-  std::int64_t integer(std::string_view key, std::int64_t otherwise) { return attribute<std::int64_t>(key).value_or(otherwise); }
+  std::int64_t integer(std::string_view key, std::int64_t otherwise) {
+    return attribute<std::int64_t>(key).value_or(otherwise);
+  }
   float real(std::string_view key, float otherwise) { return attribute<float>(key).value_or(otherwise); }
   bool flag(std::string_view key, bool otherwise = false);
   /// The position of a text among those that are supported, of which the first is the default.

@@ -14,8 +14,8 @@ namespace {
 const Handler* handler_for(std::string_view op) {
   static const Operators handlers = [] {
     Operators all;
-    for (const auto family : {activations, arithmetic, constants, indexing, movements, normalisations, reductions, resizes,
-                              scatter, sequences, windows})
+    for (const auto family : {activations, arithmetic, constants, indexing, movements, normalisations, reductions,
+                              resizes, scatter, sequences, windows})
       all.merge(family());
     return all;
   }();
@@ -37,11 +37,13 @@ void add_branches(const Document& document, const FileNode& node, Operation& ope
   for (const Attribute& attribute : node.attributes)
     if (const auto* graph = std::get_if<std::shared_ptr<Subgraph>>(&attribute.value))
       branches.emplace(attribute.name, body_of(document, **graph));
-  const bool has_both = node.attributes.size() == 2 && branches.contains("then_branch") && branches.contains("else_branch");
+  const bool has_both =
+      node.attributes.size() == 2 && branches.contains("then_branch") && branches.contains("else_branch");
   for (auto& [name, branch] : branches) operation.branches.push_back(std::move(branch));
   if (node.op != "If") return;
   operation.obstacle.reset();
-  if (!has_both || node.inputs.size() != 1) operation.obstacle = "it needs a condition, a then_branch and an else_branch";
+  if (!has_both || node.inputs.size() != 1)
+    operation.obstacle = "it needs a condition, a then_branch and an else_branch";
 }
 
 Body body_of(const Document& document, Subgraph& graph) {

@@ -27,7 +27,8 @@ std::pair<Extents, Extents> Call::pairs(std::size_t index, std::size_t axes) {
   if (list.size() != 2 * axes) throw Refusal(quote(tensor(index).name) + " does not have a pair for each axis");
   std::pair<Extents, Extents> both;
   for (std::size_t i = 0; i < list.size(); ++i) {
-    if (list[i] < 0 || list[i] > max_elements) throw Refusal(quote(tensor(index).name) + " has a pad of " + std::to_string(list[i]));
+    if (list[i] < 0 || list[i] > max_elements)
+      throw Refusal(quote(tensor(index).name) + " has a pad of " + std::to_string(list[i]));
     (i % 2 == 0 ? both.first : both.second).push_back(list[i]);
   }
   return both;

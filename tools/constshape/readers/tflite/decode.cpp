@@ -11,7 +11,8 @@ Refusal bad_constant(const FileTensor& tensor, const std::string& why) {
 
 void check_length(const FileTensor& tensor, std::int64_t count) {
   if (std::ssize(tensor.bytes) < bytes_needed(element_type(tensor), count))
-    throw bad_constant(tensor, "of " + text_of(tensor.extents) + " has only " + std::to_string(tensor.bytes.size()) + " bytes");
+    throw bad_constant(tensor,
+                       "of " + text_of(tensor.extents) + " has only " + std::to_string(tensor.bytes.size()) + " bytes");
 }
 
 /// Where each value belongs is worked out when the first is read.
@@ -34,7 +35,8 @@ Elements filled_out(const FileTensor& tensor, const Elements& stored) {
 std::int64_t zero_point_of(const FileTensor& tensor, std::uint32_t channel) {
   const auto* zeros = tensor.table->quantisation()->zero_point();
   std::int64_t zero = 0;  // The list need not be aligned.
-  if (zeros && zeros->size() > 0) std::memcpy(&zero, zeros->Data() + channel % zeros->size() * sizeof zero, sizeof zero);
+  if (zeros && zeros->size() > 0)
+    std::memcpy(&zero, zeros->Data() + channel % zeros->size() * sizeof zero, sizeof zero);
   return zero;
 }
 

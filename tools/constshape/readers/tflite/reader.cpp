@@ -43,11 +43,14 @@ Tensors translate(Call& call, const Translator& translator) {
   if (results.size() != call.op.outputs.size()) throw Refusal("it has the wrong number of outputs");
   for (std::size_t i = 0; Tensor & y : results) {
     const FileTensor& tensor = call.file.tensors[call.op.outputs[i++]];
-    const std::int64_t most = y->is_constant() ? (1 << 24) + 64 * static_cast<std::int64_t>(call.file.file_size) : max_elements;
+    const std::int64_t most =
+        y->is_constant() ? (1 << 24) + 64 * static_cast<std::int64_t>(call.file.file_size) : max_elements;
     if (y->size() > most)
-      throw Refusal("its output of " + text_of(y->extents) + (y->is_constant() ? " is too large for a file of this size" : " is larger than TFLite allows"));
+      throw Refusal("its output of " + text_of(y->extents) +
+                    (y->is_constant() ? " is too large for a file of this size" : " is larger than TFLite allows"));
     const Type type = type_in_graph(tensor);
-    if (y->is_constant() && tensor.is_quantised() && translator.int8 != Int8::keeps_scale && call.op.code != Code::QUANTIZE && call.op.code != Code::DENSIFY)
+    if (y->is_constant() && tensor.is_quantised() && translator.int8 != Int8::keeps_scale &&
+        call.op.code != Code::QUANTIZE && call.op.code != Code::DENSIFY)
       throw Refusal("it works out a quantised constant");
     if (y->type != type && !(is_integer(y->type) && is_integer(type)))  // An index or a shape may be of any integer.
       throw Refusal("its output has the type " + type_name(tensor.type()));
@@ -103,10 +106,12 @@ class Reader {
 
   /// The inputs of a branch are its caller's `arguments`.
   Body body_of(std::int32_t index, const std::vector<Id>& arguments, int depth) {
-    const Subgraph& graph = storage_->graphs.emplace_back(load_subgraph(model_, static_cast<std::uint32_t>(index), storage_->bytes));
+    const Subgraph& graph =
+        storage_->graphs.emplace_back(load_subgraph(model_, static_cast<std::uint32_t>(index), storage_->bytes));
     parts_ += graph.tensors.size() + graph.operators.size() + 1;
     if (depth > 8 || parts_ > source_.file_bytes || (depth > 0 && arguments.size() != graph.inputs.size()))
-      throw Refusal("it is a damaged TFLite file: its branches do not fit their operators, or call each other endlessly.");
+      throw Refusal(
+          "it is a damaged TFLite file: its branches do not fit their operators, or call each other endlessly.");
     // Only a transposition could show that the channels are not last.
     const bool has_images = std::ranges::count(graph.operators, Code::TRANSPOSE, &Operator::code) == 0;
     std::vector<Id> ids;
@@ -126,16 +131,20 @@ class Reader {
     for (const OperatorNames& names : name_operators(graph)) {
       const Operator& op = graph.operators[body.operations.size()];
       const std::string_view output = op.outputs.empty() ? "" : graph.tensors[op.outputs[0]].name;
-      const std::string title = output.empty() ? "operator " + std::to_string(body.operations.size()) : std::string(output.substr(0, output.find(';')));
-      Operation operation{{title, type_name(op), names.layer, names.weights}, slots_of(op.inputs), slots_of(op.outputs)};
+      const std::string title = output.empty() ? "operator " + std::to_string(body.operations.size())
+                                               : std::string(output.substr(0, output.find(';')));
+      Operation operation{
+          {title, type_name(op), names.layer, names.weights}, slots_of(op.inputs), slots_of(op.outputs)};
       complete(operation, graph, op, names, depth);
       body.operations.push_back(std::move(operation));
     }
     return body;
   }
 
-  void complete(Operation& operation, const Subgraph& graph, const Operator& op, const OperatorNames& names, int depth) {
-    if (const auto* branches = op.table->options_as<schema::IfOptions>(); branches && op.code == Code::IF && !op.inputs.empty()) {
+  void complete(Operation& operation, const Subgraph& graph, const Operator& op, const OperatorNames& names,
+                int depth) {
+    if (const auto* branches = op.table->options_as<schema::IfOptions>();
+        branches && op.code == Code::IF && !op.inputs.empty()) {
       const std::vector<Id> arguments(operation.inputs.begin() + 1, operation.inputs.end());
       operation.inputs.resize(1);
       for (const std::int32_t index : {branches->then_subgraph(), branches->else_subgraph()})

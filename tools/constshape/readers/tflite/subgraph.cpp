@@ -51,7 +51,8 @@ FileTensor read_tensor(const schema::Tensor& table, const schema::Model& model, 
   if (table.buffer() != 0 && table.buffer() >= length(model.buffers()))
     throw damaged("the tensor " + quote(tensor.name) + " names a buffer that is not there");
   if (table.buffer() != 0) tensor.bytes = bytes_in(*model.buffers()->Get(table.buffer()), file, tensor.name);
-  tensor.is_constant = !tensor.bytes.empty() || std::ranges::count(tensor.extents, 0) > 0 || table.sparsity() != nullptr;
+  tensor.is_constant =
+      !tensor.bytes.empty() || std::ranges::count(tensor.extents, 0) > 0 || table.sparsity() != nullptr;
   return tensor;
 }
 
@@ -169,7 +170,8 @@ Subgraph load_subgraph(const schema::Model& model, std::uint32_t index, std::str
   IndexReader read_indices(graph);
   graph.inputs = read_indices(main.inputs());
   graph.outputs = read_indices(main.outputs());
-  if ((index == 0 && graph.inputs.empty()) || graph.outputs.empty()) throw damaged("its graph has no input or no output");
+  if ((index == 0 && graph.inputs.empty()) || graph.outputs.empty())
+    throw damaged("its graph has no input or no output");
   for (std::uint32_t i = 0; i < length(main.operators()); ++i) {
     Operator& op = graph.operators.emplace_back(read_operator(*main.operators()->Get(i), model));
     op.inputs = read_indices(op.table->inputs(), true);
@@ -198,8 +200,9 @@ std::string type_name(FileType type) {
 
 Type element_type(const FileTensor& tensor) {
   using enum Type;
-  constexpr Type types[] = {float32, float16, int32, uint8, int64, string, boolean, int16, complex64, int8, float64, complex128,
-                            uint64, unknown, unknown, uint32, uint16, int4, bfloat16, int2, uint4, float8e4m3fn, float8e5m2};
+  constexpr Type types[] = {float32,   float16, int32,    uint8,      int64,  string,       boolean,   int16,
+                            complex64, int8,    float64,  complex128, uint64, unknown,      unknown,   uint32,
+                            uint16,    int4,    bfloat16, int2,       uint4,  float8e4m3fn, float8e5m2};
   const auto index = static_cast<std::uint8_t>(tensor.type());
   return index < std::size(types) ? types[index] : unknown;
 }

@@ -18,7 +18,7 @@ struct Storage {
 
 /// What names mean in a graph or a function.
 struct Scope {
-  const Scope* outer = nullptr;  ///< Of a branch.
+  const Scope* outer = nullptr;      ///< Of a branch.
   const FileNode* caller = nullptr;  ///< Of a function.
   std::int64_t opset = 0;
   int depth = 0;

@@ -60,7 +60,8 @@ Elements elements_of(const proto::TensorProto& tensor, Type type, const Extents&
     return list;
   };
   const auto reals = [&](const auto& list) {
-    return raw_elements(type, {reinterpret_cast<const char*>(list.data()), static_cast<std::size_t>(needed)}, tensor.name());
+    return raw_elements(type, {reinterpret_cast<const char*>(list.data()), static_cast<std::size_t>(needed)},
+                        tensor.name());
   };
   switch (type) {
     case Type::float32: return reals(checked(tensor.float_data()));

@@ -51,7 +51,8 @@ Tensor is_inf_op(Call& call) {
   const bool below = call.flag("detect_negative", true);
   const bool above = call.flag("detect_positive", true);
   const Tensor x = call.input(0);
-  if (below == above) return above ? applied(call, F::is_inf) : call.graph.constant(filled(Type::boolean, x->extents, false));
+  if (below == above)
+    return above ? applied(call, F::is_inf) : call.graph.constant(filled(Type::boolean, x->extents, false));
   return binary(F::logical_and, unary(F::is_inf, x), binary(above ? F::greater : F::less, x, 0), call.name);
 }
 
@@ -66,7 +67,8 @@ Operators activations() {
       {"Erfc", [](Call& c) { return binary(F::sub, 1, unary(F::erf, c.input(0)), c.name); }},
       {"GeGLU", [](Call& c) { return binary(F::mul, gelu_of(c, {}), c.input(1), c.name); }},
       {"Gelu", [](Call& c) { return gelu_of(c, c.name); }},
-      {"HardSigmoid", [](Call& c) { return applied(c, {F::hard_sigmoid, c.real("alpha", 0.2F), c.real("beta", 0.5F)}); }},
+      {"HardSigmoid",
+       [](Call& c) { return applied(c, {F::hard_sigmoid, c.real("alpha", 0.2F), c.real("beta", 0.5F)}); }},
       {"IsInf", is_inf_op},
       {"LeakyRelu", [](Call& c) { return applied(c, {F::leaky_relu, c.real("alpha", 0.01F)}); }},
       {"PRelu", [](Call& c) { return prelu(c.input(0), c.input(1), c.name); }},
@@ -77,14 +79,23 @@ Operators activations() {
       {"Softsign", [](Call& c) { return binary(F::div, c.input(0), unary(F::abs, c.input(0)) + 1, c.quiet_name()); }},
       {"SwiGLU", [](Call& c) { return binary(F::mul, swish(c.input(0), c.real("alpha", 1), {}), c.input(1), c.name); }},
       {"Swish", [](Call& c) { return swish(c.input(0), c.real("alpha", 1), c.quiet_name()); }},
-      {"ThresholdedRelu", [](Call& c) { return select(binary(F::greater, c.input(0), c.real("alpha", 1)), c.input(0), 0, c.name); }},
+      {"ThresholdedRelu",
+       [](Call& c) { return select(binary(F::greater, c.input(0), c.real("alpha", 1)), c.input(0), 0, c.name); }},
   };
-  constexpr std::pair<std::string_view, Function> plain[] = {
-      {"Abs", F::abs}, {"Acos", F::acos}, {"Acosh", F::acosh}, {"Asin", F::asin}, {"Asinh", F::asinh}, {"Atan", F::atan},
-      {"Atanh", F::atanh}, {"Ceil", F::ceil}, {"Cos", F::cos}, {"Cosh", F::cosh}, {"Erf", F::erf}, {"Exp", F::exp},
-      {"Floor", F::floor}, {"HardSwish", F::hard_swish}, {"IsNaN", F::is_nan}, {"Log", F::log}, {"Mish", F::mish},
-      {"Neg", F::neg}, {"Not", F::logical_not}, {"Relu", F::relu}, {"Round", F::round}, {"Sigmoid", F::sigmoid},
-      {"Sin", F::sin}, {"Sinh", F::sinh}, {"Softplus", F::softplus}, {"Sqrt", F::sqrt}, {"Tan", F::tan}, {"Tanh", F::tanh}};
+  constexpr std::pair<std::string_view, Function> plain[] = {{"Abs", F::abs},           {"Acos", F::acos},
+                                                             {"Acosh", F::acosh},       {"Asin", F::asin},
+                                                             {"Asinh", F::asinh},       {"Atan", F::atan},
+                                                             {"Atanh", F::atanh},       {"Ceil", F::ceil},
+                                                             {"Cos", F::cos},           {"Cosh", F::cosh},
+                                                             {"Erf", F::erf},           {"Exp", F::exp},
+                                                             {"Floor", F::floor},       {"HardSwish", F::hard_swish},
+                                                             {"IsNaN", F::is_nan},      {"Log", F::log},
+                                                             {"Mish", F::mish},         {"Neg", F::neg},
+                                                             {"Not", F::logical_not},   {"Relu", F::relu},
+                                                             {"Round", F::round},       {"Sigmoid", F::sigmoid},
+                                                             {"Sin", F::sin},           {"Sinh", F::sinh},
+                                                             {"Softplus", F::softplus}, {"Sqrt", F::sqrt},
+                                                             {"Tan", F::tan},           {"Tanh", F::tanh}};
   for (const auto& entry : plain) all[entry.first] = [entry](Call& c) { return applied(c, entry.second); };
   return all;
 }

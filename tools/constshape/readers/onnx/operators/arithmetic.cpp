@@ -21,7 +21,8 @@ Tensor variadic(Call& call, Function function, const Label& label) {
 Tensor pow_op(Call& call) {
   const Tensor base = call.input(0);
   const Tensor exponent = call.input(1);
-  if (!is_whole(base->type) || is_whole(exponent->type)) return binary(F::pow, base, cast(exponent, base->type), call.name);
+  if (!is_whole(base->type) || is_whole(exponent->type))
+    return binary(F::pow, base, cast(exponent, base->type), call.name);
   if (const double number = exponent->number().value_or(0.5); number == static_cast<double>(Number(number).integer))
     return binary(F::pow, base, cast(exponent, base->type), call.name);
   if (!base->is_constant() || !exponent->is_constant()) throw Refusal("it raises integers to the power of a float");
@@ -34,7 +35,8 @@ Tensor gemm_op(Call& call) {
   const bool transposed = call.flag("transB");
   const Tensor a = call.flag("transA") ? swap_last_two(call.input(0)) : call.input(0);
   const Tensor b = alpha == 1 ? call.input(1) : call.input(1) * alpha;
-  if (b->rank() != 2 || (a->rank() != 2 && call.node.opset < 29)) fault(a, "it needs two matrices. Flatten its input first");
+  if (b->rank() != 2 || (a->rank() != 2 && call.node.opset < 29))
+    fault(a, "it needs two matrices. Flatten its input first");
   const Tensor y = transposed && !a->is_constant() && b->is_constant() && is_real(b->type)
                        ? make(Dense{b->extent(0), KernelOrder::oihw}, {a, b}, call.name)
                        : matmul(a, transposed ? swap_last_two(b) : b, call.name);
@@ -62,7 +64,7 @@ Term quantisation(Call& call, std::size_t index) {
   if (block <= 0) return reshape(values, extents);
   call.graph.budget.keep(x->extent(axis));
   Extents positions(static_cast<std::size_t>(x->extent(axis)));
-  for (std::int64_t i = 0; std::int64_t & position : positions) position = i++ / block;
+  for (std::int64_t i = 0; std::int64_t& position : positions) position = i++ / block;
   return gather(values, x->position(axis), positions, {x->extent(axis)});
 }
 
@@ -92,7 +94,8 @@ Operators arithmetic() {
       {"Gemm", gemm_op},
       {"MatMul", [](Call& c) { return matmul(c.input(0), c.input(1), c.name); }},
       {"Max", [](Call& c) { return variadic(c, F::max, c.name); }},
-      {"Mean", [](Call& c) { return binary(F::div, variadic(c, F::add, {}), static_cast<double>(c.input_count()), c.name); }},
+      {"Mean",
+       [](Call& c) { return binary(F::div, variadic(c, F::add, {}), static_cast<double>(c.input_count()), c.name); }},
       {"Min", [](Call& c) { return variadic(c, F::min, c.name); }},
       {"Mod", [](Call& c) { return combined(c, c.flag("fmod") ? F::fmod : F::mod); }},
       {"Pow", pow_op},
@@ -101,9 +104,12 @@ Operators arithmetic() {
       {"Where", [](Call& c) { return select(c.input(0), c.input(1), c.input(2), c.name); }},
   };
   constexpr std::pair<std::string_view, Function> plain[] = {
-      {"Add", F::add}, {"And", F::logical_and}, {"Div", F::div}, {"Equal", F::equal}, {"Greater", F::greater},
-      {"GreaterOrEqual", F::greater_equal}, {"Less", F::less}, {"LessOrEqual", F::less_equal}, {"Mul", F::mul},
-      {"Or", F::logical_or}, {"Sub", F::sub}, {"Xor", F::logical_xor}};
+      {"Add", F::add},         {"And", F::logical_and},
+      {"Div", F::div},         {"Equal", F::equal},
+      {"Greater", F::greater}, {"GreaterOrEqual", F::greater_equal},
+      {"Less", F::less},       {"LessOrEqual", F::less_equal},
+      {"Mul", F::mul},         {"Or", F::logical_or},
+      {"Sub", F::sub},         {"Xor", F::logical_xor}};
   for (const auto& entry : plain) all[entry.first] = [entry](Call& c) { return combined(c, entry.second); };
   return all;
 }

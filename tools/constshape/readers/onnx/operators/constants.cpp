@@ -13,7 +13,8 @@ Tensor constant_op(Call& call) {
   if (const auto value = call.attribute<std::int64_t>("value_int")) return call.scalar(Type::int64, *value);
   if (const auto list = call.attribute<Extents>("value_ints")) return call.list_of(*list);
   if (const auto list = call.attribute<std::vector<float>>("value_floats"))
-    return call.graph.constant(listed(Type::float32, {std::ssize(*list)}, std::vector<double>(list->begin(), list->end())));
+    return call.graph.constant(
+        listed(Type::float32, {std::ssize(*list)}, std::vector<double>(list->begin(), list->end())));
   if (const auto tensor = call.attribute<Array>("value")) return call.graph.constant(*tensor);
   throw Refusal("it is not a dense tensor of numbers");
 }
@@ -26,7 +27,8 @@ Tensor constant_of_shape_op(Call& call) {
 
 Tensor shape_op(Call& call) {
   const Tensor all = call.list_of(call.input(0)->extents);
-  return slice(all, 0, run_between(all->size(), call.attribute<std::int64_t>("start"), call.attribute<std::int64_t>("end"), 1));
+  return slice(all, 0,
+               run_between(all->size(), call.attribute<std::int64_t>("start"), call.attribute<std::int64_t>("end"), 1));
 }
 
 Tensor range_op(Call& call) {
@@ -60,12 +62,9 @@ Tensor eye_like_op(Call& call) {
 
 Operators constants() {
   return {
-      {"Constant", constant_op},
-      {"ConstantOfShape", constant_of_shape_op},
-      {"EyeLike", eye_like_op},
-      {"Range", range_op},
-      {"Shape", shape_op},
-      {"Size", [](Call& c) { return c.scalar(Type::int64, c.input(0)->size()); }},
+      {"Constant", constant_op}, {"ConstantOfShape", constant_of_shape_op},
+      {"EyeLike", eye_like_op},  {"Range", range_op},
+      {"Shape", shape_op},       {"Size", [](Call& c) { return c.scalar(Type::int64, c.input(0)->size()); }},
       {"Trilu", trilu_op},
   };
 }

@@ -35,7 +35,8 @@ Tensors split_op(Call& call) {
   if (sizes.empty()) {
     const std::int64_t extent = x->extent(axis);
     if (!uneven && extent % count != 0)
-      fault(x, "an extent of " + std::to_string(extent) + " cannot be split into " + std::to_string(count) + " equal parts");
+      fault(x, "an extent of " + std::to_string(extent) + " cannot be split into " + std::to_string(count) +
+                   " equal parts");
     sizes = sizes_of_parts(extent, std::max<std::int64_t>(1, (extent + count - 1) / count));
     sizes.resize(call.node.outputs.size());
   }

@@ -62,7 +62,8 @@ Tensor tile_op(Call& call) {
 
 Tensor block_op(Call& call) {
   const BlockOrder order = call.choice("mode", {"DCR", "CRD"}) == 0 ? BlockOrder::dcr : BlockOrder::crd;
-  return make(PixelShuffle{call.is("DepthToSpace"), call.required<std::int64_t>("blocksize"), order}, {call.input(0)}, call.name);
+  return make(PixelShuffle{call.is("DepthToSpace"), call.required<std::int64_t>("blocksize"), order}, {call.input(0)},
+              call.name);
 }
 
 /// A negative pad takes elements away.
@@ -71,7 +72,8 @@ Tensor cropped(Tensor x, Pad& padding) {
   for (std::size_t i = 0; i < runs.size(); ++i) {
     runs[i].first = std::max<std::int64_t>(0, -padding.before[i]);
     runs[i].count -= runs[i].first + std::max<std::int64_t>(0, -padding.after[i]);
-    if (runs[i].count < 1 && x->extents[i] > 0) fault(x, "its negative pads leave nothing of axis " + std::to_string(i));
+    if (runs[i].count < 1 && x->extents[i] > 0)
+      fault(x, "its negative pads leave nothing of axis " + std::to_string(i));
     padding.before[i] = std::max<std::int64_t>(0, padding.before[i]);
     padding.after[i] = std::max<std::int64_t>(0, padding.after[i]);
   }
@@ -92,7 +94,8 @@ Tensor pad_op(Call& call) {
   constexpr PadMode modes[] = {PadMode::constant, PadMode::reflect, PadMode::edge, PadMode::constant};
   const std::size_t mode = call.choice("mode", {"constant", "reflect", "edge", "wrap"});
   const Extents amounts = call.list("pads", 1).value_or(Extents{});
-  const Number value = call.has(2) && call.input(2)->size() > 0 ? call.number(2, "value") : double{call.real("value", 0)};
+  const Number value =
+      call.has(2) && call.input(2)->size() > 0 ? call.number(2, "value") : double{call.real("value", 0)};
   const Tensor x = call.input(0);
   const Positions axes = axes_or_all(x, call.has(3) ? std::optional(call.integers(3, "axes")) : std::nullopt);
   if (amounts.size() != 2 * axes.size())
@@ -128,7 +131,8 @@ Tensor center_crop_pad_op(Call& call) {
 
 Operators movements() {
   return {{"CenterCropPad", center_crop_pad_op},
-          {"Concat", [](Call& c) { return concat(c.inputs(), c.input(0)->position(c.required<std::int64_t>("axis")), c.name); }},
+          {"Concat",
+           [](Call& c) { return concat(c.inputs(), c.input(0)->position(c.required<std::int64_t>("axis")), c.name); }},
           {"DepthToSpace", block_op},
           {"Dropout", dropout_op},
           {"Expand", expand_op},

@@ -35,7 +35,8 @@ bool is_all(double neutral, Tensor values) {
 Tensor batch_normalization_op(Call& call) {
   call.ignore({"momentum"});
   const bool has_statistics = std::ranges::count(call.node.outputs, absent) + 1 < std::ssize(call.node.outputs);
-  if (call.flag("training_mode") || has_statistics) throw Refusal("it is in training mode. Export the model for inference");
+  if (call.flag("training_mode") || has_statistics)
+    throw Refusal("it is in training mode. Export the model for inference");
   if (!call.flag("spatial", true)) throw Refusal("spatial is 0");
   const Tensors in{call.input(0), call.input(3), call.input(4), call.input(1), call.input(2)};
   const Tensor x = in[0];
@@ -54,7 +55,8 @@ Tensor standardised(Call& call, Tensor x, const Positions& axes) {
   const bool scales = !is_all(1, scale);
   const bool shifts = !is_all(0, bias);
   const std::string& name = call.operation.fallback;
-  Tensor y = make(LayerNorm{axes, {epsilon_of(call), false, false}}, {x}, scales || shifts ? name + ".standardised" : name);
+  Tensor y =
+      make(LayerNorm{axes, {epsilon_of(call), false, false}}, {x}, scales || shifts ? name + ".standardised" : name);
   y = reshape(y, weighted->extents);
   if (scales) y = binary(F::mul, y, scale, name);
   return reshape(shifts ? binary(F::add, y, bias, scales ? "" : name) : y, call.input(0)->extents);
@@ -107,7 +109,8 @@ Tensor lp_normalization_op(Call& call) {
   const std::int64_t p = call.integer("p", 2);
   if (p != 1 && p != 2) throw Refusal("p is neither 1 nor 2");
   const Tensor x = call.input(0);
-  Tensor norm = reduce(p == 1 ? unary(F::abs, x) : power(x, 2), Reduction::sum, {x->position(call.integer("axis", -1))});
+  Tensor norm =
+      reduce(p == 1 ? unary(F::abs, x) : power(x, 2), Reduction::sum, {x->position(call.integer("axis", -1))});
   if (p == 2) norm = unary(F::sqrt, norm);
   return binary(F::div, x, binary(F::max, norm, FLT_MIN), call.name);  // Zeros stay zeros.
 }

@@ -37,7 +37,8 @@ inline Positions axes_or_all(Tensor x, const std::optional<Extents>& axes) {
 /// Counts a negative index from the end, and refuses one that is out of range.
 inline std::int64_t index_along(Tensor x, int axis, std::int64_t index) {
   if (index < -x->extent(axis) || index >= x->extent(axis))
-    throw Refusal("the index " + std::to_string(index) + " is outside axis " + std::to_string(axis) + " of " + text_of(x->extents));
+    throw Refusal("the index " + std::to_string(index) + " is outside axis " + std::to_string(axis) + " of " +
+                  text_of(x->extents));
   return index < 0 ? index + x->extent(axis) : index;
 }
 

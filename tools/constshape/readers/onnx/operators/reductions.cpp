@@ -74,7 +74,8 @@ Tensor cumulative_op(Call& call) {
   const bool exclusive = call.flag("exclusive");
   const bool reverse = call.flag("reverse");
   const std::int64_t axis = call.number(1, "axis").integer;
-  return cumulative(call.is("CumSum") ? F::add : F::mul, call.input(0), call.input(0)->position(axis), exclusive, reverse);
+  return cumulative(call.is("CumSum") ? F::add : F::mul, call.input(0), call.input(0)->position(axis), exclusive,
+                    reverse);
 }
 
 Tensor global_pool_op(Call& call) {
@@ -113,7 +114,8 @@ Operators reductions() {
       {"ReduceProd", reduce_op<Reduction::prod>},
       {"ReduceSum", reduce_op<Reduction::sum>},
       {"ReduceL1", [](Call& c) { return reduced(c, unary(F::abs, c.input(0)), Reduction::sum, c.name); }},
-      {"ReduceL2", [](Call& c) { return unary(F::sqrt, reduced(c, power(c.input(0), 2), Reduction::sum, {}), c.name); }},
+      {"ReduceL2",
+       [](Call& c) { return unary(F::sqrt, reduced(c, power(c.input(0), 2), Reduction::sum, {}), c.name); }},
       {"ReduceLogSum", [](Call& c) { return unary(F::log, reduced(c, c.input(0), Reduction::sum, {}), c.name); }},
       {"ReduceSumSquare", [](Call& c) { return reduced(c, power(c.input(0), 2), Reduction::sum, c.name); }},
   };

@@ -102,7 +102,8 @@ std::vector<double> factors_for_ties(const Resize& how, Tensor x) {
     const auto output = static_cast<int>(how.target[i]);
     needed = needed || !rounds_exactly(how.coordinates, input, output, 0);
     float scale = static_cast<float>(output) / static_cast<float>(input);
-    for (int tries = 0; tries < 4 && !rounds_exactly(how.coordinates, input, output, factor_giving(output, input, scale)); ++tries)
+    for (int tries = 0;
+         tries < 4 && !rounds_exactly(how.coordinates, input, output, factor_giving(output, input, scale)); ++tries)
       scale = std::nextafter(scale, HUGE_VALF);
     factors.push_back(factor_giving(output, input, scale));
   }
@@ -132,10 +133,11 @@ Tensor resize_op(Call& call) {
                                              Coordinates::half_pixel_symmetric, Coordinates::tf_half_pixel_for_nn};
   constexpr Rounding roundings[] = {Rounding::half_down, Rounding::half_up, Rounding::floor, Rounding::ceil};
   const bool linear = call.choice("mode", {"nearest", "linear"}) == 1;
-  const Coordinates coordinates = all_coordinates[call.choice("coordinate_transformation_mode",
-                              {"half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel",
-                               "half_pixel_symmetric", "tf_half_pixel_for_nn"})];
-  const Rounding rounding = roundings[call.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})];
+  const Coordinates coordinates = all_coordinates[call.choice(
+      "coordinate_transformation_mode", {"half_pixel", "asymmetric", "align_corners", "pytorch_half_pixel",
+                                         "half_pixel_symmetric", "tf_half_pixel_for_nn"})];
+  const Rounding rounding =
+      roundings[call.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})];
   // These matter to a cubic resize or a crop alone.
   call.ignore({"cubic_coeff_a", "exclude_outside", "extrapolation_value"});
   call.pass_over(1);

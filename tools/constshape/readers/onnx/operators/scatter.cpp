@@ -73,7 +73,8 @@ Tensor scatter_nd_op(Call& call) {
   const std::int64_t depth = indices->extent(-1);
   if (depth < 1 || depth > data->rank()) throw Refusal("its indices do not fit its data");
   const Targets targets{data, indices, static_cast<int>(depth)};
-  if (updates->size() != count_of({targets.count, count_of(data->extents, depth, data->rank())}) || updates->type != data->type)
+  if (updates->size() != count_of({targets.count, count_of(data->extents, depth, data->rank())}) ||
+      updates->type != data->type)
     throw Refusal("its updates do not fit its indices and its data");
   if (updates->size() == 0) return data;
   call.graph.budget.read(indices->array());

@@ -14,7 +14,8 @@ Extents window_list(Call& call, std::string_view key, std::size_t count, std::in
   Extents values = call.attribute<Extents>(key).value_or(Extents{});
   if (values.empty()) values.assign(count, otherwise);
   if (values.size() != count)
-    throw Refusal(std::string(key) + " has " + std::to_string(values.size()) + " entries, not " + std::to_string(count));
+    throw Refusal(std::string(key) + " has " + std::to_string(values.size()) + " entries, not " +
+                  std::to_string(count));
   for (const std::int64_t value : values)
     if (value < otherwise || value > detail::max_window_number)
       throw Refusal(std::string(key) + " has an entry of " + std::to_string(value));
@@ -24,12 +25,17 @@ Extents window_list(Call& call, std::string_view key, std::size_t count, std::in
 Sliding window_of(Call& call, const Extents& kernel) {
   const std::size_t rank = kernel.size();
   if (rank < 1 || rank > 3) throw Refusal("it has " + std::to_string(rank) + " spatial axes, not 1 to 3");
-  if (const Extents stated = window_list(call, "kernel_shape", rank, 1); stated != kernel && call.attribute<Extents>("kernel_shape"))
+  if (const Extents stated = window_list(call, "kernel_shape", rank, 1);
+      stated != kernel && call.attribute<Extents>("kernel_shape"))
     throw Refusal("kernel_shape is " + text_of(stated) + ", and the weights have " + text_of(kernel));
   const Extents pads = window_list(call, "pads", 2 * rank, 0);
   const auto middle = pads.begin() + std::ssize(kernel);
-  Sliding window{TorchDown{}, kernel, window_list(call, "strides", rank, 1), window_list(call, "dilations", rank, 1),
-                 {pads.begin(), middle}, {middle, pads.end()}};
+  Sliding window{TorchDown{},
+                 kernel,
+                 window_list(call, "strides", rank, 1),
+                 window_list(call, "dilations", rank, 1),
+                 {pads.begin(), middle},
+                 {middle, pads.end()}};
   const std::size_t automatic = call.choice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
   if (automatic > 0 && window.is_padded()) throw Refusal("it has both auto_pad and pads");
   if (call.node.op.ends_with("Pool") && call.flag("ceil_mode")) window.policy = TorchUp{};
@@ -49,10 +55,12 @@ void fit_output_shape(Sliding& window, Tensor x, Extents shape) {
   window.policy = TorchDown{};
   for (std::size_t i = 0; i < shape.size(); ++i) {
     window.before[i] = window.after[i] = 0;
-    const auto full = detail::place(window.policy, WindowOp::conv_transpose, window.along(static_cast<int>(i), x->extents[i + 2]));
+    const auto full =
+        detail::place(window.policy, WindowOp::conv_transpose, window.along(static_cast<int>(i), x->extents[i + 2]));
     if (full.fault != FaultKind::none) throw Refusal("its window is absurd");
     const std::int64_t excess = full.output - count_of({shape[i]});
-    if (-excess >= window.stride[i]) fault(x, "its output_shape of " + text_of(shape) + " is more than its strides can give");
+    if (-excess >= window.stride[i])
+      fault(x, "its output_shape of " + text_of(shape) + " is more than its strides can give");
     window.output_padding[i] += std::max<std::int64_t>(0, -excess);
     window.before[i] = std::max<std::int64_t>(0, odd_at_end ? excess / 2 : excess - excess / 2);
     window.after[i] = std::max<std::int64_t>(0, excess) - window.before[i];
@@ -96,14 +104,19 @@ Tensor lp_pool_op(Call& call) {
   if (p < 1) throw Refusal("p is below 1");
   if (call.flag("ceil_mode")) throw Refusal("ceil_mode is 1");
   const Pool mean{pool_window(call), Reduction::mean, true};
-  const Tensor sum = make(mean, {power(unary(F::abs, call.input(0)), p)}) * static_cast<double>(count_of(mean.window.kernel));
+  const Tensor sum =
+      make(mean, {power(unary(F::abs, call.input(0)), p)}) * static_cast<double>(count_of(mean.window.kernel));
   return power(sum, 1 / p, call.name);
 }
 
 }  // namespace
 
 Operators windows() {
-  return {{"AveragePool", average_pool_op}, {"Conv", conv_op}, {"ConvTranspose", conv_op}, {"LpPool", lp_pool_op}, {"MaxPool", max_pool_op}};
+  return {{"AveragePool", average_pool_op},
+          {"Conv", conv_op},
+          {"ConvTranspose", conv_op},
+          {"LpPool", lp_pool_op},
+          {"MaxPool", max_pool_op}};
 }
 
 }  // namespace constshape::tool::onnx

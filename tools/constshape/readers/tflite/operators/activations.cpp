@@ -53,7 +53,8 @@ Tensor unit_length(Call& call) {
 
 Tensor response_normalisation(Call& call) {
   const auto& o = call.options<schema::LocalResponseNormalizationOptions>();
-  return make(LrnOptions{2 * std::int64_t{o.radius()} + 1, o.alpha(), o.beta(), o.bias(), false}, {call.data()}, call.name);
+  return make(LrnOptions{2 * std::int64_t{o.radius()} + 1, o.alpha(), o.beta(), o.bias(), false}, {call.data()},
+              call.name);
 }
 
 /// A quantised constant is held as the floats that it stands for.
@@ -66,7 +67,8 @@ Tensor quantize_op(Call& call) {
   const Array x = call.data()->array();
   return call.graph.constant(call.graph.budget.derive(Type::float32, x.extents, {x}, [=](std::int64_t i) {
     const std::int8_t element = from.quantize(static_cast<float>(x.at(i).real));
-    return double{to.dequantize(is_float ? element : detail::table_entry({.op = detail::Op::quantize}, from, to, element))};
+    return double{
+        to.dequantize(is_float ? element : detail::table_entry({.op = detail::Op::quantize}, from, to, element))};
   }));
 }
 
@@ -87,10 +89,14 @@ Translators activations() {
       {Code::ELU, plain({F::elu, 1}, Int8::supported)},
       {Code::EXP, plain(F::exp, Int8::supported)},
       {Code::FLOOR, plain(F::floor)},
-      {Code::GELU, {[](Call& c) { return tabulated(c, c.options<schema::GeluOptions>().approximate() ? F::gelu_tanh : F::gelu); }, Int8::supported}},
+      {Code::GELU,
+       {[](Call& c) { return tabulated(c, c.options<schema::GeluOptions>().approximate() ? F::gelu_tanh : F::gelu); },
+        Int8::supported}},
       {Code::HARD_SWISH, plain(F::hard_swish, Int8::supported)},
       {Code::L2_NORMALIZATION, {unit_length}},
-      {Code::LEAKY_RELU, {[](Call& c) { return tabulated(c, {F::leaky_relu, c.options<schema::LeakyReluOptions>().alpha()}); }, Int8::supported}},
+      {Code::LEAKY_RELU,
+       {[](Call& c) { return tabulated(c, {F::leaky_relu, c.options<schema::LeakyReluOptions>().alpha()}); },
+        Int8::supported}},
       {Code::LOCAL_RESPONSE_NORMALIZATION, {response_normalisation}},
       {Code::LOG, plain(F::log)},
       {Code::LOGICAL_NOT, plain(F::logical_not)},

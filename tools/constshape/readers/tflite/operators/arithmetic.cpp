@@ -21,14 +21,16 @@ Translator of_two(Function function, Int8 int8 = Int8::unsupported) {
 
 Tensor sum_of_all(Call& call) {
   Tensor sum = call.data();
-  for (std::size_t i = 1; i < call.input_count(); ++i) sum = binary(F::add, sum, call.data(i), call.has(i + 1) ? "" : call.name);
+  for (std::size_t i = 1; i < call.input_count(); ++i)
+    sum = binary(F::add, sum, call.data(i), call.has(i + 1) ? "" : call.name);
   return sum;
 }
 
 /// In the first version, a list of conditions chooses whole rows.
 Tensor selection(Call& call) {
   Extents extents = call.data(0)->extents;
-  if (call.op.code == Code::SELECT && extents.size() == 1) extents.resize(std::max<std::size_t>(1, call.data(1)->extents.size()), 1);
+  if (call.op.code == Code::SELECT && extents.size() == 1)
+    extents.resize(std::max<std::size_t>(1, call.data(1)->extents.size()), 1);
   return select(reshape(call.data(0), extents), call.data(1), call.data(2), call.name);
 }
 
@@ -78,7 +80,8 @@ Tensor range_op(Call& call) {
   call.graph.budget.keep(exact->size());
   std::vector<double> values(static_cast<std::size_t>(exact->size()));
   const auto step = static_cast<float>(call.number(2, "step").real);
-  for (auto next = static_cast<float>(call.number(0, "start").real); double& value : values) value = std::exchange(next, next + step);
+  for (auto next = static_cast<float>(call.number(0, "start").real); double& value : values)
+    value = std::exchange(next, next + step);
   return call.graph.constant(listed(exact->type, exact->extents, values));
 }
 

@@ -13,10 +13,12 @@ void check_batch(Call& call, std::int64_t batch) {
   const Extents& before = recorded.extents;
   const Extents& after = call.output().extents;
   const Tensor x = call.data();
-  if (before.size() > 1 && after.size() > 1 && x->rank() > 1 && before[0] == after[0] && count_of(before) == count_of(after) &&
+  if (before.size() > 1 && after.size() > 1 && x->rank() > 1 && before[0] == after[0] &&
+      count_of(before) == count_of(after) &&
       std::count(recorded.declared.begin() + 1, recorded.declared.end(), dynamic) == 0 && batch != x->extent(0))
-    fault(x, "the model reshapes samples of " + text_of(without_axis(before, 0)) + " to " + text_of(without_axis(after, 0)) +
-                 ", so the batch would become " + std::to_string(batch) + ". Use the size that it was converted for");
+    fault(x, "the model reshapes samples of " + text_of(without_axis(before, 0)) + " to " +
+                 text_of(without_axis(after, 0)) + ", so the batch would become " + std::to_string(batch) +
+                 ". Use the size that it was converted for");
 }
 
 Tensor reshape_op(Call& call) {
@@ -57,10 +59,13 @@ Tensor pad_op(Call& call) {
   const auto [before, after] = call.pairs(1, static_cast<std::size_t>(call.known(1, "pads")->size() / 2));
   if (before.size() != call.data()->extents.size()) throw Refusal("its pads do not have a pair for each axis");
   if (call.op.code != Code::MIRROR_PAD)
-    return pad(call.data(), {before, after, PadMode::constant, call.has(2) ? call.number(2, "value") : Number()}, call.name);
+    return pad(call.data(), {before, after, PadMode::constant, call.has(2) ? call.number(2, "value") : Number()},
+               call.name);
   const schema::MirrorMode mode = call.options<schema::MirrorPadOptions>().mode();
-  if (mode != schema::MirrorMode::REFLECT && mode != schema::MirrorMode::SYMMETRIC) throw Refusal("its mode is unknown");
-  return pad(call.data(), {before, after, mode == schema::MirrorMode::REFLECT ? PadMode::reflect : PadMode::symmetric}, call.name);
+  if (mode != schema::MirrorMode::REFLECT && mode != schema::MirrorMode::SYMMETRIC)
+    throw Refusal("its mode is unknown");
+  return pad(call.data(), {before, after, mode == schema::MirrorMode::REFLECT ? PadMode::reflect : PadMode::symmetric},
+             call.name);
 }
 
 template <class Options, bool ToSpace>
@@ -84,7 +89,8 @@ Tensor resize_op(Call& call) {
   if (o.align_corners() && o.half_pixel_centers()) throw Refusal("it has both align_corners and half_pixel_centers");
   const Extents size = call.integers(1, "size");
   const Extents& in = call.data()->extents;
-  if (in.size() != 4 || size.size() != 2 || count_of(in) == 0) throw Refusal("it does not resize an image's height and width");
+  if (in.size() != 4 || size.size() != 2 || count_of(in) == 0)
+    throw Refusal("it does not resize an image's height and width");
   Resize how{{in[0], size[0], size[1], in[3]}, {}, call.op.code == Code::RESIZE_BILINEAR};
   if (o.align_corners() || o.half_pixel_centers()) {
     how.coordinates = o.align_corners() ? Coordinates::align_corners : Coordinates::half_pixel;

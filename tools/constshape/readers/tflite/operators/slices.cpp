@@ -17,7 +17,8 @@ Tensor part_of(Call& call, const Runs& runs) {
 
 Run one_position(Tensor x, int axis, std::int64_t index) {
   if (index < -x->extent(axis) || index >= x->extent(axis))
-    fault(x, "it takes position " + std::to_string(index) + " along axis " + std::to_string(axis) + ", which is outside the tensor");
+    fault(x, "it takes position " + std::to_string(index) + " along axis " + std::to_string(axis) +
+                 ", which is outside the tensor");
   return {index < 0 ? index + x->extent(axis) : index};
 }
 
@@ -26,7 +27,8 @@ Tensor strided_slice(Call& call) {
   const Extents begin = call.integers(1, "begin");
   const Extents end = call.integers(2, "end");
   const Extents step = call.integers(3, "strides");
-  if (end.size() != begin.size() || step.size() != begin.size() || begin.size() > 16) throw Refusal("its lists do not agree");
+  if (end.size() != begin.size() || step.size() != begin.size() || begin.size() > 16)
+    throw Refusal("its lists do not agree");
   const Tensor x = call.data();
   const auto listed = [&](std::int32_t mask) { return static_cast<unsigned>(mask) & ((1U << begin.size()) - 1); };
   const int named = std::popcount(listed(~o.ellipsis_mask() & ~o.new_axis_mask()));
@@ -46,7 +48,8 @@ Tensor strided_slice(Call& call) {
       at(runs, axis - 1) = one_position(x, axis - 1, first.value_or(0));
     } else {
       // With `offset`, the end counts from the beginning.
-      const std::int64_t last = o.offset() ? std::min(end[i], extent) + run_between(extent, first, {}, step[i]).first : end[i];
+      const std::int64_t last =
+          o.offset() ? std::min(end[i], extent) + run_between(extent, first, {}, step[i]).first : end[i];
       at(runs, axis - 1) = run_between(extent, first, in(o.end_mask()) ? std::nullopt : std::optional(last), step[i]);
       result.push_back(at(runs, axis - 1).count);
     }
@@ -72,7 +75,8 @@ Tensor slice_op(Call& call) {
 Tensors split_evenly(Call& call) {
   const std::int64_t axis = call.number(0, "axis").integer;
   const Tensor x = call.data(1);
-  return split(x, x->position(axis), Extents(call.op.outputs.size(), x->extent(axis) / std::ssize(call.op.outputs)), call.name);
+  return split(x, x->position(axis), Extents(call.op.outputs.size(), x->extent(axis) / std::ssize(call.op.outputs)),
+               call.name);
 }
 
 Tensors split_by_sizes(Call& call) {
@@ -112,13 +116,11 @@ Tensor gather_op(Call& call) {
 }  // namespace
 
 Translators slices() {
-  return {{Code::GATHER, {gather_op, Int8::keeps_scale}},
-          {Code::REVERSE_V2, {reverse, Int8::keeps_scale}},
-          {Code::SLICE, {slice_op, Int8::keeps_scale}},
-          {Code::SPLIT, {split_evenly, Int8::keeps_scale}},
-          {Code::SPLIT_V, {split_by_sizes, Int8::keeps_scale}},
-          {Code::STRIDED_SLICE, {strided_slice, Int8::keeps_scale}},
-          {Code::UNPACK, {unpack, Int8::keeps_scale}}};
+  return {
+      {Code::GATHER, {gather_op, Int8::keeps_scale}},       {Code::REVERSE_V2, {reverse, Int8::keeps_scale}},
+      {Code::SLICE, {slice_op, Int8::keeps_scale}},         {Code::SPLIT, {split_evenly, Int8::keeps_scale}},
+      {Code::SPLIT_V, {split_by_sizes, Int8::keeps_scale}}, {Code::STRIDED_SLICE, {strided_slice, Int8::keeps_scale}},
+      {Code::UNPACK, {unpack, Int8::keeps_scale}}};
 }
 
 }  // namespace constshape::tool::tflite

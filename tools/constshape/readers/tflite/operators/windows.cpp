@@ -11,11 +11,13 @@
 namespace constshape::tool::tflite {
 namespace {
 
-Sliding window_of(Tensor x, schema::Padding padding, const Extents& kernel, const Extents& stride, const Extents& dilation = {1, 1}) {
+Sliding window_of(Tensor x, schema::Padding padding, const Extents& kernel, const Extents& stride,
+                  const Extents& dilation = {1, 1}) {
   if (padding != schema::Padding::SAME && padding != schema::Padding::VALID) throw Refusal("its padding is unknown");
   for (const Extents* list : {&kernel, &stride, &dilation})
     if (std::ranges::min(*list) < 1) throw Refusal("it has a kernel, a stride or a dilation of " + text_of(*list));
-  if (x->extents.size() != kernel.size() + 2) fault(x, "it needs an input with " + std::to_string(kernel.size() + 2) + " axes");
+  if (x->extents.size() != kernel.size() + 2)
+    fault(x, "it needs an input with " + std::to_string(kernel.size() + 2) + " axes");
   return {padding == schema::Padding::SAME ? AnyPolicy(TfSame{}) : AnyPolicy(TfValid{}), kernel, stride, dilation};
 }
 
@@ -27,10 +29,12 @@ Sliding window_of_volume(const Call& call, Tensor x, const Extents& k) {
 
 Tensor kernel_of(Call& call, int rank) {
   const Tensor kernel = call.known(1, "kernel");
-  if (kernel->rank() != rank || kernel->size() == 0) throw Refusal("its kernel has the shape " + text_of(kernel->extents));
+  if (kernel->rank() != rank || kernel->size() == 0)
+    throw Refusal("its kernel has the shape " + text_of(kernel->extents));
   if (call.op.is_quantised) return int8_kernel(call, call.op.code == Code::DEPTHWISE_CONV_2D ? 3 : 0);
   // Converters of 2018 marked signed weights as UINT8, and the kernels that read them as they are still take that so.
-  if (call.tensor(1).type() == FileType::UINT8) throw Refusal("it has UINT8 weights in a float layer. Convert the model again");
+  if (call.tensor(1).type() == FileType::UINT8)
+    throw Refusal("it has UINT8 weights in a float layer. Convert the model again");
   return kernel;
 }
 
@@ -53,7 +57,8 @@ Tensor convolution(Call& call) {
   const auto& o = call.options<Options>();
   const Tensor kernel = kernel_of(call, 4);
   const Extents& k = kernel->extents;
-  const Sliding window = window_of(call.data(), o.padding(), {k[1], k[2]}, {o.stride_h(), o.stride_w()}, {o.dilation_h(), o.dilation_w()});
+  const Sliding window =
+      window_of(call.data(), o.padding(), {k[1], k[2]}, {o.stride_h(), o.stride_w()}, {o.dilation_h(), o.dilation_w()});
   if (call.op.code == Code::CONV_2D)
     return weighted(call, Conv{window, k[0], groups_of(call, k[3]), KernelOrder::ohwi}, call.data(), kernel, 2);
   if (k[0] != 1) throw Refusal("its kernel has the shape " + text_of(k));
@@ -93,8 +98,9 @@ Tensor transposed_convolution(Call& call) {
   const Tensor saved = kernel_of(call, rank);
   const Tensor x = call.data(2);
   const auto& o = call.options<schema::TransposeConvOptions>();
-  const Sliding window = rank == 4 ? window_of(x, o.padding(), {saved->extent(1), saved->extent(2)}, {o.stride_h(), o.stride_w()})
-                                   : window_of_volume(call, x, saved->extents);
+  const Sliding window =
+      rank == 4 ? window_of(x, o.padding(), {saved->extent(1), saved->extent(2)}, {o.stride_h(), o.stride_w()})
+                : window_of_volume(call, x, saved->extents);
   const Tensor kernel = rank == 4 ? saved : transpose(saved, {3, 0, 1, 2, 4});
   return weighted(call, Conv{fitted(window, x, output), kernel->extent(0), 1, KernelOrder::ohwi, true}, x, kernel, 3);
 }
@@ -121,20 +127,23 @@ Tensor fully_connected(Call& call) {
 
 Tensor pooled(const Call& call, Tensor x, Reduction reduction, const Label& label) {
   const auto& o = call.options<schema::Pool2DOptions>();
-  return make(Pool{window_of(x, o.padding(), {o.kernel_h(), o.kernel_w()}, {o.stride_h(), o.stride_w()}), reduction}, {x}, label);
+  return make(Pool{window_of(x, o.padding(), {o.kernel_h(), o.kernel_w()}, {o.stride_h(), o.stride_w()}), reduction},
+              {x}, label);
 }
 
 }  // namespace
 
 Translators windows() {
   return {
-      {Code::AVERAGE_POOL_2D, {[](Call& c) { return pooled(c, c.data(), Reduction::mean, c.name); }, Int8::keeps_scale}},
+      {Code::AVERAGE_POOL_2D,
+       {[](Call& c) { return pooled(c, c.data(), Reduction::mean, c.name); }, Int8::keeps_scale}},
       {Code::CONV_2D, {convolution<schema::Conv2DOptions>, Int8::supported}},
       {Code::CONV_3D, {volume_convolution}},
       {Code::CONV_3D_TRANSPOSE, {transposed_convolution}},
       {Code::DEPTHWISE_CONV_2D, {convolution<schema::DepthwiseConv2DOptions>, Int8::supported}},
       {Code::FULLY_CONNECTED, {fully_connected, Int8::supported}},
-      {Code::L2_POOL_2D, {[](Call& c) { return unary(F::sqrt, pooled(c, power(c.data(), 2), Reduction::mean, {}), c.name); }}},
+      {Code::L2_POOL_2D,
+       {[](Call& c) { return unary(F::sqrt, pooled(c, power(c.data(), 2), Reduction::mean, {}), c.name); }}},
       {Code::MAX_POOL_2D, {[](Call& c) { return pooled(c, c.data(), Reduction::max, c.name); }, Int8::keeps_scale}},
       {Code::TRANSPOSE_CONV, {transposed_convolution, Int8::supported}},
   };

@@ -1,0 +1,114 @@
+#pragma once
+
+// The one translation from the graph to the library's layers.
+
+#include <map>
+#include <memory>
+
+#include "core/spelling.hpp"
+#include "core/tracer.hpp"
+#include "ir/graph.hpp"
+
+namespace constshape::tool::ir {
+
+/// One tracing of a graph's nodes.
+class Lowering final : public ShapeRules {
+ public:
+  /// It traces into `network`.
+  Lowering(detail::Graph& network, Wishes wishes) : tracer_(std::in_place, network, std::move(wishes)) {}
+  /// It only answers for shapes and finds wishes, and takes any number of nodes.
+  Lowering();
+
+  Extents extents_of(const Node& node) override;
+  void expect_image(Tensor x) override;
+  [[noreturn]] void fault(Tensor x, const std::string& rule) override;
+
+  /// Traces the inputs and the nodes that reach an output.
+  void trace_all(const Graph& graph);
+  /// A constant is traced where it is first used, and is named after `user` unless it has a name.
+  Operand operand(Tensor x, const std::string& user);
+
+  Tracer& tracer() { return *tracer_; }
+  /// Of the network that it traces into when it is given none.
+  const Fault& own_fault() const { return scratch_->fault(); }
+
+ private:
+  /// What a later tracing needs to know of an operand, to go on from there.
+  struct Outline {
+    Operand operand;
+    ShapeValue shape;
+    int scratch_number;
+  };
+
+  void start_afresh();
+
+  std::unique_ptr<detail::Graph> scratch_;
+  int scratch_number_ = 0;
+  std::optional<Tracer> tracer_;
+  std::map<std::size_t, Outline> traced_;
+};
+
+/// A node, while it is lowered.
+struct Site {
+  Lowering& lowering;
+  Tracer& tracer;
+  const Node& node;
+  const std::string& name = node.label.name;
+
+  Operand operand(std::size_t input = 0) const;
+  /// The same, for a layer that takes real numbers alone.
+  Operand reals() const;
+  /// With the channels where the format has them.
+  Operand as_image(const Operand& x) const { return tracer.as_image(x, node.graph->dialect.channels); }
+  Stored weights(std::size_t input) const { return stored(node.inputs[input]->array()); }
+
+  /// Traces a layer whose only tensor is `x`. `options` is how its other arguments are written.
+  Operand call(const Operand& x, const std::vector<std::string>& options, const Tracer::Layer& layer) const {
+    std::vector<Argument> arguments{x.result};
+    arguments.insert(arguments.end(), options.begin(), options.end());
+    return tracer.call(name, x, arguments, layer);
+  }
+};
+
+// In images.cpp.
+Operand lower(const Site& site, const Conv& op);
+Operand lower(const Site& site, const Pool& op);
+Operand lower(const Site& site, const GlobalPool& op);
+Operand lower(const Site& site, const LrnOptions& op);
+Operand lower(const Site& site, Resize op);
+Operand lower(const Site& site, const ChannelShuffle& op);
+Operand lower(const Site& site, const PixelShuffle& op);
+
+// In weighted.cpp.
+Operand lower(const Site& site, const Dense& op);
+Operand lower(const Site& site, const BatchNorm& op);
+Operand lower(const Site& site, const Scale& op);
+Operand lower(const Site& site, const LayerNorm& op);
+Operand lower(const Site& site, const Prelu& op);
+
+// In elementwise.cpp.
+Operand lower(const Site& site, const Elementwise& op);
+Operand lower(const Site& site, const Cast& op);
+
+// In reductions.cpp.
+Operand lower(const Site& site, const Reduce& op);
+Operand lower(const Site& site, const ArgMax& op);
+Operand lower(const Site& site, const Softmax& op);
+
+// In movement.cpp.
+Operand lower(const Site& site, const Reshape& op);
+Operand lower(const Site& site, const Transpose& op);
+Operand lower(const Site& site, const Broadcast& op);
+Operand lower(const Site& site, const Tile& op);
+Operand lower(const Site& site, const Slice& op);
+Operand lower(const Site& site, const Concat& op);
+Operand lower(const Site& site, const Pad& op);
+Operand lower(const Site& site, const BatchShuffle& op);
+
+Operand reshaped(Tracer& tracer, std::string_view name, const Operand& x, const Extents& target);
+/// It costs nothing unless a later layer needs the elements moved.
+Operand transposed(const Operand& x, const Positions& order);
+/// `x`, which lies as `like` does, repeated to the model's `extents`.
+Operand repeated(Tracer& tracer, std::string_view name, const Operand& x, const Operand& like, const Extents& extents);
+
+}  // namespace constshape::tool::ir
