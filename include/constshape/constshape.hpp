@@ -6,27 +6,12 @@
 // First, because an error starts with the chain of includes that led to this header.
 #include <constshape/diagnostics/error.hpp>
 
+#include <constshape/aliases/shape_aliases.hpp>
+#include <constshape/aliases/windowed.hpp>
 #include <constshape/graph/queries.hpp>
 #include <constshape/hints/input_sizes.hpp>
-#include <constshape/layers/activation.hpp>
-#include <constshape/layers/arithmetic.hpp>
-#include <constshape/layers/broadcast.hpp>
-#include <constshape/layers/concat.hpp>
-#include <constshape/layers/conv.hpp>
-#include <constshape/layers/custom.hpp>
-#include <constshape/layers/dense.hpp>
-#include <constshape/layers/math.hpp>
-#include <constshape/layers/normalisation.hpp>
-#include <constshape/layers/pad.hpp>
-#include <constshape/layers/permute.hpp>
-#include <constshape/layers/pool.hpp>
-#include <constshape/layers/quantize.hpp>
-#include <constshape/layers/reduce.hpp>
-#include <constshape/layers/reshape.hpp>
-#include <constshape/layers/resize.hpp>
-#include <constshape/layers/shape_aliases.hpp>
-#include <constshape/layers/slice.hpp>
-#include <constshape/layers/windowed.hpp>
+#include <constshape/ops/custom/layer.hpp>
+#include <constshape/ops/layers.hpp>
 #include <constshape/padding/policies.hpp>
 #include <constshape/padding/policies_giving.hpp>
 #include <constshape/padding/slide.hpp>

@@ -41,9 +41,9 @@ class Rehearsal {
  private:
   bool is_in_place(const Step& step, int index) const {
     const int id = operand(plan_.graph, step, index);
-    const Op op = plan_.graph[step.head].op;
+    const Node& head = plan_.graph[step.head];
     const bool pointwise =
-        is_elementwise(op) || op == Op::softmax || op == Op::layer_norm || (is_convolution(op) && index == 1);
+        head.op->elementwise || is<SoftmaxOp>(head) || is<LayerNormOp>(head) || (head.op->filters && index == 1);
     return pointwise && plan_.offset_of(id) == plan_.offset_of(step.result) &&
            plan_.graph[id].shape == plan_.graph[step.result].shape &&
            plan_.storage[id].reordered == plan_.storage[step.result].reordered;
@@ -59,7 +59,7 @@ class Rehearsal {
   }
 
   bool holds(int id) const {
-    while (plan_.graph[id].op == Op::reshape) id = plan_.graph.input_of(plan_.graph[id]);
+    while (is<ReshapeOp>(plan_.graph[id])) id = plan_.graph.input_of(plan_.graph[id]);
     for (std::size_t line = first_line(id); line < end_line(id); ++line)
       if (lines_.at(line) != id) return false;
     return plan_.offset_of(id) % arena_alignment == 0;
@@ -85,7 +85,7 @@ constexpr std::int64_t map_bytes = Map::size * 4;
 }  // namespace
 
 TEST_CASE("no two live tensors overlap in the arena of a random graph") {
-  std::set<Op> ops;
+  std::set<OperatorId> ops;
   int at_peak = 0;
   constexpr int graphs = 2000;
   for (std::uint64_t seed = 0; seed < graphs; ++seed) {
@@ -94,7 +94,7 @@ TEST_CASE("no two live tensors overlap in the arena of a random graph") {
         test::RandomGraph(seed, graph.input(test::random_input(seed))).build(5 + static_cast<int>(seed % 30)));
     INFO("seed ", seed, ": ", doctest::String(graph.fault().message.c_str()));
     REQUIRE_FALSE(graph.fault());
-    for (int id = 0; id < graph.view().size(); ++id) ops.insert(graph.view()[id].op);
+    for (int id = 0; id < graph.view().size(); ++id) ops.insert(graph.view()[id].op->id);
 
     const Schedule schedule(graph.view());
     const ArenaPlanner planner(schedule.blocks.begin(), schedule.blocks.size());
@@ -106,8 +106,13 @@ TEST_CASE("no two live tensors overlap in the arena of a random graph") {
     at_peak += arena.bytes == planner.peak() ? 1 : 0;
   }
   // The others have tests of their own.
-  ops.insert({Op::argmax, Op::cast, Op::quantize, Op::dequantize, Op::custom});
-  CHECK(ops.size() == static_cast<std::size_t>(Op::custom) + 1);
+  for (const OperatorId op :
+       {InputOp::id,        ConstantOp::id,  ConvOp::id,       ConvTransposeOp::id, DenseOp::id,  PoolOp::id,
+        AdaptivePoolOp::id, BatchNormOp::id, ScaleOp::id,      LayerNormOp::id,     LrnOp::id,    ActivationOp::id,
+        PreluOp::id,        SoftmaxOp::id,   ArithmeticOp::id, BroadcastOp::id,     ReduceOp::id, ReshapeOp::id,
+        TransposeOp::id,    SliceOp::id,     PadOp::id,        ResizeOp::id,        ConcatOp::id, DepthToSpaceOp::id,
+        SpaceToDepthOp::id, ShuffleOp::id})
+    CHECK(ops.contains(op));
   CHECK(at_peak >= graphs * 9 / 10);
 }
 

@@ -22,7 +22,7 @@ class FilterWeights {
   void make() {
     for (int id = 0; id < graph_.size(); ++id) {
       if (has_own_quantization(graph_, graph_[id])) weights_.set_quantization(id, {output_scale(id), zero_point(id)});
-      if (int8_form(graph_, graph_[id]) == cs::detail::Int8Form::convolution) make_filters(id);
+      if (int8_kind(graph_, graph_[id]) == cs::detail::Int8Kind::convolution) make_filters(id);
     }
   }
 
@@ -33,18 +33,19 @@ class FilterWeights {
   }
 
   float output_scale(int id) {
-    using Form = cs::detail::Int8Form;
-    switch (int8_form(graph_, graph_[id])) {
+    using Form = cs::detail::Int8Kind;
+    switch (int8_kind(graph_, graph_[id])) {
       case Form::add: return std::fmax(input_scale(id, 0), input_scale(id, 1)) * near_one() * (typical_ ? 1.0F : 1.4F);
       case Form::mul: return input_scale(id, 0) * input_scale(id, 1) * 200 * near_one();
-      case Form::mean: return input_scale(id) * near_one() / 2;
+      case Form::sum: return input_scale(id) * near_one() / 2;
       case Form::quantize: return near_one() / 128;
       default: return near_one() / 32;
     }
   }
 
   std::int32_t zero_point(int id) {
-    const bool rectified = id + 1 < graph_.size() && graph_[id + 1].activation.kind == cs::detail::ActivationKind::relu;
+    const bool rectified =
+        id + 1 < graph_.size() && fusion_of(graph_, graph_[id + 1]).activation.kind == cs::detail::ActivationKind::relu;
     return rectified && (typical_ || dice_.one_in(2)) ? INT8_MIN : static_cast<std::int32_t>(dice_.between(-40, 40));
   }
 
@@ -58,7 +59,7 @@ class FilterWeights {
       // A filter of one small weight needs a multiplier of about 1, which takes a left shift or none.
       const bool faint = !typical_ && dice_.one_in(6);
       for (std::size_t i = 0; i < depth; ++i)
-        kernel[graph_[id].depthwise ? i * scales.size() + f : f * depth + i] =
+        kernel[int8_form(graph_, graph_[id]).depthwise ? i * scales.size() + f : f * depth + i] =
             static_cast<std::int8_t>(faint ? (i == depth / 2 ? 1 : 0) : dice_.between(INT8_MIN, INT8_MAX));
       const float spread = faint ? 1 : 74 * std::sqrt(static_cast<float>(depth));
       scales[f] = unit * near_one() / spread * (!typical_ && dice_.one_in(40) ? 1e-12F : 1);

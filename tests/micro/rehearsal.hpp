@@ -44,7 +44,7 @@ class Rehearsal {
   Range range(int id) const { return {plan_.offset_of(id), plan_.offset_of(id) + bytes_of(graph_[id])}; }
 
   bool is_intact(int id) const {
-    while (graph_[id].op == Op::reshape) id = graph_.input_of(graph_[id]);
+    while (is<ReshapeOp>(graph_[id])) id = graph_.input_of(graph_[id]);
     return intact_.contains(id);
   }
 
@@ -88,8 +88,8 @@ class Rehearsal {
   bool reads_in_time(const Step& step, int index) {
     const Node& head = graph_[step.head];
     const int id = operand(graph_, step, index);
-    const bool residual = is_convolution(head.op) && index == 1;
-    if (is_elementwise(head.op) || head.op == Op::softmax || head.op == Op::layer_norm ||
+    const bool residual = head.op->filters && index == 1;
+    if (head.op->elementwise || is<SoftmaxOp>(head) || is<LayerNormOp>(head) ||
         (residual && !range(graph_.input_of(head)).meets(range(id))))
       return range(id).low == range(step.result).low && graph_[id].shape == graph_[step.result].shape &&
              plan_.storage[id].reordered == plan_.storage[step.result].reordered;
@@ -103,8 +103,8 @@ class Rehearsal {
   /// of its inputs is read, and before the residual of the unit before it.
   bool walks_safely(const Step& step, int id, bool residual, bool backwards) const {
     const Node& head = graph_[step.head];
-    const bool by_pixel = head.op == Op::conv || head.op == Op::pool || head.op == Op::dense;
-    const constshape::ShapeValue& shape = head.op == Op::concat ? graph_[id].shape : head.shape;
+    const bool by_pixel = is<ConvOp>(head) || is<PoolOp>(head) || is<DenseOp>(head);
+    const constshape::ShapeValue& shape = is<ConcatOp>(head) ? graph_[id].shape : head.shape;
     const int channel = !by_pixel ? -1 : (is_image(shape.layout()) ? facts(shape.layout()).channel : shape.rank() - 1);
     const std::int64_t units = shape.size() / (by_pixel ? shape[channel] : 1);
     const Index order = memory_order(step.result);
@@ -145,26 +145,30 @@ class Rehearsal {
       return source >= 0 && source < in[axis] && reads(head, id, at, channel, axis + 1, written);
     };
     const std::int64_t output = position;
-    switch (head.op) {
-      case Op::conv:
-      case Op::pool: {
+    const LayerView layer{graph_, head};
+    switch (head.op->id) {
+      case ConvOp::id:
+      case PoolOp::id: {
         if (!has(spatial_axes(in), axis)) return onwards(output);
         const PlacedWindow& window = head.windows[axis - facts(in.layout()).first_spatial];
         for (std::int64_t tap = 0; tap < window.kernel; ++tap)
           if (onwards(window.position(output, tap))) return true;
         return false;
       }
-      case Op::slice: return onwards(graph_.number(head, 2 * axis) + output * graph_.number(head, 2 * axis + 1));
-      case Op::pad: {
-        const std::int64_t source = output - graph_.number(head, axis);
-        if (head.pad_mode == constshape::PadMode::edge) return onwards(larger(0, smaller(source, in[axis] - 1)));
-        return head.pad_mode != constshape::PadMode::constant || onwards(source);
+      case SliceOp::id: {
+        const auto o = layer.options<SliceOp::Options>();
+        return onwards(o.first[axis] + output * o.step[axis]);
       }
-      case Op::dense:
-      case Op::concat:
-      case Op::quantize:
-      case Op::dequantize:
-      case Op::cast: return onwards(output);
+      case PadOp::id: {
+        const auto o = layer.options<PadOp::Options>();
+        const std::int64_t source = output - o.before[axis];
+        if (o.mode == constshape::PadMode::edge) return onwards(larger(0, smaller(source, in[axis] - 1)));
+        return o.mode != constshape::PadMode::constant || onwards(source);
+      }
+      case DenseOp::id:
+      case ConcatOp::id:
+      case QuantizeOp::id:
+      case CastOp::id: return onwards(output);
       default: return true;
     }
   }

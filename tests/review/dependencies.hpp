@@ -4,7 +4,7 @@
 // the index maps that the kernels use and the frameworks' recordings check. It shares nothing with the review.
 
 #include <constshape/constshape.hpp>
-#include <constshape/plan/loops.hpp>
+#include <constshape/ops/resize/lowering.hpp>
 
 #include <bitset>
 #include <cstddef>
@@ -14,9 +14,7 @@
 namespace review_test {
 
 namespace cs = constshape;
-using cs::detail::GraphView;
-using cs::detail::Node;
-using cs::detail::Op;
+using namespace cs::detail;
 
 inline constexpr int most_rows = 256;
 
@@ -62,43 +60,49 @@ class Dependencies {
   }
 
   void read_resized(Row& row, const Node& node, int o, int from) const {
-    const cs::detail::Resampling axis = resampling(graph_, node, 0);
+    const cs::detail::Resampling axis = resampling({graph_, node}, 0);
+    const auto options = LayerView{graph_, node}.options<ResizeOp::Options>();
+    const bool linear = options.linear != 0;
     const cs::detail::Blend blend = axis.blend(o);
-    const int position = node.linear ? blend.low : axis.nearest(node.rounding, o);
+    const int position = linear ? blend.low : axis.nearest(options.rounding, o);
     // A weight that is 0 but for the rounding of floats is no dependency.
-    if (!node.linear || blend.fraction < 0.9999F) read(row, from, position);
-    if (node.linear && blend.fraction > 0.0001F) read(row, from, blend.high);
+    if (!linear || blend.fraction < 0.9999F) read(row, from, position);
+    if (linear && blend.fraction > 0.0001F) read(row, from, blend.high);
     row.at_border = row.at_border || position == 0 || position == height(from) - 1;
   }
 
   void gather(Row& row, const Node& node, int o, int from) const {
     const cs::detail::PlacedWindow& w = node.windows[0];
     const int h = node.shape.position(cs::Axis::H);
-    const int block = static_cast<int>(node.groups);
-    const auto number = [&](int i) { return static_cast<int>(graph_.number(node, i)); };
-    if (node.op == Op::conv || node.op == Op::pool) {
+    const LayerView layer{graph_, node};
+    if (is<ConvOp>(node) || is<PoolOp>(node)) {
       for (int tap = 0; tap < w.kernel; ++tap) read(row, from, w.position(o, tap));
-    } else if (node.op == Op::conv_transpose) {
+    } else if (is<ConvTransposeOp>(node)) {
       for (int tap = 0; tap < w.kernel; ++tap)
         if ((o + w.pad_before - tap * w.dilation) % w.stride == 0) read(row, from, w.source(o, tap, height(from)));
-    } else if (node.op == Op::adaptive_pool) {
+    } else if (is<AdaptivePoolOp>(node)) {
       const auto taps = cs::detail::adaptive_window(o, static_cast<int>(node.shape[h]), height(from));
       read_range(row, from, taps.first, taps.last);
-    } else if (node.op == Op::resize) {
+    } else if (is<ResizeOp>(node)) {
       read_resized(row, node, o, from);
-    } else if (node.op == Op::slice) {
-      read(row, from, number(2 * h) + o * number(2 * h + 1));
-    } else if (node.op == Op::pad) {
-      read(row, from, o - number(h));
-      read(row, from, cs::detail::padded_source(node.pad_mode, o - number(h), height(from)));
-    } else if (node.op == Op::lrn) {
-      read_range(row, from, o - number(1), o - number(1) + number(0));
-    } else if (node.op == Op::space_to_depth) {
+    } else if (is<SliceOp>(node)) {
+      const auto slice = layer.options<SliceOp::Options>();
+      read(row, from, static_cast<int>(slice.first[h] + o * slice.step[h]));
+    } else if (is<PadOp>(node)) {
+      const auto pad = layer.options<PadOp::Options>();
+      const int position = o - static_cast<int>(pad.before[h]);
+      read(row, from, position);
+      read(row, from, padded_source(pad.mode, position, height(from)));
+    } else if (is<LrnOp>(node)) {
+      const auto lrn = layer.options<LrnOp::Options>();
+      read_range(row, from, o - lrn.before, o - lrn.before + lrn.size);
+    } else if (is<SpaceToDepthOp>(node)) {
+      const int block = layer.options<SpaceToDepthOp::Options>().block;
       read_range(row, from, o * block, (o + 1) * block);
-    } else if (node.op == Op::reduce || node.op == Op::softmax || node.op == Op::broadcast) {
+    } else if (is<ReduceOp>(node) || is<SoftmaxOp>(node) || is<BroadcastOp>(node)) {
       read_range(row, from, 0, height(from));
     } else {
-      read(row, from, node.op == Op::depth_to_space ? o / block : o);
+      read(row, from, is<DepthToSpaceOp>(node) ? o / layer.options<DepthToSpaceOp::Options>().block : o);
     }
   }
 

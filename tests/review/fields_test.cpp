@@ -40,12 +40,12 @@ int cycle(const GraphView& graph, int id) {  // NOLINT(misc-no-recursion)
   const Node& node = graph[id];
   std::int64_t before = 1;
   for (int i = 0; i < node.inputs.count; ++i) before = std::lcm(before, cycle(graph, graph.input_of(node, i)));
-  std::int64_t own = node.op == Op::conv_transpose ? node.windows[0].stride : 1;
-  if (node.op == Op::depth_to_space) own = node.groups;
-  if (node.op == Op::resize || node.op == Op::adaptive_pool) {
-    const double step = node.op == Op::resize ? double{resampling(graph, node, 0).step}
-                                              : static_cast<double>(graph.input_shape(node).extent(cs::Axis::H)) /
-                                                    static_cast<double>(node.shape.extent(cs::Axis::H));
+  std::int64_t own = is<ConvTransposeOp>(node) ? node.windows[0].stride : 1;
+  if (is<DepthToSpaceOp>(node)) own = LayerView{graph, node}.options<DepthToSpaceOp::Options>().block;
+  if (is<ResizeOp>(node) || is<AdaptivePoolOp>(node)) {
+    const double step = is<ResizeOp>(node) ? double{resampling({graph, node}, 0).step}
+                                           : static_cast<double>(graph.input_shape(node).extent(cs::Axis::H)) /
+                                                 static_cast<double>(node.shape.extent(cs::Axis::H));
     while (std::abs(std::remainder(step * static_cast<double>(own), 1)) > 1e-5 && own < 9999) ++own;
   }
   return static_cast<int>(std::min<std::int64_t>(before * own, 9999));
@@ -85,7 +85,7 @@ bool bounds_every_row(const cs::ReceptiveField& field, const Dependencies& rows,
 }
 
 struct Tally {
-  std::map<Op, int> equal;
+  std::map<OperatorId, int> equal;
   int fractional = 0;
   int inexact = 0;
   int aligned = 0;
@@ -120,7 +120,7 @@ void check_fields(const GraphView& graph, Tally& tally) {
     REQUIRE(fields[id].size == measured->field.size);
     REQUIRE(fields[id].stride == doctest::Approx(measured->field.stride));
     REQUIRE(fields[id].offset == measured->field.offset);
-    ++tally.equal[node.op];
+    ++tally.equal[node.op->id];
     tally.fractional += fields[id].stride != std::floor(fields[id].stride) ? 1 : 0;
   }
 }
@@ -133,10 +133,10 @@ TEST_CASE("receptive fields, and where they are out of line, equal brute force")
     RandomRows(graph, seed, 100, most_rows);
     if (!graph.fault()) check_fields(graph.view(), tally);
   }
-  for (const Op op :
-       {Op::conv, Op::conv_transpose, Op::pool, Op::adaptive_pool, Op::resize, Op::slice, Op::pad, Op::lrn, Op::binary,
-        Op::concat, Op::transpose, Op::depth_to_space, Op::space_to_depth, Op::softmax})
-    CHECK_MESSAGE(tally.equal[op] >= 5, "too few were compared of op ", static_cast<int>(op));
+  for (const OperatorId op : {ConvOp::id, ConvTransposeOp::id, PoolOp::id, AdaptivePoolOp::id, ResizeOp::id,
+                              SliceOp::id, PadOp::id, LrnOp::id, ArithmeticOp::id, ConcatOp::id, TransposeOp::id,
+                              DepthToSpaceOp::id, SpaceToDepthOp::id, SoftmaxOp::id})
+    CHECK_MESSAGE(tally.equal[op] >= 5, "too few were compared of op ", op);
   CHECK(tally.fractional > 500);
   CHECK(tally.inexact > 100);
   CHECK(tally.aligned > 50);

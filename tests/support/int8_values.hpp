@@ -14,14 +14,15 @@ namespace cs = constshape;
 namespace test {
 
 inline float likely_scale(const cs::detail::StoredWeights& weights, const cs::detail::Node& node) {
-  using Form = cs::detail::Int8Form;
+  using Form = cs::detail::Int8Kind;
   const cs::detail::GraphView& graph = weights.graph();
   const auto in = [&](int index) { return weights.quantization(graph.input_of(node, index)).scale; };
-  switch (int8_form(graph, node)) {
+  const cs::detail::Int8Form form = int8_form(graph, node);
+  switch (form.kind) {
     case Form::add: return std::max(in(0), in(1));
     case Form::mul: return in(0) * in(1) * 50;
-    case Form::mean: return in(0) * (node.reduction == cs::detail::Reduction::sum ? 3 : 0.6F);
-    case Form::table: return node.op == cs::detail::Op::binary ? in(0) + 0.01F : in(0);
+    case Form::sum: return in(0) * (form.divides ? 0.6F : 3);
+    case Form::table: return form.arithmetic != cs::detail::Arithmetic::none ? in(0) + 0.01F : in(0);
     case Form::convolution: return in(0) * 1.5F;
     default: return 0.02F;
   }
@@ -37,8 +38,8 @@ inline void randomise_int8(cs::detail::StoredWeights& weights, std::uint32_t see
   for (int id = 0; id < graph.size(); ++id) {
     const cs::detail::Node& node = graph[id];
     // Tensors that are joined need one scale, so the graph converts each that could have another.
-    for (int i = 1; int8_form(graph, node) == cs::detail::Int8Form::join && i < node.inputs.count; ++i)
-      if (const int input = graph.input_of(node, i); graph[input].op == cs::detail::Op::quantize)
+    for (int i = 1; int8_kind(graph, node) == cs::detail::Int8Kind::join && i < node.inputs.count; ++i)
+      if (const int input = graph.input_of(node, i); cs::detail::is<cs::detail::QuantizeOp>(graph[input]))
         weights.set_quantization(input, weights.quantization(graph.input_of(node)));
     if (!has_own_quantization(graph, node) || node.shares) continue;
     weights.set_quantization(id, {near(likely_scale(weights, node)), between(-40, 40)});
@@ -47,7 +48,8 @@ inline void randomise_int8(cs::detail::StoredWeights& weights, std::uint32_t see
     for (auto& bias : weights.tensor<std::int32_t>(id, cs::Role::bias)) bias = between(-3000, 3000);
     const auto scales = weights.tensor<float>(id, cs::Role::weight_scale);
     for (float& scale : scales)
-      scale = near(std::sqrt(static_cast<float>(scales.size()) / static_cast<float>(node.weights)) / 50);
+      scale = near(std::sqrt(static_cast<float>(scales.size()) / static_cast<float>(count_of(node, cs::Role::weight))) /
+                   50);
   }
 }
 

@@ -34,11 +34,11 @@ inline void randomise_weights(const cs::detail::GraphView& graph, std::span<floa
       return values.subspan(static_cast<std::size_t>(offset_of(node, role)),
                             static_cast<std::size_t>(count_of(node, role)));
     };
-    if (node.shares || node.element == cs::Element::int8) continue;
+    if (node.shares || !has_float_weights(node)) continue;
     randomise(tensor(cs::Role::variance), seed, 0.5F, 2);
-    if (!is_convolution(node.op)) continue;
-    const auto inputs =
-        static_cast<float>(node.weights) / static_cast<float>(node.shape[cs::detail::first_of(node.axes)]);
+    if (!node.op->filters) continue;
+    const auto inputs = static_cast<float>(count_of(node, cs::Role::weight)) /
+                        static_cast<float>(node.shape[cs::detail::first_of(node.axes)]);
     for (float& value : tensor(cs::Role::weight)) value *= std::sqrt(3 / inputs);
   }
 }

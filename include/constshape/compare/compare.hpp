@@ -125,7 +125,7 @@ class Comparer {
     for (int next = id + 1; next < graph_.size(); ++next) {
       for (int i = 0; i < graph_[next].inputs.count; ++i) {
         if (graph_.input_of(graph_[next], i) != id) continue;
-        if (reader >= 0 || !is_elementwise(graph_[next].op) || graph_[next].inputs.count > 1) return -1;
+        if (reader >= 0 || !graph_[next].op->elementwise || graph_[next].inputs.count > 1) return -1;
         reader = next;
       }
     }
@@ -159,17 +159,18 @@ class Comparer {
   }
 
   /// Runs the layers again with one of them varied. False if that changes a shape that a later one depends on.
-  bool rerun(const std::vector<int>& ids, int varied, const Node& variation) {
+  bool rerun(const std::vector<int>& ids, int varied, const Variation& variation) {
+    ours_.reset();
     for (const int id : ids) {
       if (id < varied) continue;
-      Node node = id == varied ? variation : graph_[id];
+      Node node = id == varied ? variation.node : graph_[id];
       for (int i = 0; i < node.inputs.count; ++i) {
         const ShapeValue& shape = ours_[graph_.input_of(node, i)].shape;
         if (shape == graph_.input_shape(node, i)) continue;
-        if (!is_elementwise(node.op) || node.inputs.count > 1 || (node.axes & spatial_axes(shape)) != 0) return false;
+        if (!node.op->elementwise || node.inputs.count > 1 || (node.axes & spatial_axes(shape)) != 0) return false;
         node.shape = shape;
       }
-      ours_.run(id, node);
+      ours_.run(id, node, id == varied ? variation.options : std::span<const int>());
     }
     return true;
   }
@@ -190,11 +191,11 @@ class Comparer {
       // Another framework's policy is offered only if none of the source's own matches.
       for (const bool native : {true, false}) {
         for (const Variation& variation : candidates)
-          if (is_native(variation.node, source_) == native && rerun(ids, *id, variation.node) && check(first).matches)
+          if (is_native(variation.node, source_) == native && rerun(ids, *id, variation) && check(first).matches)
             found.push_back(variation.description + " in " + layer);
         if (!found.empty()) break;
       }
-      rerun(ids, *id, node);
+      rerun(ids, *id, {node, ""});
     }
     return found;
   }

@@ -5,6 +5,7 @@
 
 #include <constshape/graph/node.hpp>
 #include <constshape/graph/placing.hpp>
+#include <constshape/ops/common/reference.hpp>
 #include <constshape/padding/policies.hpp>
 #include <constshape/padding/slide.hpp>
 #include <constshape/weights/source.hpp>
@@ -22,6 +23,7 @@ namespace constshape::detail {
 struct Variation {
   Node node;
   std::string description;
+  std::vector<int> options{};  ///< If they are not the layer's own.
 };
 
 /// Whether the node's policy is one of the source framework's own.
@@ -50,12 +52,11 @@ inline void add_divisors(std::vector<Variation>& found, Variation variation, con
   Node& node = variation.node;
   const bool padded = std::any_of(std::begin(node.windows), std::end(node.windows),
                                   [](const PlacedWindow& w) { return w.pad_before + w.pad_after > 0; });
-  const bool asks =
-      node.op == Op::pool && node.reduction == Reduction::mean && policy.divisor == Divisor::as_told && padded;
-  node.value = node.op == Op::pool ? policy.empty_max : node.value;
-  node.nan_wins = policy.nan_wins;
+  const bool asks = node.pooling.average && policy.divisor == Divisor::as_told && padded;
+  node.pooling.empty_max = policy.empty_max;
+  node.pooling.nan_wins = policy.nan_wins;
   for (const bool counts : {false, true}) {
-    node.counts_pad = counts_pad(policy, counts);
+    node.pooling.counts_pad = counts_pad(policy, counts);
     if (asks)
       found.push_back({node, variation.description +
                                  (counts ? " and .count_include_pad = true" : " and .count_include_pad = false")});
@@ -66,7 +67,7 @@ inline void add_divisors(std::vector<Variation>& found, Variation variation, con
 inline std::vector<Variation> other_policies(const Node& node, const ShapeValue& in) {
   std::vector<Variation> found;
   for (const AnyPolicy& policy : built_in_policies) {
-    if (!frameworks_offer(policy, window_op(node))) continue;
+    if (!frameworks_offer(policy, node.window_op)) continue;
     for (const std::vector<std::int64_t>& pads : likely_pads(node)) {
       Variation variation{node, std::string(policy.name)};
       variation.node.policy = policy.name;
@@ -84,29 +85,12 @@ inline std::vector<Variation> other_policies(const Node& node, const ShapeValue&
   return found;
 }
 
-inline std::vector<Variation> other_resizes(Node node) {
-  constexpr const char* coordinates[] = {"asymmetric", "half_pixel", "align_corners"};
-  constexpr const char* roundings[] = {"floor", "ceil", "half_down", "half_up"};
-  std::vector<Variation> found;
-  for (int c = 0; c < 3; ++c) {
-    for (int r = 0; r < (node.linear ? 1 : 4); ++r) {
-      node.coordinates = Coordinates{c};
-      node.rounding = Rounding{r};
-      found.push_back({node, std::string("Coordinates::") + coordinates[c] +
-                                 (node.linear ? "" : std::string(" with Rounding::") + roundings[r])});
-    }
-  }
-  return found;
-}
-
 inline std::vector<Variation> variations(const GraphView& graph, const Node& node) {
-  if (node.op == Op::conv || node.op == Op::conv_transpose || node.op == Op::pool)
-    return other_policies(node, graph.input_shape(node));
-  if (node.op == Op::resize) return other_resizes(node);
-  if (node.op != Op::batch_norm && node.op != Op::layer_norm) return {};
-  std::vector<Variation> found{{node, ".epsilon = 1e-3"}, {node, ".epsilon = 1e-5"}};
-  found[0].node.value = 1e-3F;
-  found[1].node.value = 1e-5F;
+  if (is_windowed(node)) return other_policies(node, graph.input_shape(node));
+  std::vector<Variation> found;
+  if (const auto* entry = reference::detail::Reference::of(node); entry != nullptr && entry->other_options != nullptr)
+    for (const auto& other : entry->other_options({graph, node}))
+      found.push_back({node, other.description, other.words});
   return found;
 }
 

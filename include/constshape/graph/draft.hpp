@@ -48,7 +48,7 @@ struct Refusal {
 /// and ends with `commit` or `refuse`.
 class Draft {
  public:
-  constexpr Draft(const LayerName& name, const char* kind, Op op, Tensor x)
+  constexpr Draft(const LayerName& name, const char* kind, const Operator& op, Tensor x)
       : Draft(name, kind, op, x, x.graph_ ? x.graph_->nodes_[x.id_] : Graph::no_node) {}
 
 #ifdef __CUDACC__
@@ -80,18 +80,36 @@ class Draft {
     ++node.inputs.count;
   }
 
-  constexpr void add_number(std::int64_t number) {
-    if (x_.graph_) node.numbers.first = x_.graph_->numbers_.push_back(number) - node.numbers.count;
-    ++node.numbers.count;
+  /// Stores a struct with no padding, or adds one to those that the layer has.
+  template <class Options>
+  constexpr void add_options(const Options& options) {
+    if (!x_.graph_) return;
+    const Serialized<Options> stored = serialize(options);
+    constexpr auto count = static_cast<int>(Serialized<Options>::count);
+    node.options.first = x_.graph_->words_.size() - node.options.count;
+    node.options.count += count;
+    x_.graph_->words_.append(stored.words, count);
   }
 
-  constexpr void add_real(float real) {
-    if (x_.graph_) node.reals.first = x_.graph_->reals_.push_back(real) - node.reals.count;
-    ++node.reals.count;
+  /// Sizes the tensor of the operator's role at `slot`.
+  constexpr void add_weights(int slot, std::int64_t count) {
+    std::int64_t& total = node.op->roles[slot].use == RoleFacts::Use::statistic ? node.statistics : node.parameters;
+    total = (node.counts[slot] = count) > overflowed - total ? overflowed : total + count;
+    if (node.element == Element::int8) node.weight_element = Element::int8;
   }
 
   constexpr Tensor commit() {
     const int id = x_.graph_ ? x_.graph_->add(name_, node) : -1;
+    return id < 0 ? x_ : Tensor(x_.graph_, id);
+  }
+
+  /// For a layer with several `outputs`: adds the one after `last`, which it added last. They are named "name.1",
+  /// "name.2"...
+  constexpr Tensor commit_next(Tensor last, const ShapeValue& shape, Element element) const {
+    if (follows_fault()) return x_;
+    const int index = Graph::node_of(last).output + 1;
+    const int id =
+        x_.graph_->add_output({name_.view().empty() ? Name() : name_ / index, name_.where}, last.id_, shape, element);
     return id < 0 ? x_ : Tensor(x_.graph_, id);
   }
 
@@ -168,10 +186,10 @@ class Draft {
   }
 
  private:
-  constexpr Draft(const LayerName& name, const char* kind, Op op, Tensor x, const Node& source)
+  constexpr Draft(const LayerName& name, const char* kind, const Operator& op, Tensor x, const Node& source)
       : in(source.shape),
         layout(layouts[static_cast<int>(in.layout())]),
-        node{.op = op,
+        node{.op = &op,
              .element = source.element,
              .kind = kind,
              .where = name.where,

@@ -4,6 +4,7 @@
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/name.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/operator_defaults.hpp>
 #include <constshape/graph/overrides.hpp>
 #include <constshape/graph/tensor.hpp>
 #include <constshape/shape/checked.hpp>
@@ -28,8 +29,7 @@ struct GraphArrays {
   Node nodes[static_cast<std::size_t>(Size.nodes) + 1]{};
   int edges[static_cast<std::size_t>(Size.edges) + 1]{};
   char chars[static_cast<std::size_t>(Size.chars) + 1]{};
-  std::int64_t numbers[static_cast<std::size_t>(Size.numbers) + 1]{};
-  float reals[static_cast<std::size_t>(Size.reals) + 1]{};
+  int words[static_cast<std::size_t>(Size.words) + 1]{};
 };
 
 /// A graph that is being traced. It keeps the first fault, and from then on each layer passes its input through.
@@ -42,7 +42,7 @@ class Graph {
   /// A graph that fits in `room` is left there.
   template <Totals Size>
   constexpr explicit Graph(GraphArrays<Size>& room)
-      : nodes_(room.nodes), edges_(room.edges), chars_(room.chars), numbers_(room.numbers), reals_(room.reals) {}
+      : nodes_(room.nodes), edges_(room.edges), chars_(room.chars), words_(room.words) {}
   Graph(const Graph&) = delete;  // Tensors point at it.
   Graph& operator=(const Graph&) = delete;
   constexpr ~Graph() = default;
@@ -73,7 +73,7 @@ class Graph {
 
   /// All inputs come before the first layer.
   constexpr Tensor input(const ShapeValue& shape, Element element = Element::float32) {
-    Node node{.element = element, .shape = overrides_.applied_to_input(shape)};
+    Node node{.op = &operator_of<InputOp>, .element = element, .shape = overrides_.applied_to_input(shape)};
     if (!is_sound(node.shape) || !count(node)) {
       record(locate(too_large(node), "input", "", {}));
       node.shape = {};
@@ -123,19 +123,18 @@ class Graph {
 
   /// Valid until the next layer is added.
   constexpr GraphView view() const {
-    GraphView view{totals_, nodes_.begin(), edges_.begin(), chars_.begin(), numbers_.begin(), reals_.begin()};
+    GraphView view{totals_, nodes_.begin(), edges_.begin(), chars_.begin(), words_.begin()};
     view.totals.nodes = nodes_.size();
     view.totals.edges = edges_.size();
     view.totals.chars = chars_.size();
-    view.totals.numbers = numbers_.size();
-    view.totals.reals = reals_.size();
+    view.totals.words = words_.size();
     return view;
   }
 
  private:
   friend class Draft;
 
-  static constexpr Node no_node{};
+  static constexpr Node no_node{.op = &operator_of<InputOp>};
   static constexpr unsigned name_slots = 2 * max_layers;
   // Totals and their terms stay below these, so no sum can wrap.
   static constexpr std::int64_t most = overflowed / 4;
@@ -154,10 +153,8 @@ class Graph {
   /// An input that is returned, as the state of a delay is, gets a copy. Else filling that input would change an
   /// output.
   constexpr int apart_from_inputs(int id) {
-    int source = id;
-    while (nodes_[source].op == Op::reshape) source = edges_[nodes_[source].inputs.first];
-    if (source >= totals_.inputs || fault_) return id;
-    Node copy{.op = Op::broadcast,
+    if (fault_ || behind_views(view(), id) >= totals_.inputs) return id;
+    Node copy{.op = &operator_of<CopyOp>,
               .element = nodes_[id].element,
               .kind = "copy",
               .inputs = {edges_.size(), 1},
@@ -177,8 +174,21 @@ class Graph {
                                {"the network has more than the limit of ", say(max_layers, Label::limit),
                                 " layers. Split it into several networks."}));
     if (!claim(name, node)) return -1;
-    if (totals_.inputs + layers_ - 1 == overrides_.layer) node.shape = resized(node.shape, overrides_.output_size);
+    if (overrides_.layer >= 0 && nodes_.size() == overrides_.layer)
+      node.shape = resized(node.shape, overrides_.output_size);
     if (!count(node)) return refuse(name, node, too_large(node));
+    return nodes_.push_back(node);
+  }
+
+  /// The next tensor of the layer that ends with the node `last`. It counts as no layer.
+  constexpr int add_output(const LayerName& name, int last, const ShapeValue& shape, Element element) {
+    const Node& layer = nodes_[last];
+    Node node{layer.op, element, layer.kind, {}, 0, layer.where, layer.inputs, shape, layer.options, layer.axes};
+    node.output = layer.output + 1;
+    node.outputs = layer.outputs;
+    if (!claim(name, node)) return -1;
+    if (!count(node)) return refuse(name, node, too_large(node));
+
     return nodes_.push_back(node);
   }
 
@@ -191,27 +201,28 @@ class Graph {
   /// Adds the node to the totals. False if one of them overflows.
   constexpr bool count(Node& node) {
     const std::int64_t bytes = bytes_of(node);
-    if (bytes < 1 || bytes > max_bytes || bytes > most || node.macs > most || node.weights > most_values ||
-        node.biases > most_values || node.statistics > most_values || !node.shape.well_formed())
+    if (bytes < 1 || bytes > max_bytes || bytes > most || node.macs > most || node.parameters > most_values ||
+        node.state > most_values || node.statistics > most_values || !node.shape.well_formed())
       return false;
     if (!node.shares) {
-      node.offset = totals_.parameters + totals_.statistics - totals_.int8_values;
-      totals_.int8_values += node.element == Element::int8 ? node.weights + node.biases + node.statistics : 0;
-      totals_.parameters += node.weights + node.biases;
+      node.offset = totals_.floats;
+      totals_.floats += node.weight_element == Element::float32 ? node.parameters + node.statistics : 0;
+      totals_.parameters += node.parameters;
       totals_.statistics += node.statistics;
     }
-    return bytes_ <= most && (bytes_ += bytes) <= most && (totals_.macs += node.macs) <= most &&
-           totals_.parameters + totals_.statistics <= most_values;
+    node.state_offset = totals_.state;
+    return (totals_.state += node.state) <= most_values && bytes_ <= most && (bytes_ += bytes) <= most &&
+           (totals_.macs += node.macs) <= most && totals_.parameters + totals_.statistics <= most_values;
   }
 
   /// Gives the node its name, and the weights that the name stands for if it is shared.
   constexpr bool claim(const LayerName& name, Node& node) {
-    if (name.size_ == 0 && node.weights == 0 && node.biases == 0 && node.statistics == 0) return true;
+    if (name.size_ == 0 && node.parameters == 0 && node.statistics == 0) return true;
     if (name.size_ == 0 || name.size_ > Name::max_size) return refuse(name, node, bad_name(name)) >= 0;
     unsigned slot = name.hash_ % name_slots;
     while (named_[slot] != 0 && !is_named(nodes_[named_[slot]], name)) slot = (slot + 1) % name_slots;
     if (named_[slot] != 0 || name.shared_) return share(name, node, named_[slot]);
-    named_[slot] = static_cast<std::int16_t>(totals_.inputs + layers_ - 1);
+    named_[slot] = static_cast<std::uint16_t>(nodes_.size());
     node.name = {chars_.size(), static_cast<int>(name.size_)};
     node.name_hash = name.hash_;
     chars_.append(name.chars_, node.name.count);
@@ -248,8 +259,8 @@ class Graph {
     else if (!same_weights(owner, node))
       refuse(name, node,
              make_fault(FaultKind::bad_sharing,
-                        {"its ", say(node.weights + node.biases, Label::got), " parameters are not laid out like the ",
-                         say(owner.weights + owner.biases, Label::expected), " of the ", owner.kind, " on line ",
+                        {"its ", say(node.parameters, Label::got), " parameters are not laid out like the ",
+                         say(owner.parameters, Label::expected), " of the ", owner.kind, " on line ",
                          say(owner.where.line, Label::first_used_on_line),
                          ". Match their options and channels, or give each its own name."}));
     node.name = owner.name;
@@ -258,20 +269,18 @@ class Graph {
     return !fault_;
   }
 
-  static constexpr bool same_weights(const Node& a, const Node& b) {
-    if (a.op != b.op || a.weights != b.weights || a.biases != b.biases || a.statistics != b.statistics) return false;
-    if (a.weights + a.biases + a.statistics == 0) return true;
-    bool same = a.groups == b.groups && (a.element != Element::int8 || a.depthwise == b.depthwise);
-    for (int i = 0; i < max_spatial_rank; ++i) same = same && a.windows[i].kernel == b.windows[i].kernel;
-    return same && varying_extents(a) == varying_extents(b);
+  constexpr bool same_weights(const Node& a, const Node& b) const {
+    bool same = a.op->id == b.op->id;
+    for (int slot = 0; same && slot < a.op->role_count; ++slot) same = a.counts[slot] == b.counts[slot];
+    const GraphView graph = view();
+    return same && (a.parameters + a.statistics == 0 || a.op->same_weights({graph, a}, {graph, b}));
   }
 
   List<Node> nodes_;
   List<int> edges_;
   List<char> chars_;
-  List<std::int64_t> numbers_;
-  List<float> reals_;
-  std::int16_t named_[name_slots]{};  ///< Node ids, by hash. Node 0 is an input, so 0 is free.
+  List<int> words_;
+  std::uint16_t named_[name_slots]{};  ///< Node ids, by hash. Node 0 is an input, so 0 is free.
   Overrides overrides_;
   Totals totals_;
   int layers_ = 0;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <constshape/diagnostics/copy.hpp>
 #include <constshape/diagnostics/fault.hpp>
+#include <constshape/graph/operator.hpp>
 #include <constshape/padding/taps.hpp>
-#include <constshape/primitives/functions.hpp>
+#include <constshape/primitives/serialized.hpp>
 #include <constshape/shape/element.hpp>
 #include <constshape/shape/shape_value.hpp>
 
@@ -12,47 +14,6 @@
 
 namespace constshape::detail {
 
-/// What a node computes. Several layers can share one: flatten and squeeze are both `reshape`.
-enum class Op : std::uint8_t {
-  input,
-  constant,  ///< reals: the values, unless they are loaded.
-  conv,
-  conv_transpose,
-  dense,
-  pool,
-  adaptive_pool,
-  batch_norm,  ///< value: epsilon.
-  scale,
-  layer_norm,  ///< value: epsilon.
-  lrn,         ///< numbers: size, taps before the centre. reals: the sum's factor, beta, bias.
-  activation,
-  prelu,
-  softmax,
-  binary,  ///< With one input, value is the other operand.
-  broadcast,
-  reduce,
-  argmax,
-  reshape,
-  transpose,  ///< numbers: for each output axis, the input's position.
-  slice,      ///< numbers: for each axis, the first position and the step.
-  pad,        ///< numbers: for each axis, the pad before it. value: the constant.
-  resize,     ///< reals: for each spatial axis, 1 / factor, or 0 if a size was given.
-  concat,
-  depth_to_space,  ///< groups: the block size.
-  space_to_depth,
-  channel_shuffle,
-  cast,
-  quantize,
-  dequantize,
-  custom,  ///< numbers: the id of the layer's type, then the words of its options.
-};
-
-constexpr bool is_convolution(Op op) { return op == Op::conv || op == Op::dense || op == Op::conv_transpose; }
-constexpr bool is_affine(Op op) { return op == Op::batch_norm || op == Op::scale; }
-constexpr bool is_elementwise(Op op) {
-  return op == Op::activation || op == Op::binary || op == Op::prelu || op == Op::batch_norm || op == Op::scale;
-}
-
 /// Part of one of a graph's pools.
 struct Extract {
   int first = 0;
@@ -61,6 +22,8 @@ struct Extract {
 
 /// Positions in a shape, a bit each.
 using AxisSet = unsigned;
+
+inline constexpr AxisSet all_axes = ~AxisSet{};
 
 constexpr bool has(AxisSet axes, int position) { return (axes >> position & 1U) != 0; }
 constexpr AxisSet only(int position) { return 1U << position; }
@@ -82,9 +45,25 @@ constexpr ShapeValue keep_only(ShapeValue shape, AxisSet axes) {
   return shape;
 }
 
+/// `shape` without `axes`.
+constexpr ShapeValue without(const ShapeValue& shape, AxisSet axes) {
+  ShapeValue rest;
+  for (int i = 0; i < shape.rank(); ++i)
+    if (!has(axes, i)) rest.append(shape.axis_at(i), shape[i]);
+  return rest;
+}
+
+/// What a pool makes of its windows, most of which its policy decides.
+struct Pooling {
+  bool average = false;
+  bool counts_pad = false;
+  bool nan_wins = true;
+  float empty_max = 0;
+};
+
 /// A layer and the tensor that it gives. It is plain data, because a flat array of it is what compiles quickly.
 struct Node {
-  Op op = Op::input;
+  const Operator* op = nullptr;
   Element element = Element::float32;
   const char* kind = "input";  ///< The function that the user called.
   Extract name{};
@@ -92,36 +71,35 @@ struct Node {
   SourceLine where{};
   Extract inputs{};
   ShapeValue shape{};
-
-  // Unless it is int8, its values lie at `offset` in the network's floats, in this order.
-  std::int64_t weights = 0;
-  std::int64_t biases = 0;
-  std::int64_t statistics = 0;
-  std::int64_t offset = 0;
-  bool shares = false;  ///< They belong to an earlier layer.
+  Extract options{};  ///< The words of its operator's own struct.
+  AxisSet axes = 0;   ///< Those that it works along, or along which its weights vary.
   std::int64_t macs = 0;
 
-  // Options. Each op reads the few that apply to it.
+  // A layer with several tensors is a run of nodes. The first has the weights and the cost, and computes them all.
+  int output = 0;
+  int outputs = 1;
+
+  std::int64_t counts[max_roles]{};  ///< Of the values in each of its operator's roles.
+  std::int64_t parameters = 0;
+  std::int64_t statistics = 0;
+  Element weight_element = Element::float32;
+  std::int64_t offset = 0;  ///< Of its values in the network's floats, if they are float.
+  bool shares = false;      ///< They belong to an earlier layer.
+
+  std::int64_t state = 0;  ///< The floats that it keeps from one run to the next.
+  std::int64_t state_offset = 0;
+
+  // Of a layer with windows.
   std::string_view policy{};
+  WindowOp window_op = WindowOp::conv;
   PlacedWindow windows[max_spatial_rank]{};
-  std::int64_t groups = 1;
-  bool depthwise = false;
-  bool counts_pad = false;
-  bool nan_wins = true;  ///< In a pool's maximum, or in argmax.
-  bool scalar_first = false;
-  bool linear = false;
-  AxisSet axes = 0;  ///< Those that it works along, or along which its weights vary.
-  Activation activation{};
-  Arithmetic arithmetic = Arithmetic::none;
-  Reduction reduction = Reduction::sum;
-  PadMode pad_mode = PadMode::constant;
-  Coordinates coordinates = Coordinates::asymmetric;
-  Rounding rounding = Rounding::floor;
-  BlockOrder block_order = BlockOrder::dcr;
-  float value = 0;
-  Extract numbers{};
-  Extract reals{};
+  Pooling pooling{};
 };
+
+constexpr bool is_windowed(const Node& node) { return !node.policy.empty(); }
+constexpr bool is_transposed(const Node& node) { return node.window_op == WindowOp::conv_transpose; }
+constexpr bool is_pool(const Node& node) { return node.window_op == WindowOp::pool; }
+constexpr bool is_dense(const Node& node) { return node.op->filters && !is_windowed(node); }
 
 /// The extents along `node.axes`, as numbered axes.
 constexpr ShapeValue varying_extents(const Node& node) {
@@ -136,19 +114,15 @@ struct Totals {
   int nodes = 0;
   int edges = 0;
   int chars = 0;
-  int numbers = 0;
-  int reals = 0;
+  int words = 0;
   int inputs = 0;  ///< They are the first nodes.
   Extract outputs{};
   std::int64_t parameters = 0;
   std::int64_t statistics = 0;
   std::int64_t macs = 0;
-  std::int64_t int8_values = 0;  ///< The parameters and statistics that belong to int8 layers.
+  std::int64_t floats = 0;  ///< The parameters and statistics that are float.
+  std::int64_t state = 0;
 };
-
-constexpr std::int64_t float_values(const Totals& totals) {
-  return totals.parameters + totals.statistics - totals.int8_values;
-}
 
 /// A finished graph, whether it was traced at compile time or at run time. Nodes follow their inputs.
 struct GraphView {
@@ -156,8 +130,7 @@ struct GraphView {
   const Node* nodes;
   const int* edges;
   const char* chars;
-  const std::int64_t* numbers;
-  const float* reals;
+  const int* words;
 
   constexpr int size() const { return totals.nodes; }
   constexpr const Node& operator[](int id) const { return nodes[id]; }
@@ -166,8 +139,6 @@ struct GraphView {
   constexpr const ShapeValue& input_shape(const Node& node, int index = 0) const {
     return nodes[input_of(node, index)].shape;
   }
-  constexpr std::int64_t number(const Node& node, int index) const { return numbers[node.numbers.first + index]; }
-  constexpr float real(const Node& node, int index) const { return reals[node.reals.first + index]; }
 
   constexpr std::string_view name(const Node& node) const {
     return node.name.count == 0 ? std::string_view()
@@ -183,6 +154,41 @@ struct GraphView {
     return -1;
   }
 };
+
+/// A node in its graph: what an operator is asked about.
+struct LayerView {
+  const GraphView& graph;
+  const Node& node;
+
+  constexpr const Node& input(int index = 0) const { return graph.nodes[graph.edges[node.inputs.first + index]]; }
+  constexpr const ShapeValue& input_shape(int index = 0) const { return input(index).shape; }
+  constexpr int word(int index) const { return graph.words[node.options.first + index]; }
+
+  /// A layer that stored none has the defaults.
+  template <class Options>
+  constexpr Options options() const {
+    if constexpr (std::is_default_constructible_v<Options>)
+      if (node.options.count == 0) return {};
+    Serialized<Options> stored;
+    copy_n(graph.words + node.options.first, node.options.count, stored.words);
+    return deserialize(stored);
+  }
+};
+
+constexpr AxisMap map_axis(const GraphView& graph, const Node& node, int position) {
+  return node.op->reads({graph, node}, position);
+}
+
+constexpr Fusion fusion_of(const GraphView& graph, const Node& node) { return node.op->fusion({graph, node}); }
+constexpr bool is_affine(const GraphView& graph, const Node& node) {
+  return fusion_of(graph, node).kind == Fusion::Kind::affine;
+}
+
+/// The node whose memory a tensor is.
+constexpr int behind_views(const GraphView& graph, int id) {
+  while (graph[id].op->view) id = graph.input_of(graph[id]);
+  return id;
+}
 
 constexpr std::int64_t bytes_of(const Node& node) {
   return checked_mul(node.shape.size(), elements[static_cast<int>(node.element)].bytes);

@@ -10,10 +10,6 @@
 
 namespace constshape::detail {
 
-constexpr WindowOp window_op(const Node& node) {
-  return node.op == Op::pool ? WindowOp::pool : (node.op == Op::conv ? WindowOp::conv : WindowOp::conv_transpose);
-}
-
 /// No framework rounds a convolution up, so no hint should.
 constexpr bool frameworks_offer(const AnyPolicy& policy, WindowOp op) {
   return op == WindowOp::pool || (policy.name != CaffeUp::name && policy.name != TorchUp::name);
@@ -33,7 +29,7 @@ constexpr bool place_again(Node& node, const ShapeValue& in, const AnyPolicy& po
   for (int i = 0; i < layout.spatial_rank; ++i) padded = padded || pads.before[i] + pads.after[i] > 0;
   for (int i = 0; i < layout.spatial_rank; ++i) {
     PlacedWindow& w = node.windows[i];
-    const Placed placed = place(policy, window_op(node),
+    const Placed placed = place(policy, node.window_op,
                                 {in[layout.first_spatial + i], w.kernel, w.stride, w.dilation, pads.before[i],
                                  pads.after[i], padded, pads.output_padding[i]});
     if (placed.fault != FaultKind::none) return false;

@@ -23,14 +23,14 @@ constexpr std::int64_t extent(Tensor x, Axis axis, SourceLine where = SourceLine
   detail::Graph::of(x)->note_question(axis);
   if (found > 0) return found;
   const LayerName name(where);
-  detail::Draft(name, "extent", detail::Op::input, x).select(axis);
+  detail::Draft(name, "extent", detail::operator_of<detail::InputOp>, x).select(axis);
   return 1;
 }
 
 /// A block's own rule: `require(name, x, extent(x, Axis::C) % 2 == 0, "the channels must be even")`.
 constexpr void require(const LayerName& name, Tensor x, bool holds, std::string_view rule) {
   if (holds || detail::Graph::follows_fault(x)) return;
-  const detail::Draft check(name, "require", detail::Op::input, x);
+  const detail::Draft check(name, "require", detail::operator_of<detail::InputOp>, x);
   check.refuse(FaultKind::requirement,
                {detail::say(rule, detail::Label::rule, 140), ". The tensor is ", detail::say(check.in), "."});
 }

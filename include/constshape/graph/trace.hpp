@@ -69,14 +69,14 @@ constexpr Trace<Room> trace_into() {
 // So there the first trace has room for nearly any graph, and is the only one.
 #if __GNUC__ >= 12 && !defined(__clang__) && !defined(__EDG__) && !defined(__CUDACC__)
 inline constexpr Totals first_room{
-    .nodes = max_layers, .edges = 4 * max_layers, .chars = 16 * max_layers, .numbers = max_layers, .reals = max_layers};
+    .nodes = max_layers, .edges = 4 * max_layers, .chars = 16 * max_layers, .words = 8 * max_layers};
 #else
 inline constexpr Totals first_room{};
 #endif
 
 constexpr bool fits_first_room(const Totals& totals) {
   return totals.nodes <= first_room.nodes && totals.edges <= first_room.edges && totals.chars <= first_room.chars &&
-         totals.numbers <= first_room.numbers && totals.reals <= first_room.reals;
+         totals.words <= first_room.words;
 }
 
 template <class Declaration, Outline Result = trace_into<Declaration, first_room>().outline>
@@ -129,8 +129,7 @@ constexpr GraphArrays<Size> freeze() {
     copy_n(first.nodes, Size.nodes, exact.nodes);
     copy_n(first.edges, Size.edges, exact.edges);
     copy_n(first.chars, Size.chars, exact.chars);
-    copy_n(first.numbers, Size.numbers, exact.numbers);
-    copy_n(first.reals, Size.reals, exact.reals);
+    copy_n(first.words, Size.words, exact.words);
     return exact;
   } else {
     return trace_into<Declaration, Size>();
@@ -141,9 +140,8 @@ template <class Declaration>
 inline constexpr auto frozen = freeze<Declaration>();
 
 template <class Declaration>
-inline constexpr GraphView graph_of{outline<Declaration>.totals, frozen<Declaration>.nodes,
-                                    frozen<Declaration>.edges,   frozen<Declaration>.chars,
-                                    frozen<Declaration>.numbers, frozen<Declaration>.reals};
+inline constexpr GraphView graph_of{outline<Declaration>.totals, frozen<Declaration>.nodes, frozen<Declaration>.edges,
+                                    frozen<Declaration>.chars, frozen<Declaration>.words};
 
 /// The shape of one node, in the form that `ShapeType` takes.
 template <class Declaration, int Id>

@@ -39,7 +39,7 @@ constexpr GivenPads given_pads_of(const GraphView& graph, const Node& node) {
     const PlacedWindow& w = node.windows[i];
     pads.before[i] = w.pad_before;
     pads.after[i] = w.pad_after;
-    if (node.op != Op::conv_transpose) continue;
+    if (!is_transposed(node)) continue;
     const Window window{graph.input_shape(node)[layout.first_spatial + i], w.kernel, w.stride, w.dilation};
     pads.output_padding[i] = node.shape[layout.first_spatial + i] + w.pad_before + w.pad_after - window.full();
   }
@@ -53,7 +53,7 @@ constexpr GivenPads usual_pads(const Node& node) {
     const PlacedWindow& w = node.windows[i];
     const std::int64_t reach = std::int64_t{w.kernel - 1} * w.dilation;
     const std::int64_t excess = reach + 1 - w.stride;
-    const bool transposed = node.op == Op::conv_transpose;
+    const bool transposed = is_transposed(node);
     pads.before[i] = pads.after[i] = transposed ? larger(0, divide_up(excess, 2)) : reach / 2;
     if (transposed) pads.output_padding[i] = 2 * pads.before[i] - excess;
   }
@@ -67,7 +67,7 @@ constexpr List<Rewrite> rewrites_of(const GraphView& graph, const Node& node) {
   const bool has_pads = takes_pads(node);
   const auto consider = [&](const AnyPolicy& policy, const GivenPads& pads, bool only_rounds) {
     Node changed = node;
-    if (!frameworks_offer(policy, window_op(node)) || !place_again(changed, graph.input_shape(node), policy, pads))
+    if (!frameworks_offer(policy, node.window_op) || !place_again(changed, graph.input_shape(node), policy, pads))
       return;
     const Size size = size_of(changed.shape);
     for (Rewrite& earlier : found) {

@@ -66,7 +66,7 @@ constexpr bool is_strided(const Node& node) {
 constexpr void suspect_layer(Suspects& suspects, const GraphView& graph, int id, int must_pass, const auto& wanted) {
   const List<Rewrite> rewrites = rewrites_of(graph, graph[id]);
   for (const Rewrite& rewrite : rewrites) {
-    const bool doubtful = graph[id].op == Op::conv_transpose && rewrite.policy != graph[id].policy;
+    const bool doubtful = is_transposed(graph[id]) && rewrite.policy != graph[id].policy;
     if (!wanted(rewrite)) continue;
     bool far = false;
     for (int i = 0; i < max_spatial_rank; ++i) {
@@ -82,7 +82,7 @@ constexpr void suspect_layer(Suspects& suspects, const GraphView& graph, int id,
 constexpr void suspect_branches(Suspects& suspects, const GraphView& graph, int axis, std::int64_t a, std::int64_t b) {
   int layers = 8;
   for (int id = graph.size() - 1; id >= 0 && layers > 0 && suspects.count < 4; --id) {
-    if (graph[id].policy.empty()) continue;
+    if (!is_windowed(graph[id])) continue;
     const std::int64_t extent = graph[id].shape.extent(size_axes[axis]);
     if (extent != a && extent != b) continue;
     --layers;
@@ -95,7 +95,7 @@ constexpr void suspect_branches(Suspects& suspects, const GraphView& graph, int 
 constexpr void suspect_rounding(Suspects& suspects, const GraphView& graph) {
   int layers = Suspects::capacity;
   for (int id = 0; id < graph.size() && layers > 0; ++id) {
-    if (graph[id].op != Op::pool || !is_strided(graph[id])) continue;
+    if (!is_pool(graph[id]) || !is_strided(graph[id])) continue;
     --layers;
     suspect_layer(suspects, graph, id, -1, [](const Rewrite& rewrite) { return rewrite.only_rounds; });
   }

@@ -37,8 +37,8 @@ constexpr std::int64_t period_along(const GraphView& graph, int axis) {
     const int window = axis - max_spatial_rank + facts(node.shape.layout()).spatial_rank;
     std::int64_t& period = periods[id] = node.inputs.count == 0 ? 1 : periods[graph.input_of(node)];
     if (node.inputs.count > 1) period = all;
-    if ((node.op == Op::conv || node.op == Op::pool) && window >= 0) period *= node.windows[window].stride;
-    if (node.op == Op::slice || node.op == Op::space_to_depth || node.op == Op::resize || node.op == Op::custom)
+    if (!is_transposed(node) && window >= 0) period *= node.windows[window].stride;
+    if (node.op->rescales)
       period *= divide_up(larger(1, graph.input_shape(node).extent(size_axes[axis])),
                           larger(1, node.shape.extent(size_axes[axis])));
     if (all % period != 0) all = common_multiple(all, period);

@@ -1,7 +1,7 @@
 #pragma once
 
 // The library's own weight file: safetensors, with each tensor named "<layer>.<role>" and in the order of
-// weights/parameters.hpp; weights/int8_saved.hpp has those of int8 layers. Every later release must read version 1, so
+// graph/parameters.hpp; weights/int8_saved.hpp has those of int8 layers. Every later release must read version 1, so
 // a change of meaning needs a new number.
 
 #include <string>
@@ -9,11 +9,11 @@
 #include <vector>
 
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/io/write_safetensors.hpp>
 #include <constshape/weights/axis_order.hpp>
 #include <constshape/weights/failure.hpp>
 #include <constshape/weights/int8_saved.hpp>
-#include <constshape/weights/parameters.hpp>
 #include <constshape/weights/saved_values.hpp>
 #include <constshape/weights/source.hpp>
 
@@ -28,7 +28,7 @@ inline const char* flattened_layouts(const GraphView& graph) {
   bool first = false;
   bool last = false;
   for (int id = 0; id < graph.size(); ++id) {
-    if (graph[id].op != Op::reshape) continue;
+    if (!graph[id].op->view) continue;
     const ShapeValue& in = graph.input_shape(graph[id]);
     const std::int64_t channels = in.extent(Axis::C);
     if (is_image(in.layout()) && !is_image(graph[id].shape.layout()) && channels > 1 && in.size() > in[0] * channels)
@@ -91,12 +91,13 @@ Status write_native_weights(const GraphView& graph, const std::string& path, con
                             const SavedTensors& int8 = {}) {
   const auto for_each_tensor = [&](const auto& visit) {
     for (int id = 0; id < graph.size(); ++id)
-      for (const Role role : roles)
-        if (count_of(graph[id], role) > 0 && !graph[id].shares && graph[id].element != Element::int8) visit(id, role);
+      for (const RoleFacts& facts : roles_of(graph[id]))
+        if (count_of(graph[id], facts.role) > 0 && !graph[id].shares && has_float_weights(graph[id]))
+          visit(id, facts.role);
   };
   std::vector<SafetensorsEntry> entries;
   for_each_tensor([&](int id, Role role) {
-    append_entry(entries, {native_name(graph, graph[id], role), "F32", native_shape(graph[id], role)},
+    append_entry(entries, {native_name(graph, graph[id], role), "F32", native_shape(graph, graph[id], role)},
                  static_cast<std::size_t>(count_of(graph[id], role)) * sizeof(float));
   });
   const auto for_each_int8 = [&](const auto& visit) {  // Bytes come last, so that every tensor is aligned.

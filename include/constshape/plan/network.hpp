@@ -39,6 +39,9 @@ struct ValidNetwork {
   /// All the working memory of the portable kernels, inputs and outputs included. It may shrink in later releases.
   static constexpr std::int64_t arena_bytes = Report<ArenaCheck<tight_arena_of<D>.bytes>>::bytes;
 
+  /// What its layers keep from one run to the next. Each engine has that much beside its arena.
+  static constexpr std::int64_t state_bytes = outline<D>.totals.state * std::int64_t{sizeof(float)};
+
   // Each of these is a shape, or an `Of` if the elements are not float.
   template <int Index>
   using InputAt = typename Report<Port<D, false, Index>>::Type;
@@ -65,6 +68,7 @@ struct InvalidNetwork {
   static constexpr auto statistics = stand_in::unknown_count;
   static constexpr auto macs = stand_in::unknown_count;
   static constexpr auto arena_bytes = stand_in::unknown_count;
+  static constexpr auto state_bytes = stand_in::unknown_count;
 
   template <int>
   using InputAt = UnknownShape;

@@ -105,12 +105,13 @@ class OverlapFinder {
     if (donor < 0 || blocks_[donor].last != s ||
         (step.residual >= 0 && step.residual != id && storage_[step.residual].block == donor))
       return {};
-    if (head.op == Op::conv || head.op == Op::pool || head.op == Op::dense) {
-      const Overlap overlap = head.op == Op::dense ? dense(id, step.result) : windowed(head, id, step.result);
+    if (head.op->walk == Walk::by_pixel) {
+      const Overlap overlap = is_windowed(head) ? windowed(head, id, step.result) : dense(id, step.result);
       return step.residual == id ? with_room_for_residual(overlap, head) : overlap;
     }
-    return moves_in_order(head) && storage_[id].reordered == storage_[step.result].reordered ? moved(head, id)
-                                                                                             : Overlap{};
+    return head.op->walk == Walk::by_element && storage_[id].reordered == storage_[step.result].reordered
+               ? moved(head, id)
+               : Overlap{};
   }
 
  private:
@@ -151,32 +152,22 @@ class OverlapFinder {
     return lead.over(storage_[id].block);
   }
 
-  /// A compiler may reorder the reads and writes of two types, unless one is a byte.
-  constexpr bool moves_in_order(const Node& head) const {
-    if (head.op == Op::slice) {
-      for (int i = 0; i < head.shape.rank(); ++i)
-        if (graph_.number(head, 2 * i + 1) < 0) return false;
-      return true;
-    }
-    if (head.op == Op::pad) return head.pad_mode == PadMode::constant || head.pad_mode == PadMode::edge;
-    if (head.op != Op::cast && head.op != Op::quantize && head.op != Op::dequantize) return head.op == Op::concat;
-    return facts(head.element).bytes == 1 || facts(graph_[graph_.input_of(head)].element).bytes == 1;
-  }
-
-  /// The first part of a concat is like a pad after it.
+  /// The first of several parts is like a pad after it.
   constexpr Overlap moved(const Node& head, int id) const {
-    const ShapeValue& in = graph_.nodes[id].shape;
-    Lead lead(graph_.nodes[id], head);
+    const Node& in = graph_.nodes[id];
+    // A compiler may reorder the reads and writes of two types, unless one is a byte.
+    if (head.element != in.element && facts(head.element).bytes > 1 && facts(in.element).bytes > 1) return {};
+    Lead lead(in, head);
     const auto add = [&](int i) {
-      if (head.op == Op::slice)
-        lead.add(in[i], head.shape[i], 1, graph_.number(head, 2 * i + 1), -graph_.number(head, 2 * i));
-      else
-        lead.add(in[i], head.shape[i], 1, 1, head.op == Op::pad ? graph_.number(head, i) : 0);
+      const AxisMap map = map_axis(graph_, head, i);
+      if (map.advance < 0 || map.border == PadMode::reflect || map.border == PadMode::symmetric) return false;
+      lead.add(in.shape[i], head.shape[i], 1, map.advance, -map.first);
+      return true;
     };
-    if (storage_[id].reordered) add(1);
-    for (int i = in.rank() - 1; i >= 0; --i)
-      if (i != 1 || !storage_[id].reordered) add(i);
-    return lead.over(storage_[id].block);
+    bool in_order = !storage_[id].reordered || add(1);
+    for (int i = in.shape.rank() - 1; i >= 0; --i)
+      in_order = in_order && ((i == 1 && storage_[id].reordered) || add(i));
+    return in_order ? lead.over(storage_[id].block) : Overlap{};
   }
 
   GraphView graph_;

@@ -4,7 +4,7 @@
 
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/int8_form.hpp>
-#include <constshape/layers/custom.hpp>
+#include <constshape/ops/custom/layer.hpp>
 #include <constshape/plan/network.hpp>
 #include <constshape/primitives/geometry.hpp>
 #include <constshape/shape/view.hpp>
@@ -17,35 +17,26 @@
 
 namespace constshape::detail {
 
-/// These do no arithmetic, so they work on any element type.
-constexpr bool only_moves(const Node& node) {
-  const Op op = node.op;
-  return op == Op::input || op == Op::broadcast || op == Op::reshape || op == Op::transpose || op == Op::slice ||
-         op == Op::pad || op == Op::concat || op == Op::depth_to_space || op == Op::space_to_depth ||
-         op == Op::channel_shuffle || op == Op::cast || (op == Op::resize && !node.linear);
-}
-
-enum class Obstacle : std::uint8_t { none, size, element, int8, unnamed, unlisted };
+enum class Obstacle : std::uint8_t { none, size, element, int8, int8_affine, unnamed, unlisted };
 
 /// What no engine can get past, however the layer is named and whatever layers the engine knows. Reviews ask this too.
 constexpr Obstacle design_obstacle(const GraphView& graph, const Node& node) {
-  if (node.shape.size() > max_engine_elements || node.weights > max_engine_elements) return Obstacle::size;
-  if (const Int8Form form = int8_form(graph, node); form != Int8Form::none)
-    return form == Int8Form::missing ? Obstacle::int8 : Obstacle::none;
-  return node.inputs.count == 0 || graph[graph.input_of(node)].element == Element::float32 || only_moves(node) ||
-                 node.op == Op::custom
-             ? Obstacle::none
-             : Obstacle::element;
+  if (node.shape.size() > max_engine_elements || node.counts[0] > max_engine_elements ||
+      node.state > max_engine_elements)
+    return Obstacle::size;
+  if (const Int8Kind kind = int8_kind(graph, node); kind != Int8Kind::none)
+    return kind != Int8Kind::missing ? Obstacle::none
+                                     : (is_affine(graph, node) ? Obstacle::int8_affine : Obstacle::int8);
+  return node.op->has_kernel({graph, node}) ? Obstacle::none : Obstacle::element;
 }
 
-constexpr Obstacle obstacle(const GraphView& graph, const Node& node, std::initializer_list<std::int64_t> user_layers) {
-  if (const Obstacle why = design_obstacle(graph, node); why != Obstacle::none || node.op == Op::input) return why;
-  if (node.op != Op::custom)
-    return has_own_quantization(graph, node) && !names_its_quantization(graph, node) ? Obstacle::unnamed
-                                                                                     : Obstacle::none;
-  for (const std::int64_t id : user_layers)
-    if (id == graph.number(node, 0)) return Obstacle::none;
-  return Obstacle::unlisted;
+constexpr Obstacle obstacle(const GraphView& graph, const Node& node, std::initializer_list<OperatorId> user_layers) {
+  if (const Obstacle why = design_obstacle(graph, node); why != Obstacle::none) return why;
+  bool known = !node.op->listed;
+  for (const OperatorId id : user_layers) known = known || id == node.op->id;
+  if (!known) return Obstacle::unlisted;
+  const bool needs_name = has_own_quantization(graph, node) && int8_form(graph, node).scale == Scale::own;
+  return needs_name && !names_its_quantization(graph, node) ? Obstacle::unnamed : Obstacle::none;
 }
 
 constexpr Element element_read(const GraphView& graph, const Node& node) {
@@ -61,10 +52,11 @@ constexpr Fault no_kernel(const Node& node, Element read, Obstacle why) {
     return make_fault(FaultKind::no_kernel,
                       {"there is no kernel for ", say(read),
                        ", only for float32 and int8. Convert its input with cast(x, Element::float32)."});
-  if (why == Obstacle::int8)
-    return make_fault(FaultKind::no_kernel, {"there is no kernel for ", say(Element::int8), ". ",
-                                             is_affine(node.op) ? "Fold it into the layer before it, or put" : "Put",
-                                             " it between dequantize and quantize."});
+  if (why == Obstacle::int8 || why == Obstacle::int8_affine)
+    return make_fault(FaultKind::no_kernel,
+                      {"there is no kernel for ", say(Element::int8), ". ",
+                       why == Obstacle::int8_affine ? "Fold it into the layer before it, or put" : "Put",
+                       " it between dequantize and quantize."});
   if (why == Obstacle::unnamed)
     return make_fault(FaultKind::bad_name, {"in ", say(Element::int8), " it has a scale and a zero point of its own, ",
                                             "which are found by name. Give it one."});

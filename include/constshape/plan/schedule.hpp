@@ -16,7 +16,7 @@ struct Step {
   int folded = 0;     ///< The last batch norm or scale that is folded into the head's weights; else the head.
   int residual = -1;  ///< A tensor that is added before the activation.
   int result = 0;
-  int part = 0;  ///< A concat has a step for each input.
+  int part = 0;  ///< Which input, if each has a step.
   Activation activation{};
 };
 
@@ -41,22 +41,27 @@ struct Lifetime {
   Feedback feedback = Feedback::none;
 };
 
-/// Arithmetic reads a broadcast tensor from its source, so the broadcast need not be made.
+/// Some layers read a broadcast tensor from its source, so the broadcast need not be made.
 constexpr int source_of(const GraphView& graph, const Node& node, int index) {
   int id = graph.edges[node.inputs.first + index];
-  while (node.op == Op::binary && graph.nodes[id].op == Op::broadcast) id = graph.input_of(graph.nodes[id]);
+  while (node.op->reads_repeats && graph.nodes[id].op->repeats) id = graph.input_of(graph.nodes[id]);
   return id;
 }
 
 constexpr int operand_count(const GraphView& graph, const Step& step) {
-  return graph.nodes[step.head].op == Op::concat ? 1
-                                                 : graph.nodes[step.head].inputs.count + (step.residual < 0 ? 0 : 1);
+  return graph.nodes[step.head].op->step_per_input ? 1
+                                                   : graph.nodes[step.head].inputs.count + (step.residual < 0 ? 0 : 1);
 }
 
 /// The tensors that a step reads: the head's inputs, then the residual.
 constexpr int operand(const GraphView& graph, const Step& step, int index) {
   return index == graph.nodes[step.head].inputs.count ? step.residual
                                                       : source_of(graph, graph.nodes[step.head], index + step.part);
+}
+
+/// The node of a step that its activation follows: the add, if it has a residual.
+constexpr int adding_node(const GraphView& graph, const Step& step) {
+  return step.activation.kind == ActivationKind::identity ? step.result : graph.input_of(graph[step.result]);
 }
 
 class Schedule {
@@ -78,7 +83,7 @@ class Schedule {
   struct Tracked {
     int readers = 0;
     bool declared_order = false;  ///< Something sees its memory as the declared layout.
-    int home = 0;                 ///< The node whose memory it is: itself, unless it is a reshape.
+    int home = 0;                 ///< The node whose memory it is: itself, unless it is a view.
     int written = -1;             ///< By which step.
     int last_read = -1;
   };
@@ -88,9 +93,13 @@ class Schedule {
     for (int i = 0; i < graph_.totals.outputs.count; ++i) read(graph_.output(i), true);
     for (int id = graph_.totals.nodes - 1; id >= 0; --id) {
       const Node& node = graph_.nodes[id];
-      const bool exposed = node.op == Op::reshape || node.op == Op::custom || node.op == Op::input;
-      tensors_[id].declared_order |= exposed;
-      for (int i = 0; tensors_[id].readers > 0 && i < node.inputs.count; ++i) read(source_of(graph_, node, i), exposed);
+      const bool exposed = node.op->declared_order;
+      tensors_[id].declared_order |= exposed || node.output > 0;
+      if (node.output > 0)
+        tensors_[id - node.output].readers += tensors_[id].readers;
+      else
+        for (int i = 0; tensors_[id].readers > 0 && i < node.inputs.count; ++i)
+          read(source_of(graph_, node, i), exposed);
     }
   }
 
@@ -102,17 +111,19 @@ class Schedule {
   constexpr void add(int id) {
     const Node& node = graph_.nodes[id];
     Tracked& tensor = tensors_[id];
-    tensor.home = node.op == Op::reshape ? tensors_[graph_.input_of(node)].home : id;
-    tensor.written = tensors_[tensor.home].written;
-    if (node.op == Op::input || node.op == Op::reshape || tensor.readers == 0) return;
-    if (is_elementwise(node.op) && (fuse(id, 0) || (node.inputs.count == 2 && fuse(id, 1)))) return;
-    for (int part = 0; part < (node.op == Op::concat ? node.inputs.count : 1); ++part)
-      steps.push_back({id, id, -1, id, part, node.activation});
+    tensor.home = node.op->view ? tensors_[graph_.input_of(node)].home : id;
+    tensor.written = tensors_[tensor.home - node.output].written;
+    if (id < graph_.totals.inputs || node.op->view || node.output > 0 || tensor.readers == 0) return;
+    const Fusion fusion = node.op->elementwise ? node.op->fusion({graph_, node}) : Fusion{};
+    if (fusion.kind != Fusion::Kind::none && (fuse(id, 0, fusion) || (node.inputs.count == 2 && fuse(id, 1, fusion))))
+      return;
+    for (int part = 0; part < (node.op->step_per_input ? node.inputs.count : 1); ++part)
+      steps.push_back({id, id, -1, id, part, fusion.activation});
     tensor.written = steps.size() - 1;
   }
 
   /// Joins a node to the step that makes one of its inputs: weights first, then a residual, then an activation.
-  constexpr bool fuse(int id, int index) {
+  constexpr bool fuse(int id, int index, const Fusion& fusion) {
     const Node& node = graph_.nodes[id];
     const int input = graph_.edges[node.inputs.first + index];
     if (tensors_[input].written < 0 || tensors_[input].readers != 1) return false;
@@ -120,14 +131,16 @@ class Schedule {
     const Node& head = graph_.nodes[step.head];
     if (step.result != input || step.activation.kind != ActivationKind::identity) return false;
     // An int8 activation is a table, and so a step of its own.
-    if (node.element == Element::int8 && node.op != Op::binary && !is_clip(node.activation)) return false;
-
-    if (node.op == Op::activation && (is_convolution(head.op) || is_elementwise(head.op)))
-      step.activation = node.activation;
-    else if (is_affine(node.op) && step.residual < 0 && (is_convolution(head.op) || is_affine(head.op)) &&
+    if (node.element != Element::float32 &&
+        (node.element != Element::int8 || (fusion.kind != Fusion::Kind::residual && !fusion.activation.clips())))
+      return false;
+    if (fusion.kind == Fusion::Kind::activation && head.op->takes_activation)
+      step.activation = fusion.activation;
+    else if (fusion.kind == Fusion::Kind::affine && head.op->takes_affine && step.residual < 0 &&
              node.axes == head.axes)
       step.folded = id;
-    else if (is_convolution(head.op) && step.residual < 0 && is_residual(node, 1 - index, tensors_[input].written))
+    else if (fusion.kind == Fusion::Kind::residual && head.op->takes_residual && step.residual < 0 &&
+             is_ready(graph_.input_of(node, 1 - index), tensors_[input].written))
       step.residual = graph_.input_of(node, 1 - index);
     else
       return false;
@@ -136,11 +149,7 @@ class Schedule {
     return true;
   }
 
-  constexpr bool is_residual(const Node& node, int index, int step) const {
-    if (node.op != Op::binary || node.arithmetic != Arithmetic::add || node.inputs.count != 2) return false;
-    const int other = graph_.input_of(node, index);
-    return graph_[other].op != Op::broadcast && tensors_[other].written < step;
-  }
+  constexpr bool is_ready(int id, int step) const { return !graph_[id].op->repeats && tensors_[id].written < step; }
 
   constexpr void find_last_reads() {
     for (int s = 0, count = steps.size(); s < count; ++s)
@@ -163,6 +172,7 @@ class Schedule {
             tensors_[step.result].last_read;
       else
         new_block(step.result, s);
+      for (int i = 1; i < graph_.nodes[step.head].outputs; ++i) new_block(step.head + i, s);
     }
     for (int id = 0; id < graph_.totals.nodes; ++id)
       if (tensors_[id].home != id) storage[id] = storage[tensors_[id].home];
@@ -180,7 +190,7 @@ class Schedule {
 
   constexpr void new_block(int id, int step) {
     storage[id].block = blocks.size();
-    blocks.push_back({bytes_of(graph_.nodes[id]), step, tensors_[id].last_read});
+    blocks.push_back({bytes_of(graph_.nodes[id]), step, tensors_[id].last_read < step ? step : tensors_[id].last_read});
   }
 
   /// An operand that dies here, and of which each element is read before the same element is written. Else -1.
@@ -191,7 +201,7 @@ class Schedule {
                      can_overwrite(step.residual, step, s)
                  ? step.residual
                  : -1;
-    if (is_elementwise(head.op) || head.op == Op::softmax || head.op == Op::layer_norm)
+    if (head.op->in_place)
       for (int i = 0; i < head.inputs.count; ++i)
         if (can_overwrite(operand(graph_, step, i), step, s)) return operand(graph_, step, i);
     return -1;
@@ -202,7 +212,8 @@ class Schedule {
         feedback() == Feedback::apart)
       return false;
     return tensors_[tensors_[id].home].last_read == s && storage[id].reordered == storage[step.result].reordered &&
-           graph_.nodes[id].shape == graph_.nodes[step.result].shape;
+           graph_.nodes[id].shape == graph_.nodes[step.result].shape &&
+           graph_.nodes[id].element == graph_.nodes[step.result].element;
   }
 
   GraphView graph_;

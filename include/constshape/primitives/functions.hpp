@@ -1,6 +1,7 @@
 #pragma once
 
-// The variants of each layer. All are 32 bits wide, so that a kernel's geometry can be spelled as a list of ints.
+// The functions and modes that kernels are made of. All are 32 bits wide, so that a kernel's geometry can be spelled as
+// a list of ints.
 
 #include <cstdint>
 
@@ -26,9 +27,6 @@ enum class Coordinates : std::int32_t {
 
 /// Which neighbour is the nearest.
 enum class Rounding : std::int32_t { floor, ceil, half_down, half_up };
-
-/// How channels become a block: depth, column, row (TensorFlow), or column, row, depth (PyTorch).
-enum class BlockOrder : std::int32_t { dcr, crd };
 
 namespace detail {
 
@@ -65,11 +63,11 @@ struct Activation {
   ActivationKind kind = ActivationKind::identity;
   float alpha = 0;
   float beta = 0;
+
+  constexpr bool clips() const { return kind == ActivationKind::relu || kind == ActivationKind::clip; }
 };
 
 enum class Arithmetic : std::int32_t { none, add, sub, mul, div, max, min, prelu };
-
-enum class Reduction : std::int32_t { sum, mean, max, min, prod };
 
 }  // namespace detail
 }  // namespace constshape

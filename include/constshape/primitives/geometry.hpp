@@ -81,14 +81,19 @@ struct Records {
   const std::int32_t* clip = nullptr;
 };
 
+/// The most tensors that one kernel call reads, and that it writes.
+inline constexpr int max_operands = 4;
+
 /// The memory that one kernel call works on.
 struct Operands {
-  const void* inputs[4]{};
-  const float* weights = nullptr;
+  const void* inputs[max_operands]{};
+  const float* weights = nullptr;  ///< All of a layer's tensors in their order, but for a bias at their end.
   const float* biases = nullptr;
   void* output = nullptr;
   const std::int8_t* int8_values = nullptr;  ///< A kernel, a constant or a table.
   Records records{};
+  void* later_outputs[max_operands - 1]{};
+  float* state = nullptr;  ///< It lasts from one run to the next.
 
   template <class T = float>
   CONSTSHAPE_DETAIL_FORMULA const T* in(int index = 0) const {
@@ -96,10 +101,13 @@ struct Operands {
   }
 
   template <class T = float>
-  CONSTSHAPE_DETAIL_FORMULA T* out() const {
-    return static_cast<T*>(output);
+  CONSTSHAPE_DETAIL_FORMULA T* out(int index = 0) const {
+    return static_cast<T*>(index == 0 ? output : later_outputs[index - 1]);
   }
 };
+
+template <class...>
+struct TypeList {};
 
 /// Initialises one 32-bit member of any type.
 struct Word {

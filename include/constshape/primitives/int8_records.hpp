@@ -117,6 +117,16 @@ struct QuantizationRecord {
   }
 };
 
+/// A `QuantizationRecord` for the output, then one for each input.
+struct ScalesRecord {
+  const std::int32_t* words;
+
+  CONSTSHAPE_DETAIL_FORMULA constexpr Quantization output() const { return QuantizationRecord{words}.value(); }
+  CONSTSHAPE_DETAIL_FORMULA constexpr Quantization input(int index) const {
+    return QuantizationRecord{words + QuantizationRecord::size * (1 + index)}.value();
+  }
+};
+
 /// A table is 256 int8 values and no record. It starts with the result for -128.
 inline constexpr int table_size = 256;
 

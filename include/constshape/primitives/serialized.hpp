@@ -1,5 +1,7 @@
 #pragma once
 
+#include <constshape/shape/host_device.hpp>
+
 #include <cstddef>
 #include <type_traits>
 
@@ -19,6 +21,14 @@ constexpr Serialized<T> serialize(const T& value) {
     return {};
   else
     return __builtin_bit_cast(Serialized<T>, value);
+}
+
+template <class T>
+CONSTSHAPE_HOST_DEVICE constexpr T deserialize([[maybe_unused]] const Serialized<T>& words) {
+  if constexpr (std::is_empty_v<T>)
+    return {};
+  else
+    return __builtin_bit_cast(T, words);
 }
 
 }  // namespace constshape::detail

@@ -97,18 +97,20 @@ struct Timings {
   std::vector<double> int8_peak{};
 };
 
-/// Every run starts from the inputs that the arena holds now. The peak is sampled between runs, at the same clock
-/// speed.
+/// Every run starts from the inputs and the state that it holds now. The peak is sampled between runs, at the same
+/// clock speed.
 inline Timings time_passes(Program& program, int runs) {
   const PlanView& plan = program.plan();
   const KernelSet& kernels = program.kernels();
   std::vector<std::vector<std::byte>> inputs;
   for (int id = 0; id < plan.graph.totals.inputs; ++id)  // NOLINTNEXTLINE(performance-inefficient-vector-operation)
     inputs.emplace_back(program.tensor(id), program.tensor(id) + bytes_of(plan.graph[id]));
+  const std::vector<float> state(program.state().begin(), program.state().end());
   program.run();  // It warms the caches.
 
   Timings timings{std::vector<std::vector<double>>(static_cast<std::size_t>(program.pass_count()))};
   for (int run = 0; run < runs; ++run) {
+    std::copy(state.begin(), state.end(), program.state().begin());
     for (int id = 0; const auto& input : inputs) std::copy(input.begin(), input.end(), program.tensor(id++));
     for (int pass = 0; std::vector<double> & times : timings.passes) {
       const auto start = std::chrono::steady_clock::now();

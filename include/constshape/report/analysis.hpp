@@ -140,12 +140,9 @@ inline std::string padding_text(const LayerFacts& layer) {
   return text;
 }
 
-/// The sort of work that a layer does, which gives it its colour.
-inline const char* family(Op op) {
-  if (op == Op::input || op == Op::constant) return "source";
-  if (is_convolution(op)) return "weighted";
-  if (op == Op::pool || op == Op::adaptive_pool || op == Op::reduce || op == Op::resize) return "sampling";
-  return op == Op::concat || op == Op::binary ? "joining" : "plain";
+inline const char* family(const Node& node) {
+  constexpr const char* names[] = {"plain", "source", "weighted", "sampling", "joining"};
+  return names[static_cast<int>(node.op->family)];
 }
 
 }  // namespace constshape::detail

@@ -44,7 +44,7 @@ class ArenaPicture {
       const Lifetime& block = schedule.blocks[b];
       const LayerFacts& writer = block.first < 0 ? costs_.layers[b] : head(block.first + 1);
       const Rectangle r = span(block.first + 1, std::min(block.last + 1, steps() - 1), arena.offsets[b], block.bytes);
-      drawn += line(svg_rect(family(analysis_.graph[writer.index].op), r, 0,
+      drawn += line(svg_rect(family(analysis_.graph[writer.index]), r, 0,
                              label(writer) + ": " + counted(block.bytes, "byte") + " at " + grouped(arena.offsets[b])));
       const int columns = (r.width - 6) / 6;
       if (r.height >= 14 && columns >= std::min(12, display_width(label(writer))))

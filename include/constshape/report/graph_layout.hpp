@@ -51,7 +51,7 @@ class GraphLayout {
     std::optional<int> centre{};
   };
 
-  static bool only_follows(const Node& node) { return is_elementwise(node.op) && node.inputs.count == 1; }
+  static bool only_follows(const Node& node) { return node.op->elementwise && node.inputs.count == 1; }
   std::size_t box_of(int id) const { return box_of_[static_cast<std::size_t>(id)]; }
 
   void make_boxes(const GraphView& graph) {
@@ -60,7 +60,7 @@ class GraphLayout {
     for (int id = 0; id < graph.size(); ++id) {
       const Node& node = graph[id];
       const int input = only_follows(node) ? graph.input_of(node) : 0;
-      if (graph[input].op != Op::input && reads[static_cast<std::size_t>(input)] == 1 &&
+      if (input >= graph.totals.inputs && reads[static_cast<std::size_t>(input)] == 1 &&
           boxes_[box_of(input)].nodes.size() < most_in_a_box) {
         box_of_.push_back(box_of(input));
         boxes_[box_of(input)].nodes.push_back(id);

@@ -123,7 +123,7 @@ class GraphPicture {
     Markup tip;
     for (const int id : box.nodes) tip += line(details(analysis_.costs.layers[id]));
     Markup drawn = tag("title", {}, tip);
-    drawn += svg_rect(family(analysis_.graph[head.index].op), {x - box_width() / 2, y, box_width(), box_height}, 6);
+    drawn += svg_rect(family(analysis_.graph[head.index]), {x - box_width() / 2, y, box_width(), box_height}, 6);
 
     const std::string index = std::to_string(head.index);
     const bool named = !head.name.empty();

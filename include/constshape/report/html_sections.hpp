@@ -49,7 +49,7 @@ inline Markup finding_picture(const Analysis& analysis, const Finding& finding) 
   const Node& node = analysis.graph[finding.index];
   const int position = node.shape.position(finding.axis);
   if (node.policy.empty() || position < 0 || !has(spatial_axes(node.shape), position)) return {};
-  const WindowRow row = window_row(std::string(node.policy), node.op == Op::conv_transpose,
+  const WindowRow row = window_row(std::string(node.policy), is_transposed(node),
                                    node.windows[position - facts(node.shape.layout()).first_spatial],
                                    layer.input[position], node.shape[position]);
   return scrolling(WindowPicture({row}).draw(shortened(label(layer), 40) + " along " + to_text(finding.axis).c_str()));

@@ -13,7 +13,7 @@ namespace constshape {
 
 /// What a target can afford. A limit that is left out is not checked.
 struct Budget {
-  std::int64_t ram_bytes = INT64_MAX;    ///< For the arena.
+  std::int64_t ram_bytes = INT64_MAX;    ///< For the arena, and any state.
   std::int64_t flash_bytes = INT64_MAX;  ///< For the weights, as they are embedded.
   std::int64_t macs = INT64_MAX;         ///< For one run.
 };
@@ -21,7 +21,8 @@ struct Budget {
 namespace detail {
 
 constexpr bool affords(const Budget& budget, const NetworkFacts& total) {
-  return total.arena_bytes <= budget.ram_bytes && total.flash_bytes <= budget.flash_bytes && total.macs <= budget.macs;
+  return total.arena_bytes + total.state_bytes <= budget.ram_bytes && total.flash_bytes <= budget.flash_bytes &&
+         total.macs <= budget.macs;
 }
 
 /// A network that has such a layer fits no target. -1 if there is none.
@@ -78,7 +79,8 @@ constexpr Fault check_budget(const GraphView& graph, const Costs& costs, const B
   const LayerFacts& heaviest = costliest(costs, &LayerFacts::flash_bytes);
   const LayerFacts& busiest = costliest(costs, &LayerFacts::macs);
   const Expense expenses[] = {
-      {"ram_bytes", " bytes of arena", " RAM", total.arena_bytes, budget.ram_bytes, total.peak, total.peak_bytes,
+      {"ram_bytes", total.state_bytes > 0 ? " bytes of arena and state" : " bytes of arena", " RAM",
+       total.arena_bytes + total.state_bytes, budget.ram_bytes, total.peak, total.peak_bytes,
        "Shrink the tensors that are live there, or the input."},
       {"flash_bytes", " bytes of weights", " flash", total.flash_bytes, budget.flash_bytes, heaviest,
        heaviest.flash_bytes, "Give it fewer inputs or outputs."},

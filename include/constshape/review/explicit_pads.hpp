@@ -22,8 +22,7 @@ struct ExplicitPads {
 
 namespace detail {
 
-constexpr bool is_windowed(const Node& node) { return !node.policy.empty(); }
-constexpr bool is_average(const Node& node) { return node.op == Op::pool && node.reduction == Reduction::mean; }
+constexpr bool is_average(const Node& node) { return is_pool(node) && node.pooling.average; }
 
 /// A layer's window along one axis, between the extents of its input and its output.
 struct Sweep {
@@ -47,7 +46,7 @@ constexpr Sweep sweep_of(const GraphView& graph, const Node& node, int i) {
   const std::int64_t input = graph.input_shape(node)[position];
   const std::int64_t output = node.shape[position];
   const std::int64_t extent = std::int64_t{w.kernel - 1} * w.dilation + 1;
-  const bool transposed = node.op == Op::conv_transpose;
+  const bool transposed = is_transposed(node);
   const std::int64_t end = ((transposed ? input : output) - 1) * w.stride + extent - w.pad_before;
   return {w, input, output, transposed, extent, end - (transposed ? output : input)};
 }
@@ -80,14 +79,14 @@ constexpr ExplicitPads explicit_pads_of(const GraphView& graph, const Node& node
     (s.transposed ? pads.output_padding : pads.crop_after)[i] =
         (pads.after[i] - s.overhang) / (s.transposed ? 1 : s.window.stride);
     overhangs = overhangs || s.overhang > given;
-    padded = padded || (node.counts_pad && touches_pad(s));
+    padded = padded || (node.pooling.counts_pad && touches_pad(s));
   }
   // The overhang becomes a pad, so an engine counts both of them or neither.
-  pads.count_include_pad = node.counts_pad && !overhangs;
+  pads.count_include_pad = node.pooling.counts_pad && !overhangs;
   if (is_average(node))
-    pads.exact = !node.counts_pad || !overhangs || (!padded && !has_empty_windows(graph, node));
-  else if (node.op == Op::pool)  // Engines give minus infinity for the maximum of nothing.
-    pads.exact = !is_finite(node.value) || !has_empty_windows(graph, node);
+    pads.exact = !node.pooling.counts_pad || !overhangs || (!padded && !has_empty_windows(graph, node));
+  else if (is_pool(node))  // Engines give minus infinity for the maximum of nothing.
+    pads.exact = !is_finite(node.pooling.empty_max) || !has_empty_windows(graph, node);
   return pads;
 }
 

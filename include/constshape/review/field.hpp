@@ -2,8 +2,8 @@
 
 // How far the cells of a tensor reach on an input, along one axis, as if every tensor went on past its borders.
 
+#include <constshape/graph/axis_map.hpp>
 #include <constshape/graph/list.hpp>
-#include <constshape/review/axis_map.hpp>
 
 #include <cstdint>
 

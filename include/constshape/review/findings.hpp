@@ -22,7 +22,11 @@ constexpr void find_warnings(const GraphView& graph, List<Finding>& found) {
     for (int i = 0; i < node->inputs.count; ++i) read[graph.edges[node->inputs.first + i]] = true;
   for (int id = 0; id < graph.totals.nodes; ++id) {
     if (is_windowed(graph.nodes[id])) WindowReview(graph, id, found).add_warnings();
-    if (!read[id]) found.push_back(make_finding(graph, id, FindingKind::unused_layer, {}, {}));
+    // A layer is used if any of its tensors is.
+    for (int i = 1; i < graph.nodes[id].outputs && graph.nodes[id].output == 0; ++i)
+      read[id] = read[id] || read[id + i];
+    if (!read[id] && graph.nodes[id].output == 0)
+      found.push_back(make_finding(graph, id, FindingKind::unused_layer, {}, {}));
   }
 }
 
@@ -72,7 +76,8 @@ struct Misalignment {
 constexpr Misalignment misalignment(const GraphView& graph, const Node& node, const Fields& fields, bool causal) {
   for (int i = 0, first = -1; i < node.inputs.count; ++i) {
     const Field& field = fields[graph.input_of(node, i)];
-    if (!field.depends || field.position < 0 || (node.op == Op::concat && has(node.axes, field.position))) continue;
+    if (!field.depends || field.position < 0 || map_axis(graph, node, field.position).kind == AxisMap::Kind::unknown)
+      continue;
     if (first < 0) first = i;
     const Field& other = fields[graph.input_of(node, first)];
     if (first == i || other.position != field.position) continue;
@@ -88,7 +93,7 @@ constexpr void find_misaligned(const GraphView& graph, int input, int position, 
   for (int id = graph.totals.inputs; id < graph.totals.nodes; ++id) {
     const Node& node = graph.nodes[id];
     causal = causal || is_causal(node);
-    if (node.inputs.count < 2 || node.op == Op::custom) continue;
+    if (node.inputs.count < 2) continue;
     if (const Misalignment m = misalignment(graph, node, fields, causal); m.hundredths > 0)
       found.push_back(make_finding(graph, id, FindingKind::misaligned_branches, graph[input].shape.axis_at(position),
                                    {{m.first, m.second, m.hundredths, input}}));

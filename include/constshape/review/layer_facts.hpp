@@ -4,6 +4,7 @@
 
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/plan/embedded_extras.hpp>
 #include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/schedule.hpp>
@@ -58,8 +59,9 @@ struct NetworkFacts {
   std::int64_t flash_bytes = 0;  ///< The weights, and what embedding adds to them.
   std::int64_t macs = 0;
   std::int64_t arena_bytes = 0;
-  std::int64_t peak_bytes = 0;  ///< The most that any layer needs. The arena is larger only if it has gaps.
-  LayerFacts peak;              ///< The first layer at which they are.
+  std::int64_t state_bytes = 0;  ///< What the layers keep from one run to the next, beside the arena.
+  std::int64_t peak_bytes = 0;   ///< The most that any layer needs. The arena is larger only if it has gaps.
+  LayerFacts peak;               ///< The first layer at which they are.
 };
 
 namespace detail {
@@ -67,10 +69,9 @@ namespace detail {
 /// The weights as they are saved, before any folding, and the constants that are written out. For an int8 layer, all
 /// that its kernel reads: values, biases, multipliers, zero points and tables.
 constexpr std::int64_t weight_bytes(const GraphView& graph, const Node& node) {
-  if (const Int8Form form = int8_form(graph, node); form != Int8Form::none && form != Int8Form::missing)
-    return int8_extent(graph, node).bytes();
-  const std::int64_t written_out = node.op == Op::constant ? node.reals.count : 0;
-  return node.shares ? 0 : (node.weights + node.biases + node.statistics + written_out) * std::int64_t{sizeof(float)};
+  const bool has_floats = !node.shares && (has_float_weights(node) || int8_kind(graph, node) == Int8Kind::missing);
+  const std::int64_t floats = has_floats ? node.parameters + node.statistics + literal_count(node) : 0;
+  return int8_extent(graph, node).bytes() + floats * std::int64_t{sizeof(float)};
 }
 
 /// Whether some output depends on each node.
@@ -78,9 +79,11 @@ constexpr List<bool> needed_nodes(const GraphView& graph) {
   List<bool> list(graph.size(), false);
   bool* needed = list.begin();
   for (int i = 0; i < graph.totals.outputs.count; ++i) needed[graph.output(i)] = true;
-  for (int id = graph.size() - 1; id >= 0; --id)
+  for (int id = graph.size() - 1; id >= 0; --id) {
+    needed[id - graph.nodes[id].output] |= needed[id];
     for (int i = 0; needed[id] && i < graph.nodes[id].inputs.count; ++i)
       needed[graph.edges[graph.nodes[id].inputs.first + i]] = true;
+  }
   return list;
 }
 
@@ -133,7 +136,7 @@ constexpr LayerFacts describe_layer(const GraphView& graph, int id, std::int64_t
           .input = node.inputs.count > 0 ? graph.input_shape(node) : node.shape,
           .output = node.shape,
           .element = node.element,
-          .parameters = node.shares ? 0 : node.weights + node.biases,
+          .parameters = node.shares ? 0 : node.parameters,
           .statistics = node.shares ? 0 : node.statistics,
           .weight_bytes = weights,
           .flash_bytes = weights + embedded_extra_bytes(graph, node),
@@ -152,7 +155,8 @@ constexpr Costs costs_of(const GraphView& graph, const Timetable& table, const O
   std::int64_t all_flash = 0;
   for (int id = 0; id < graph.totals.nodes; ++id) {
     const bool runs = needed[id] || id < graph.totals.inputs;
-    const LayerFacts& layer = costs.layers[id] = describe_layer(graph, id, runs ? costs.live[moment[id]] : 0);
+    const LayerFacts& layer = costs.layers[id] =
+        describe_layer(graph, id, runs ? costs.live[moment[id - graph.nodes[id].output]] : 0);
     all_weights += layer.weight_bytes;
     all_flash += layer.flash_bytes;
   }
@@ -169,6 +173,7 @@ constexpr Costs costs_of(const GraphView& graph, const Timetable& table, const O
                  .flash_bytes = all_flash,
                  .macs = graph.totals.macs,
                  .arena_bytes = arena_bytes,
+                 .state_bytes = graph.totals.state * std::int64_t{sizeof(float)},
                  .peak_bytes = costs.live[peak],
                  .peak = costs.layers[costs.live_layer[peak]]};
   return costs;

@@ -31,12 +31,13 @@ class LayerPair {
 
   /// Whether they compute the same from the same. Names, layouts and the policies themselves may differ.
   constexpr bool same() const {
-    return same_kind() && same_inputs() && same_shape() && first_window_difference().what == nullptr &&
+    return same_operator() && same_inputs() && same_shape() && first_window_difference().what == nullptr &&
            same_weights() && same_options();
   }
 
   constexpr Fault fault() const {
-    if (!same_kind()) return fault({"it is ", say(a_.kind, Label::first), " against ", say(b_.kind, Label::second)});
+    if (std::string_view(a_.kind) != b_.kind && !(same_operator() && a_.op->same_options({first_, a_}, {second_, b_})))
+      return fault({"it is ", say(a_.kind, Label::first), " against ", say(b_.kind, Label::second)});
     if (!same_inputs()) return fault({"it reads other ", say("inputs", Label::option)});
     if (!same_shape()) return shape_fault();
     if (const WindowDifference d = first_window_difference(); d.what)
@@ -44,10 +45,10 @@ class LayerPair {
                     say(d.what, Label::option), " is ", say(d.first, Label::first), " against ",
                     say(d.second, Label::second)});
     if (!same_weights())
-      return fault({"it has ", say(a_.weights + a_.biases, Label::first), " parameters against ",
-                    say(b_.weights + b_.biases, Label::second), ", or they are grouped or shared in another way"});
+      return fault({"it has ", say(a_.parameters, Label::first), " parameters against ",
+                    say(b_.parameters, Label::second), ", or they are grouped or shared in another way"});
     return fault({"it has another ", say(a_.element != b_.element ? "element type" : "option", Label::option),
-                  a_.op == Op::pool ? ", or another value for its empty windows" : ""});
+                  is_pool(a_) ? ", or another value for its empty windows" : ""});
   }
 
  private:
@@ -69,17 +70,13 @@ class LayerPair {
     return locate(cause, a_.kind, first_.name(a_), a_.where);
   }
 
-  constexpr bool same_kind() const {
-    return a_.op == b_.op && a_.activation.kind == b_.activation.kind && a_.arithmetic == b_.arithmetic &&
-           a_.reduction == b_.reduction && a_.linear == b_.linear;
-  }
+  constexpr bool same_operator() const { return a_.op->id == b_.op->id && a_.pooling.average == b_.pooling.average; }
 
   constexpr bool same_inputs() const {
     if (a_.inputs.count != b_.inputs.count) return false;
     const int* x = first_.edges + a_.inputs.first;
     const int* y = second_.edges + b_.inputs.first;
-    const bool commutes = a_.arithmetic == Arithmetic::add || a_.arithmetic == Arithmetic::mul;
-    if (commutes && a_.inputs.count == 2 && x[0] == y[1] && x[1] == y[0]) return true;
+    if (a_.inputs.count == 2 && x[0] == y[1] && x[1] == y[0] && a_.op->commutes({first_, a_})) return true;
     for (int i = 0; i < a_.inputs.count; ++i)
       if (x[i] != y[i]) return false;
     return true;
@@ -102,44 +99,22 @@ class LayerPair {
 
   static constexpr std::int64_t counted_pads(const GraphView& graph, const Node& node, int i) {
     const Sweep s = sweep_of(graph, node, i);
-    return node.counts_pad && touches_pad(s) ? s.window.pad_before + larger(0, smaller(s.overhang, s.window.pad_after))
-                                             : 0;
+    return node.pooling.counts_pad && touches_pad(s)
+               ? s.window.pad_before + larger(0, smaller(s.overhang, s.window.pad_after))
+               : 0;
   }
 
   constexpr bool same_weights() const {
-    return a_.weights == b_.weights && a_.biases == b_.biases && a_.statistics == b_.statistics &&
-           a_.groups == b_.groups && a_.offset == b_.offset;
+    bool same = a_.offset == b_.offset;
+    for (int slot = 0; slot < a_.op->role_count; ++slot) same = same && a_.counts[slot] == b_.counts[slot];
+    return same;
   }
 
   constexpr bool same_options() const {
-    if (a_.op == Op::pool)
-      return !has_empty_windows(first_, a_) || (a_.value == b_.value && a_.counts_pad == b_.counts_pad);
-    bool same = a_.element == b_.element && a_.activation.alpha == b_.activation.alpha &&
-                a_.activation.beta == b_.activation.beta && a_.value == b_.value &&
-                a_.scalar_first == b_.scalar_first && a_.pad_mode == b_.pad_mode && a_.coordinates == b_.coordinates &&
-                a_.rounding == b_.rounding && a_.block_order == b_.block_order && a_.reals.count == b_.reals.count &&
-                a_.numbers.count == b_.numbers.count;
-    for (int i = 0; same && i < a_.reals.count; ++i) same = first_.real(a_, i) == second_.real(b_, i);
-    if (a_.op == Op::slice || a_.op == Op::pad) return same && same_numbers_by_axis(a_.op == Op::slice ? 2 : 1);
-    if (a_.op == Op::transpose && a_.shape.layout() != Layout::none) return same;
-    for (int i = 0; same && i < a_.numbers.count; ++i) same = first_.number(a_, i) == second_.number(b_, i);
-    return same && same_axes();
-  }
-
-  constexpr bool same_numbers_by_axis(int each) const {
-    for (int i = 0; i < a_.shape.rank() * each; ++i)
-      if (first_.number(a_, i) != second_.number(b_, b_.shape.position(a_.shape.axis_at(i / each)) * each + i % each))
-        return false;
-    return true;
-  }
-
-  constexpr bool same_axes() const {
-    const ShapeValue& x = a_.inputs.count > 0 ? first_.input_shape(a_) : a_.shape;
-    const ShapeValue& y = b_.inputs.count > 0 ? second_.input_shape(b_) : b_.shape;
-    if (x.same_axes(y)) return a_.axes == b_.axes;
-    for (int i = 0; i < x.rank(); ++i)
-      if (has(a_.axes, i) != has(b_.axes, y.position(x.axis_at(i)))) return false;
-    return true;
+    if (is_pool(a_) && has_empty_windows(first_, a_) &&
+        (a_.pooling.empty_max != b_.pooling.empty_max || a_.pooling.counts_pad != b_.pooling.counts_pad))
+      return false;
+    return a_.element == b_.element && a_.op->same_options({first_, a_}, {second_, b_});
   }
 
   const GraphView& first_;

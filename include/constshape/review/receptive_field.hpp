@@ -2,9 +2,9 @@
 
 // The part of an input that each cell of each layer sees.
 
+#include <constshape/graph/axis_map.hpp>
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/node.hpp>
-#include <constshape/review/axis_map.hpp>
 #include <constshape/review/field.hpp>
 
 #include <cstdint>

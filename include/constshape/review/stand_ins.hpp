@@ -12,9 +12,9 @@ template <class Count = UnknownCount>
 struct UnknownFacts : UnknownValue<Count> {
   static constexpr Count index = unknown_count, layers = index, parameters = index, statistics = index, macs = index,
                          weight_bytes = index, flash_bytes = index, output_bytes = index, live_bytes = index,
-                         arena_bytes = index, peak_bytes = index, size = index, stride = index, offset = index,
-                         kernel = index, dilation = index, pad_before = index, pad_after = index, rank = index,
-                         line = index;
+                         arena_bytes = index, state_bytes = index, peak_bytes = index, size = index, stride = index,
+                         offset = index, kernel = index, dilation = index, pad_before = index, pad_after = index,
+                         rank = index, line = index;
   static constexpr UnknownValue<Count> name{}, sort{}, policy{}, input{}, output{}, element{}, exact{}, before{},
       after{}, output_padding{}, crop_after{}, count_include_pad{}, kind{}, layer{}, axis{}, message{}, file{};
 

@@ -2,9 +2,9 @@
 
 // The cells of an input on which no output depends.
 
+#include <constshape/graph/axis_map.hpp>
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/node.hpp>
-#include <constshape/review/axis_map.hpp>
 
 #include <cstdint>
 
@@ -76,9 +76,9 @@ class Demand {
     } else if (map.kind == AxisMap::Kind::same && node.shape[map.position] <= extent(from)) {
       source.runs = unite(source.runs, tensor.runs);
     } else {
-      pass_through(map, tensor.runs, from, node.op == Op::resize || node.pad_mode == PadMode::edge);
-      if (node.pad_mode == PadMode::reflect || node.pad_mode == PadMode::symmetric)
-        pass_through_mirrors(map, tensor.runs, from, node.pad_mode == PadMode::symmetric ? 1 : 0);
+      pass_through(map, tensor.runs, from, map.border == PadMode::edge);
+      if (map.border == PadMode::reflect || map.border == PadMode::symmetric)
+        pass_through_mirrors(map, tensor.runs, from, map.border == PadMode::symmetric ? 1 : 0);
     }
   }
 

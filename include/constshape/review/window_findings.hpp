@@ -56,9 +56,9 @@ class WindowReview {
       if (s.window.pad_before != s.window.pad_after && is_same_policy())
         add(FindingKind::uneven_pads, {{s.window.pad_before, s.window.pad_after}});
       if (!s.transposed && s.window.stride > 1) check_rounding(s);
-      if (node_.op == Op::pool) check_tensorrt(s.window);
+      if (is_pool(node_)) check_tensorrt(s.window);
     }
-    if (node_.counts_pad) check_divisor();
+    if (node_.pooling.counts_pad) check_divisor();
   }
 
  private:
@@ -97,8 +97,7 @@ class WindowReview {
             {{s.input, s.output, other.pad_before, other.pad_after, size}, Policy::name});
       return size != s.output;
     };
-    if (!differs_under(TorchDown{}) && node_.op == Op::pool && !same && !differs_under(CaffeUp{}))
-      differs_under(TorchUp{});
+    if (!differs_under(TorchDown{}) && is_pool(node_) && !same && !differs_under(CaffeUp{})) differs_under(TorchUp{});
   }
 
   /// The restrictions that NvInfer.h states under PaddingMode.

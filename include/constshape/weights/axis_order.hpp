@@ -37,7 +37,7 @@ constexpr bool keeps_channels(const ShapeValue& from, const ShapeValue& to) {
 /// channels first, and l if last. Otherwise empty.
 constexpr Text<2> mixed_layouts(const GraphView& graph, const Node& node) {
   Text<2> letters;
-  if (node.op != Op::reshape || keeps_channels(graph.input_shape(node), node.shape)) return letters;
+  if (!node.op->view || keeps_channels(graph.input_shape(node), node.shape)) return letters;
   const auto add = [&](const ShapeValue& shape) {
     if (depends_on_layout(shape)) letters << (channels_lead(shape) ? "f" : "l");
   };
@@ -49,7 +49,7 @@ constexpr Text<2> mixed_layouts(const GraphView& graph, const Node& node) {
 /// The names of the axes along which a layer's weights vary, as "W C". Empty for a kernel, and for fewer than two.
 constexpr Text<96> weight_axes(const Node& node) {
   Text<96> names;
-  if (is_convolution(node.op) || node.weights + node.biases == 0) return names;
+  if (node.op->filters || node.parameters == 0) return names;
   int count = 0;
   for (int i = 0; i < node.shape.rank(); ++i)
     if (has(node.axes, i) && node.shape[i] > 1)

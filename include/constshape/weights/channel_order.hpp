@@ -4,7 +4,7 @@
 // it may run in another layout, but the layers around a map tell: PyTorch convolves with the channels first, and its
 // Linear and LayerNorm need them last.
 
-#include <constshape/graph/node.hpp>
+#include <constshape/graph/operator_defaults.hpp>
 #include <constshape/weights/axis_order.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/source.hpp>
@@ -17,9 +17,9 @@
 namespace constshape::detail {
 
 /// A constant has no input, but its first edge is the tensor whose shape it took.
-inline int edges_of(const Node& node) { return node.op == Op::constant ? 1 : node.inputs.count; }
+inline int edges_of(const Node& node) { return node.inputs.count > 0 || is<InputOp>(node) ? node.inputs.count : 1; }
 
-inline bool slides_filters(const Node& node) { return node.op == Op::conv || node.op == Op::conv_transpose; }
+inline bool slides_filters(const Node& node) { return node.op->filters && is_windowed(node); }
 
 enum class Channels : std::uint8_t { first, last, unknown };
 
@@ -107,36 +107,23 @@ class ChannelOrder {
     }
   }
 
+  /// Weights that are not a kernel tell only if they vary along the channels alone.
   static unsigned needs_of(const Node& node) {
     const bool by_channel = is_map(node.shape) && node.axes == only(node.shape.position(Axis::C));
-    switch (node.op) {
-      case Op::dense: return sign_of_last;
-      case Op::layer_norm: return by_channel ? sign_of_last : 0;
-      case Op::batch_norm:
-      case Op::prelu: return by_channel ? sign_of_first : 0;
-      case Op::conv:
-      case Op::conv_transpose:
-      case Op::pool:
-      case Op::adaptive_pool:
-      case Op::lrn:
-      case Op::resize:
-      case Op::depth_to_space:
-      case Op::space_to_depth:
-      case Op::channel_shuffle: return sign_of_first;
-      default: return 0;
-    }
+    if (node.op->role_count > 0 && !node.op->filters && !by_channel) return 0;
+    return node.op->channels == ChannelUse::first ? sign_of_first
+                                                  : (node.op->channels == ChannelUse::last ? sign_of_last : 0);
   }
 
   /// Not those that a broadcast has made of one.
   bool has_own_pixels(int id) const {
-    return has_pixels(graph_[id].op == Op::broadcast ? graph_.input_shape(graph_[id]) : graph_[id].shape);
+    return has_pixels(graph_[id].op->repeats ? graph_.input_shape(graph_[id]) : graph_[id].shape);
   }
 
   void note_stated_order(const Node& node, Map& ours) const {
     if (slides_filters(node)) return;
-    ours.reshaped =
-        node.op == Op::reshape && has_pixels(node.shape) && !keeps_channels(graph_.input_shape(node), node.shape);
-    ours.stated = ours.reshaped || node.op == Op::transpose;
+    ours.reshaped = node.op->view && has_pixels(node.shape) && !keeps_channels(graph_.input_shape(node), node.shape);
+    ours.stated = ours.reshaped || node.op->channels == ChannelUse::placed;
     if (ours.stated) return;
     bool all_stated = true;
     for (int i = 0; i < edges_of(node); ++i) {
@@ -144,7 +131,7 @@ class ChannelOrder {
       if (!is_map(graph_[input].shape)) continue;
       ours.stated = ours.stated || is_stated(input);
       all_stated = all_stated && (is_stated(input) || !has_own_pixels(input));
-      ours.reshaped = ours.reshaped || (node.op != Op::dense && map(input).reshaped);
+      ours.reshaped = ours.reshaped || (!is_dense(node) && map(input).reshaped);
     }
     ours.stated = ours.stated && all_stated;
   }

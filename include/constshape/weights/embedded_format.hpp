@@ -7,11 +7,11 @@
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/list.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/plan/embedded_extras.hpp>
 #include <constshape/plan/int8_data.hpp>
 #include <constshape/plan/network.hpp>
 #include <constshape/weights/axis_order.hpp>
-#include <constshape/weights/parameters.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -52,23 +52,23 @@ struct EmbeddedExtent {
 
 /// The weights after such a reshape are in another order than they would be for a channels-last image.
 constexpr bool flattens_channels_first(const GraphView& graph, const Node& node) {
-  if (node.op != Op::reshape || is_image(node.shape.layout())) return false;
+  if (!node.op->view || is_image(node.shape.layout())) return false;
   const ShapeValue& in = graph.input_shape(node);
   return is_channels_first(in.layout()) && in[1] > 1 && in.size() > in[0] * in[1];
 }
 
 constexpr EmbeddedExtent embedded_extent(const GraphView& graph, const Node& node) {
   const Int8Extent int8 = int8_extent(graph, node);
-  EmbeddedExtent extent{.affines = embedded_affines(node),
+  EmbeddedExtent extent{.affines = embedded_affines(graph, node),
                         .values = int8.values,
                         .words = int8.words,
                         .scales = embedded_scales(graph, node)};
   if (!node.shares) {
-    extent.floats = node.element == Element::int8 ? 0 : node.weights + node.biases + node.statistics;
-    extent.weight_scales = count_of(node, Role::weight_scale);
+    extent.floats = has_float_weights(node) ? node.parameters + node.statistics : 0;
+    extent.weight_scales = has_float_weights(node) ? 0 : count_of(node, Role::weight_scale);
   }
   // A join has no data, but it relies on a check of its inputs' scales that firmware cannot repeat.
-  const bool joins = int8_form(graph, node) == Int8Form::join;
+  const bool joins = int8_kind(graph, node) == Int8Kind::join;
   extent.layers = extent != EmbeddedExtent{} || joins || flattens_channels_first(graph, node) ? 1 : 0;
   return extent;
 }
@@ -110,23 +110,29 @@ struct Fingerprint {
 constexpr std::uint32_t fingerprint_of(const GraphView& graph, const Node& node) {
   Fingerprint print;
   const auto add_layer = [&](const Node& layer) {
-    const bool found_by_name =
-        layer.weights + layer.biases + layer.statistics > 0 || has_own_quantization(graph, layer);
+    const bool found_by_name = has_weights(layer) || has_own_quantization(graph, layer);
     print.add(layer.kind);
     print.add(found_by_name ? graph.name(layer) : "");
   };
   add_layer(node);
   print.add(facts(node.element).name);
-  const std::int64_t counts[] = {node.weights, node.biases, node.statistics};
+  const std::int64_t counts[] = {count_of(node, Role::weight), count_of(node, Role::bias), node.statistics};
   for (const std::int64_t count : counts) print.add(count);
-  if (node.weights > 0) {
-    const ShapeValue shape = parameter_shape(node, Role::weight);
+  for (int slot = 0; slot < node.op->role_count; ++slot) {
+    const RoleFacts& role = node.op->roles[slot];
+    if (node.counts[slot] == 0 || role.role == Role::bias || role.use == RoleFacts::Use::statistic ||
+        role.use == RoleFacts::Use::int8_scale)
+      continue;
+    if (role.role != Role::weight) print.add(to_text(role.role).view());
+    const ShapeValue shape = parameter_shape(graph, node, role.role);
     for (int i = 0; i < shape.rank(); ++i) print.add(shape[i]);
   }
-  const float options[] = {node.value, node.activation.alpha, node.activation.beta};
+  const Int8Form form = int8_form(graph, node);
+  const float options[] = {form.kind == Int8Kind::none ? node.op->epsilon({graph, node}) : form.number,
+                           form.activation.alpha, form.activation.beta};
   for (const float option : options) print.add_real(option);
-  print.add(node.scalar_first ? 1 : 0);
-  if (int8_form(graph, node) == Int8Form::mean) print.add(graph.input_shape(node).size() / node.shape.size());
+  print.add(form.number_first ? 1 : 0);
+  if (form.kind == Int8Kind::sum) print.add(form.terms);
   for (int i = 0; i < node.inputs.count; ++i) {
     if (graph[graph.input_of(node, i)].element != Element::int8) continue;
     const int source = quantization_source(graph, graph.input_of(node, i));
@@ -150,8 +156,8 @@ constexpr int first_stranger(const GraphView& graph, const EmbeddedExtent* place
 
 /// Of the order of a layer's axes, where its data or later data depends on that. Otherwise 0.
 constexpr std::uint32_t order_of(const GraphView& graph, const Node& node) {
-  const bool reshapes = node.op == Op::reshape;
-  if (!reshapes && (is_convolution(node.op) || (node.axes & (node.axes - 1)) == 0)) return 0;
+  const bool reshapes = node.op->view;
+  if (!reshapes && (node.op->filters || (node.axes & (node.axes - 1)) == 0)) return 0;
   const Text<96> order = reshapes ? Text<96>{} << mixed_layouts(graph, node).view() : weight_axes(node);
   Fingerprint print;
   print.add(order.view());

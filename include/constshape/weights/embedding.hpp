@@ -45,7 +45,7 @@ struct Embedding {
     if (const std::uint32_t order = order_of(weights.graph(), node); order != 0) orders.push_back(order);
     for (const auto part : {&Affine::scale, &Affine::shift})
       for (std::size_t c = 0; c < static_cast<std::size_t>(extent.affines / 2); ++c)
-        affines.push_back(static_cast<float>(affine_of(node, values_of(node, floats), c).*part));
+        affines.push_back(static_cast<float>(affine_of(weights.graph(), values_of(node, floats), c).*part));
     if (extent.scales > 0) {
       scales.push_back(weights.quantization(id).scale);
       zero_points.push_back(weights.quantization(id).zero_point);
@@ -64,14 +64,15 @@ inline void restore(StoredWeights& weights, const auto& data) {
   const List<EmbeddedExtent> places = embedded_places(graph);
   fill(weights.floats(), data.floats.data());
   for (int id = 0; id < graph.size(); ++id) {
-    if (graph[id].element != Element::int8 || graph[id].shares) continue;
+    if (graph[id].shares) continue;
     const EmbeddedExtent& at = places[id];
-    fill(weights.tensor<std::int8_t>(id, Role::weight), data.values.data() + at.values);
+    if (has_own_quantization(graph, graph[id]))
+      weights.set_quantization(id, {data.scales.data()[at.scales], data.zero_points.data()[at.scales]});
+    if (has_float_weights(graph[id])) continue;
+    fill(weights.integers<std::int8_t>(id), data.values.data() + at.values);
     fill(weights.tensor<float>(id, Role::weight_scale), data.weight_scales.data() + at.weight_scales);
     for (int filter = 0; std::int32_t& bias : weights.tensor<std::int32_t>(id, Role::bias))
       bias = ConvRecord{data.words.data() + at.words}.bias(filter++);
-    if (has_own_quantization(graph, graph[id]))
-      weights.set_quantization(id, {data.scales.data()[at.scales], data.zero_points.data()[at.scales]});
   }
 }
 

@@ -3,8 +3,8 @@
 // The values that a step's kernel reads, with its batch norms and scales folded in.
 
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/plan/schedule.hpp>
-#include <constshape/weights/parameters.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -13,24 +13,6 @@
 #include <vector>
 
 namespace constshape::detail {
-
-/// A layer's tensors, indexed by Role. Those that it lacks are null.
-struct LayerValues {
-  const float* tensors[4]{};
-
-  float operator()(Role role, std::size_t index, float otherwise) const {
-    const float* tensor = tensors[static_cast<int>(role)];
-    return tensor == nullptr ? otherwise : tensor[index];
-  }
-};
-
-inline LayerValues values_of(const Node& node, std::span<const float> weights) {
-  LayerValues values;
-  for (const Role role : roles)
-    if (count_of(node, role) > 0 && node.element != Element::int8)
-      values.tensors[static_cast<int>(role)] = weights.data() + offset_of(node, role);
-  return values;
-}
 
 /// y = x * scale + shift
 struct Affine {
@@ -41,9 +23,10 @@ struct Affine {
 };
 
 /// What a batch norm or a scale does to one channel.
-inline Affine affine_of(const Node& node, const LayerValues& values, std::size_t channel) {
-  double scale = values(Role::weight, channel, 1);
-  if (node.op == Op::batch_norm) scale /= std::sqrt(double{values(Role::variance, channel, 1)} + double{node.value});
+inline Affine affine_of(const GraphView& graph, const LayerValues& values, std::size_t channel) {
+  const double epsilon = values.node->op->epsilon({graph, *values.node});
+  const double scale =
+      double{values(Role::weight, channel, 1)} / std::sqrt(double{values(Role::variance, channel, 1)} + epsilon);
   return {scale, double{values(Role::bias, channel, 0)} - double{values(Role::mean, channel, 0)} * scale};
 }
 
@@ -54,12 +37,11 @@ struct StepWeights {
 
 /// Steps with equal keys fold to equal weights, as those of a shared block do.
 inline std::vector<double> weights_key(const GraphView& graph, const Step& step) {
-  if (graph[step.head].weights == 0 || graph[step.head].element == Element::int8)
-    return {static_cast<double>(step.head)};
+  if (!has_weights(graph[step.head]) || !has_float_weights(graph[step.head])) return {static_cast<double>(step.head)};
   std::vector<double> key;
   for (int id = step.folded;; id = graph.input_of(graph[id])) {
-    key.insert(key.end(),
-               {static_cast<double>(graph[id].offset), static_cast<double>(graph[id].op), double{graph[id].value}});
+    key.insert(key.end(), {static_cast<double>(graph[id].offset), static_cast<double>(graph[id].op->id),
+                           double{graph[id].op->epsilon({graph, graph[id]})}});
     if (id == step.head) return key;
   }
 }
@@ -69,36 +51,34 @@ struct FoldedCounts {
   std::int64_t biases = 0;
 };
 
-/// A convolution, a batch norm or a scale always gets both weights and biases, one bias for each channel.
+/// A layer that others can be folded into always gets both weights and biases, one bias for each channel.
 inline FoldedCounts folded_counts(const GraphView& graph, const Step& step) {
   const Node& head = graph[step.head];
-  if (head.element == Element::int8) return {};
-  if (!is_convolution(head.op) && !is_affine(head.op))
-    return {count_of(head, Role::weight) + (head.op == Op::constant ? head.reals.count : 0),
-            count_of(head, Role::bias)};
+  if (!has_float_weights(head)) return {};
+  if (!head.op->takes_affine)
+    return {head.parameters + head.statistics - final_biases(head) + literal_count(head), final_biases(head)};
   const std::int64_t channels = head.shape[first_of(head.axes)];
-  return {is_affine(head.op) ? channels : count_of(head, Role::weight), channels};
+  return {head.op->filters ? count_of(head, Role::weight) : channels, channels};
 }
 
 inline StepWeights fold_weights(const GraphView& graph, const Step& step, std::span<const float> all) {
   const Node& head = graph[step.head];
-  if (head.element == Element::int8) return {};
-  const auto tensor = [&](Role role) {
-    const auto values =
-        all.subspan(static_cast<std::size_t>(offset_of(head, role)), static_cast<std::size_t>(count_of(head, role)));
-    return std::vector<float>(values.begin(), values.end());
-  };
-  StepWeights folded{tensor(Role::weight), tensor(Role::bias)};
-  for (int i = 0; head.op == Op::constant && i < head.reals.count; ++i) folded.weights.push_back(graph.real(head, i));
-  if (!is_convolution(head.op) && !is_affine(head.op)) return folded;
-
+  if (!has_float_weights(head)) return {};
   const auto channels = static_cast<std::size_t>(folded_counts(graph, step).biases);
-  if (is_affine(head.op)) folded = {std::vector<float>(channels, 1), {}};
+  StepWeights folded{std::vector<float>(channels, 1), {}};
+  if (!is_affine(graph, head)) {
+    const float* first = all.data() + head.offset;
+    const float* end = first + head.parameters + head.statistics;
+    folded = {{first, end - final_biases(head)}, {end - final_biases(head), end}};
+  }
+  for (int i = 0; i < literal_count(head); ++i) folded.weights.push_back(literal_value(graph, head, i));
+  if (!head.op->takes_affine) return folded;
   folded.biases.resize(channels);
+
   std::vector<Affine> chain(channels);
-  for (int id = step.folded; id >= step.head && is_affine(graph[id].op); id = graph.input_of(graph[id])) {
+  for (int id = step.folded; id >= step.head && is_affine(graph, graph[id]); id = graph.input_of(graph[id])) {
     const LayerValues values = values_of(graph[id], all);
-    for (std::size_t c = 0; c < channels; ++c) chain[c] = chain[c].after(affine_of(graph[id], values, c));
+    for (std::size_t c = 0; c < channels; ++c) chain[c] = chain[c].after(affine_of(graph, values, c));
   }
   for (std::size_t row = 0; row < folded.weights.size(); row += channels)
     for (std::size_t c = 0; c < channels; ++c)

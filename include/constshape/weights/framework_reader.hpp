@@ -37,12 +37,12 @@ class FrameworkReader {
     if (node.shares) return check_shared(id, role, *entry, *expected);
 
     if (Status status = file_.read_finite(*entry, expected->shape, values); !status) return status;
-    if (source_ == Source::caffe && role >= Role::mean)
+    if (source_ == Source::caffe && node.op->roles[slot_of(node, role)].use == RoleFacts::Use::statistic)
       if (Status status = apply_scale_factor(node, values); !status) return status;
-    if (Status status = TensorReader::check_statistics(*entry, node, role, values); !status) return status;
+    if (Status status = TensorReader::check_statistics(*entry, graph_, node, role, values); !status) return status;
     expected->rearrange(values);
     feature_order(id, role).apply(values,
-                                  node.op == Op::dense ? static_cast<std::size_t>(node.shape[first_of(node.axes)]) : 1);
+                                  is_dense(node) ? static_cast<std::size_t>(node.shape[first_of(node.axes)]) : 1);
     return {};
   }
 
@@ -54,21 +54,20 @@ class FrameworkReader {
       "The layers do not tell where the source had the channels. "
       "Set .channels_first, or put to_layout where the source transposes";
 
+  SavedOrder saved_order(const Node& node, Role role) const {
+    return node.op->saved_order({graph_, node}, role, is_matmul(node) ? Source::keras : source_);
+  }
+
   std::optional<Arrangement> arrangement(int id, Role role, const Extents& saved) const {
     const Node& node = graph_[id];
-    if (!is_kernel(node, role)) return trained_.channels().arrangement(id, node.shape, node.axes, saved);
-    return arrange_kernel(node, source_ == Source::keras || is_matmul(node));
+    if (const SavedOrder order = saved_order(node, role); order.loop_count > 0) return Arrangement::of(order);
+    return trained_.channels().arrangement(id, node.shape, node.axes, saved);
   }
 
   bool fits(const Node& node, Role role, const Extents& saved, const Extents& expected) const {
-    if (shapes_agree(node, role, saved, expected)) return true;
-    if (!is_kernel(node, role)) return false;
-    if (source_ == Source::caffe && node.op == Op::dense) return saved == Extents{1, 1, expected[0], expected[1]};
-    // With a group for each channel, Keras's Conv2D and DepthwiseConv2D hold the same values under different shapes.
-    Node twin = node;
-    twin.depthwise = !node.depthwise;
-    return source_ == Source::keras && node.op == Op::conv && node.groups == graph_.input_shape(node).extent(Axis::C) &&
-           saved == arrange_kernel(twin, true).shape;
+    const ShapeValue other = saved_order(node, role).other_shape;
+    return shapes_agree(node, role, saved, expected) ||
+           (other.rank() > 0 && saved == Extents(other.extents().begin(), other.extents().end()));
   }
 
   /// Caffe saves sums, and what to divide them by.
@@ -89,8 +88,8 @@ class FrameworkReader {
   /// That of the features which a tensor has values for.
   FeatureOrder feature_order(int id, Role role) const {
     const Node& node = graph_[id];
-    const FeatureOrder& order = trained_.features(node.op == Op::dense ? graph_.input_of(node) : id);
-    const bool reads_features = node.op == Op::dense ? role == Role::weight : has(node.axes, 1);
+    const FeatureOrder& order = trained_.features(is_dense(node) ? graph_.input_of(node) : id);
+    const bool reads_features = is_dense(node) ? role == Role::weight : has(node.axes, 1);
     return reads_features ? order : FeatureOrder{{}, order.lost};
   }
 
@@ -102,8 +101,8 @@ class FrameworkReader {
   /// ONNX has dense layers in either order. A name that is still PyTorch's tells which, and so does an oblong shape.
   bool may_be_matmul(const Node& node, Role role, const Entry& entry) const {
     const Extents& shape = entry.second.shape;
-    return source_ == Source::onnx && node.op == Op::dense && role == Role::weight && shape[0] == shape[1] &&
-           shape[0] > 1 && !entry.first.ends_with("weight") && !is_matmul(node);
+    return source_ == Source::onnx && is_dense(node) && role == Role::weight && shape[0] == shape[1] && shape[0] > 1 &&
+           !entry.first.ends_with("weight") && !is_matmul(node);
   }
 
   Status check_order(int id, Role role, const Entry& entry) const {

@@ -18,7 +18,7 @@ namespace constshape::detail {
 
 inline Status refuse_layer(const GraphView& graph, int id, const std::string& why) {
   const Node& node = graph[id];
-  if (node.op == Op::input) return failure({node.kind, " ", id, ": ", why});
+  if (id < graph.totals.inputs) return failure({node.kind, " ", id, ": ", why});
   if (node.name.count > 0) return failure({node.kind, " ", printable_name(graph.name(node)), ": ", why});
   if (node.where.line == 0) return failure({node.kind, ": ", why});
   return failure({node.kind, " (", file_name(node.where.file), ":", node.where.line, "): ", why});
@@ -44,12 +44,12 @@ inline std::string bad_scale(const std::string& which, float scale, const std::s
 
 /// For a node that has its own.
 inline Status check_quantization(const GraphView& graph, int id, Quantization quantization) {
-  if (graph[id].op != Op::input && !names_its_quantization(graph, graph[id]))
+  if (id >= graph.totals.inputs && !names_its_quantization(graph, graph[id]))
     return refuse_layer(graph, id, "its scale and zero point are needed, and are found by name. Give it one");
   if (!is_scale(quantization.scale))
     return refuse_layer(graph, id,
                         bad_scale("its scale", quantization.scale,
-                                  graph[id].op == Op::input ? "set_input_quantization" : "set_quantization"));
+                                  id < graph.totals.inputs ? "set_input_quantization" : "set_quantization"));
   if (quantization.zero_point >= INT8_MIN && quantization.zero_point <= INT8_MAX) return {};
   return refuse_layer(graph, id,
                       compose({"its zero point is ", quantization.zero_point, ", and must be from -128 to 127"}));
@@ -57,7 +57,7 @@ inline Status check_quantization(const GraphView& graph, int id, Quantization qu
 
 /// An input, or a layer of the user's own, needs no scale unless some layer works with it.
 inline bool is_left_unset(const StoredWeights& weights, int id) {
-  return int8_form(weights.graph(), weights.graph()[id]) == Int8Form::given &&
+  return int8_form(weights.graph(), weights.graph()[id]).scale == Scale::optional &&
          weights.quantization(id) == Quantization{};
 }
 
@@ -70,7 +70,7 @@ inline Status check_kernel_scales(const StoredWeights& weights, int id) {
                           bad_scale(compose({"the scale of filter ", filter}), scales[filter], "Role::weight_scale"));
   const float ours = weights.quantization(graph.input_of(graph[id])).scale;
   const float owners = weights.quantization(graph.input_of(graph[weights_owner(graph, id)])).scale;
-  if (graph[id].biases == 0 || ours == owners) return {};
+  if (count_of(graph[id], Role::bias) == 0 || ours == owners) return {};
   return refuse_layer(graph, id,
                       compose({"its bias counts in steps of the input's scale, which is ", real_text(double{owners}),
                                " where it is first used and ", real_text(double{ours}),
@@ -91,15 +91,16 @@ inline Status check_joined(const StoredWeights& weights, int id) {
 inline Status check_scales(const StoredWeights& weights, int id) {
   const GraphView& graph = weights.graph();
   const Node& node = graph[id];
-  const Int8Form form = int8_form(graph, node);
-  if (form == Int8Form::missing) return refuse_layer(graph, id, "there is no kernel for int8");
-  for (int i = 0; int8_extent(graph, node).bytes() > 0 && form != Int8Form::quantize && i < node.inputs.count; ++i)
-    if (const int source = quantization_source(graph, graph.input_of(node, i)); is_left_unset(weights, source))
+  const Int8Kind kind = int8_kind(graph, node);
+  if (kind == Int8Kind::missing) return refuse_layer(graph, id, "there is no kernel for int8");
+  for (int i = 0; int8_extent(graph, node).bytes() > 0 && i < node.inputs.count; ++i)
+    if (const int source = quantization_source(graph, graph.input_of(node, i));
+        graph[source].element == Element::int8 && is_left_unset(weights, source))
       return check_quantization(graph, source, {});
   if (has_own_quantization(graph, node) && !is_left_unset(weights, id))
     if (Status status = check_quantization(graph, id, weights.quantization(id)); !status) return status;
-  if (form == Int8Form::convolution) return check_kernel_scales(weights, id);
-  return form == Int8Form::join ? check_joined(weights, id) : Status();
+  if (kind == Int8Kind::convolution) return check_kernel_scales(weights, id);
+  return kind == Int8Kind::join ? check_joined(weights, id) : Status();
 }
 
 }  // namespace constshape::detail

@@ -25,28 +25,37 @@ namespace constshape::detail {
 class Int8Preparer {
  public:
   Int8Preparer(const StoredWeights& weights, int id, PreparedInt8& pools)
-      : weights_(weights), graph_(weights.graph()), id_(id), node_(graph_[id]), pools_(pools) {}
+      : weights_(weights),
+        graph_(weights.graph()),
+        id_(id),
+        node_(graph_[id]),
+        form_(int8_form(graph_, node_)),
+        pools_(pools) {}
 
   Status prepare() {
-    if (node_.element == Element::int8 && !node_.shares) {
-      const std::span<const std::int8_t> values = weights_.tensor<std::int8_t>(id_, Role::weight);
-      pools_.values.insert(pools_.values.end(), values.begin(), values.end());
+    for (const RoleFacts& facts : roles_of(node_)) {
+      const std::span<const std::int8_t> values = weights_.tensor<std::int8_t>(id_, facts.role);
+      if (!node_.shares) pools_.values.insert(pools_.values.end(), values.begin(), values.end());
     }
-    switch (int8_form(graph_, node_)) {
-      case Int8Form::convolution: return convolution();
-      case Int8Form::average: return average();
-      case Int8Form::add: return add();
-      case Int8Form::mul: return mul();
-      case Int8Form::mean: return mean();
-      case Int8Form::pad: write({in().quantize(node_.value)}); break;
-      case Int8Form::clip: clip(); break;
-      case Int8Form::quantize: write({std::bit_cast<std::int32_t>(out().scale), out().zero_point}); break;
-      case Int8Form::dequantize: write({std::bit_cast<std::int32_t>(in().scale), in().zero_point}); break;
-      case Int8Form::table:
-        for (int x = INT8_MIN; x <= INT8_MAX; ++x)
-          pools_.values.push_back(table_entry(node_, in(), out(), static_cast<std::int8_t>(x)));
+    switch (form_.kind) {
+      case Int8Kind::convolution: return convolution();
+      case Int8Kind::average: return average();
+      case Int8Kind::add: return add();
+      case Int8Kind::mul: return mul();
+      case Int8Kind::sum: return sum();
+      case Int8Kind::pad: write({in().quantize(form_.number)}); break;
+      case Int8Kind::clip: clip(); break;
+      case Int8Kind::quantize: write_scale(id_); break;
+      case Int8Kind::dequantize: write_scale(graph_.input_of(node_)); break;
+      case Int8Kind::scales:
+        write_scale(id_);
+        for (int i = 0; i < node_.inputs.count; ++i) write_scale(graph_.input_of(node_, i));
         break;
-      case Int8Form::softmax:
+      case Int8Kind::table:
+        for (int x = INT8_MIN; x <= INT8_MAX; ++x)
+          pools_.values.push_back(table_entry(form_, in(), out(), static_cast<std::int8_t>(x)));
+        break;
+      case Int8Kind::softmax:
         for (int distance = 0; distance < SoftmaxRecord::size; ++distance) write({softmax_entry(in().scale, distance)});
         break;
       default: break;
@@ -58,6 +67,11 @@ class Int8Preparer {
   Quantization in(int index = 0) const { return weights_.quantization(graph_.input_of(node_, index)); }
   Quantization out() const { return weights_.quantization(id_); }
   void write(std::initializer_list<std::int32_t> words) { pools_.words.insert(pools_.words.end(), words); }
+
+  void write_scale(int id) {
+    const Quantization q = graph_[id].element == Element::int8 ? weights_.quantization(id) : Quantization{};
+    write({std::bit_cast<std::int32_t>(q.scale), q.zero_point});
+  }
 
   /// The most that an element of an input can differ from its zero point.
   std::int64_t reach(int index = 0) const {
@@ -86,7 +100,7 @@ class Int8Preparer {
     const std::span<const float> scales = weights_.tensor<float>(id_, Role::weight_scale);
     const std::size_t depth = kernel.size() / scales.size();
     const Quantization input = in();
-    bool one_scale = node_.op == Op::dense;
+    bool one_scale = form_.one_scale;
     for (const float scale : scales) one_scale = one_scale && scale == scales[0];
 
     write({input.zero_point, out().zero_point});
@@ -95,7 +109,7 @@ class Int8Preparer {
       std::int64_t highest = bias;
       std::int64_t lowest = bias;
       for (std::size_t i = 0; i < depth; ++i) {
-        const std::int8_t weight = kernel[node_.depthwise ? i * scales.size() + f : f * depth + i];
+        const std::int8_t weight = kernel[form_.depthwise ? i * scales.size() + f : f * depth + i];
         highest += std::int64_t{weight} * ((weight > 0 ? INT8_MAX : INT8_MIN) - input.zero_point);
         lowest += std::int64_t{weight} * ((weight > 0 ? INT8_MIN : INT8_MAX) - input.zero_point);
       }
@@ -110,15 +124,8 @@ class Int8Preparer {
   }
 
   Status average() {
-    std::int64_t taps = 1;
-    for (int i = 0; i < facts(node_.shape.layout()).spatial_rank; ++i) {
-      const int position = facts(node_.shape.layout()).first_spatial + i;
-      const std::int64_t input = graph_.input_shape(node_)[position];
-      taps = checked_mul(
-          taps, node_.op == Op::pool ? node_.windows[i].kernel : smaller(input, input / node_.shape[position] + 2));
-    }
     write({in().zero_point});
-    const std::int64_t size = checked_mul(taps, 129);  // With what is added to round.
+    const std::int64_t size = checked_mul(form_.terms, 129);  // With what is added to round.
     return size <= largest_sum ? Status() : overflow("the sum of a window", size, ". Use a smaller window");
   }
 
@@ -143,10 +150,10 @@ class Int8Preparer {
                             "the product");
   }
 
-  Status mean() {
-    const std::int64_t count = graph_.input_shape(node_).size() / node_.shape.size();
+  Status sum() {
+    const std::int64_t count = form_.terms;
     Multiplier multiplier = multiplier_for(double{in().scale} / double{out().scale});
-    if (node_.reduction == Reduction::mean) {  // The power of two in the count goes to the shift.
+    if (form_.divides) {  // The power of two in the count goes to the shift.
       const auto bits = static_cast<std::int32_t>(
           smaller(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1, 31 + multiplier.shift));
       multiplier = {static_cast<std::int32_t>((std::int64_t{multiplier.fraction} << bits) / count),
@@ -157,16 +164,17 @@ class Int8Preparer {
   }
 
   void clip() {
-    if (node_.activation.kind == ActivationKind::relu)
+    if (form_.activation.kind == ActivationKind::relu)
       write({in().zero_point, INT8_MAX});
     else
-      write({in().quantize(node_.activation.alpha), in().quantize(node_.activation.beta)});
+      write({in().quantize(form_.activation.alpha), in().quantize(form_.activation.beta)});
   }
 
   const StoredWeights& weights_;
   const GraphView& graph_;
   int id_;
   const Node& node_;
+  Int8Form form_;
   PreparedInt8& pools_;
 };
 

@@ -27,13 +27,16 @@ template <class Stored, class Visit>
 void visit_int8_tensors(Stored& weights, int id, Quantization& quantization, const Visit& visit) {
   const GraphView& graph = weights.graph();
   const Node& node = graph[id];
-  const std::string stem = node.op == Op::input ? compose({"input", id, "_"}) : compose({graph.name(node), "."});
+  const std::string stem = id < graph.totals.inputs ? compose({"input", id, "_"}) : compose({graph.name(node), "."});
   const auto visit_role = [&](Role role, auto values) {
-    if (!values.empty()) visit(native_name(graph, node, role), native_shape(node, role), values);
+    if (!values.empty()) visit(native_name(graph, node, role), native_shape(graph, node, role), values);
   };
-  visit_role(Role::weight, weights.template tensor<std::int8_t>(id, Role::weight));
-  visit_role(Role::bias, weights.template tensor<std::int32_t>(id, Role::bias));
-  visit_role(Role::weight_scale, weights.template tensor<float>(id, Role::weight_scale));
+  for (const RoleFacts& facts : roles_of(node)) {
+    if (has_float_weights(node)) break;
+    visit_role(facts.role, weights.template tensor<std::int8_t>(id, facts.role));
+    visit_role(facts.role, weights.template tensor<std::int32_t>(id, facts.role));
+    visit_role(facts.role, weights.template tensor<float>(id, facts.role));
+  }
   visit(stem + "scale", std::vector<std::int64_t>(), std::span(&quantization.scale, 1));
   visit(stem + "zero_point", std::vector<std::int64_t>(), std::span(&quantization.zero_point, 1));
 }
@@ -95,7 +98,7 @@ inline Status load_int8(StoredWeights& weights, TensorReader& file) {
   const GraphView& graph = weights.graph();
   for (int id = 0; id < graph.size(); ++id) {
     if (!has_int8_tensors(graph, graph[id])) continue;
-    if (graph[id].op != Op::input && graph[id].name.count == 0) continue;  // The check says so, if it matters.
+    if (id >= graph.totals.inputs && graph[id].name.count == 0) continue;  // The check says so, if it matters.
     Quantization quantization = weights.quantization(id);
     Status status;
     int found = 0;
@@ -103,7 +106,7 @@ inline Status load_int8(StoredWeights& weights, TensorReader& file) {
       found += file.find(ours) == nullptr ? 0 : 1;
       if (status) status = load_int8_tensor(graph, graph[id], file, ours, shape, values);
     });
-    if (found == 0 && int8_form(graph, graph[id]) == Int8Form::given) continue;  // As `is_left_unset` allows.
+    if (found == 0 && int8_form(graph, graph[id]).scale == Scale::optional) continue;  // As `is_left_unset` allows.
     if (!status) return refuse_layer(graph, id, status.message());
     if (status = check_quantization(graph, id, quantization); !status) return status;
     weights.set_quantization(id, quantization);

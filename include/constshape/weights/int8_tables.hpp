@@ -3,7 +3,7 @@
 // The entries of the tables for activations and softmax. Where TensorFlow Lite has a rule of its own for an activation
 // in int8, that rule is followed, and any other one is worked out in float and rounded.
 
-#include <constshape/graph/node.hpp>
+#include <constshape/graph/operator.hpp>
 #include <constshape/primitives/dispatch.hpp>
 #include <constshape/quant/fixed_point.hpp>
 #include <constshape/quant/multiplier.hpp>
@@ -41,23 +41,24 @@ inline std::int32_t fixed_hard_swish(std::int32_t x, float fine_scale, Multiplie
 
 /// The activations that TensorFlow Lite tabulates call the C library in double here, so that all hosts round them
 /// alike.
-inline float tabulated(const Node& node, float x) {
-  if (node.op == Op::binary)
-    return node.scalar_first ? combine(node.arithmetic, double{node.value}, double{x})
-                             : combine(node.arithmetic, double{x}, double{node.value});
-  switch (node.activation.kind) {
+inline float tabulated(const Int8Form& form, float x) {
+  if (form.arithmetic != Arithmetic::none)
+    return form.number_first ? combine(form.arithmetic, double{form.number}, double{x})
+                             : combine(form.arithmetic, double{x}, double{form.number});
+  switch (form.activation.kind) {
     case ActivationKind::sigmoid: return 1 / (1 + static_cast<float>(std::exp(std::fmin(-double{x}, 80))));
     case ActivationKind::tanh: return static_cast<float>(std::tanh(double{x}));
-    default: return activate(node.activation, x);
+    default: return activate(form.activation, x);
   }
 }
 
-inline std::int8_t table_entry(const Node& node, Quantization in, Quantization out, std::int8_t element) {
+inline std::int8_t table_entry(const Int8Form& form, Quantization in, Quantization out, std::int8_t element) {
   const std::int32_t x = element - in.zero_point;
-  const ActivationKind kind = node.activation.kind;
-  if (node.op == Op::quantize) return saturated(rescaled(x, double{in.scale} / double{out.scale}) + out.zero_point);
+  const ActivationKind kind = form.activation.kind;
+  if (kind == ActivationKind::identity && form.arithmetic == Arithmetic::none)
+    return saturated(rescaled(x, double{in.scale} / double{out.scale}) + out.zero_point);
   if (kind == ActivationKind::leaky_relu || kind == ActivationKind::abs) {
-    const float slope = x < 0 && kind == ActivationKind::leaky_relu ? node.activation.alpha : 1;
+    const float slope = x < 0 && kind == ActivationKind::leaky_relu ? form.activation.alpha : 1;
     const float ratio = in.scale * slope / out.scale;
     return saturated(rescaled(x < 0 && kind == ActivationKind::abs ? -x : x, double{ratio}) + out.zero_point);
   }
@@ -66,7 +67,7 @@ inline std::int8_t table_entry(const Node& node, Quantization in, Quantization o
     if (const Multiplier to_output = multiplier_for(double{fine_scale / out.scale}); to_output.shift <= 0)
       return saturated(fixed_hard_swish(x, fine_scale, to_output) + out.zero_point);
   }
-  return out.from_steps(tabulated(node, in.dequantize(element)) * (1 / out.scale));
+  return out.from_steps(tabulated(form, in.dequantize(element)) * (1 / out.scale));
 }
 
 /// e^x as a fraction of 2^31, for x from -32 up to 0 as a fraction of 2^26.

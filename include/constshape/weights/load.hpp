@@ -54,9 +54,10 @@ class Undo {
 Status load_floats(const GraphView& graph, std::span<float> weights, const auto& read) {
   for (int id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
-    for (const Role role : roles) {
+    for (const RoleFacts& facts : roles_of(node)) {
+      const Role role = facts.role;
       const auto count = static_cast<std::size_t>(count_of(node, role));
-      if (count == 0 || node.element == Element::int8) continue;
+      if (count == 0 || !has_float_weights(node)) continue;
       if (const Status status = read(id, role, weights.subspan(static_cast<std::size_t>(offset_of(node, role)), count));
           !status)
         return failure({node.kind, " ", printable_name(graph.name(node)), ": ", status.message()});
@@ -71,14 +72,14 @@ inline Status load_native(const GraphView& graph, std::span<float> weights, Tens
     if (node.shares) return Status();
     const std::string name = native_name(graph, node, role);
     const std::optional<Arrangement> reordered = arrange_native(graph, node, file.metadata());
-    const std::vector<std::int64_t> shape = reordered ? reordered->shape : native_shape(node, role);
+    const std::vector<std::int64_t> shape = reordered ? reordered->shape : native_shape(graph, node, role);
     const TensorReader::Entry* entry = file.find(name);
     if (entry == nullptr) return file.missing(name, shape);
     if (!shapes_agree(node, role, entry->second.shape, shape))
       return TensorReader::misshapen(*entry, shape, Source::constshape);
     if (Status status = file.read_finite(*entry, shape, values); !status) return status;
     if (reordered) reordered->rearrange(values);
-    return TensorReader::check_statistics(*entry, node, role, values);
+    return TensorReader::check_statistics(*entry, graph, node, role, values);
   });
 }
 
@@ -96,7 +97,7 @@ inline Status load_foreign(const GraphView& graph, std::span<float> weights, con
 /// For a graph with int8 layers. A framework's tensors give only its float layers, and leave the scales as they are.
 inline Status load_foreign(const GraphView& graph, StoredWeights& weights, const FrameworkReader& file) {
   for (int id = 0; id < graph.size(); ++id)
-    if (graph[id].element == Element::int8 && graph[id].weights > 0)
+    if (!has_float_weights(graph[id]))
       return refuse_layer(
           graph, id,
           "int8 weights are loaded only in constshape's own order. Import a TFLite model, or set them by hand");
@@ -146,7 +147,7 @@ struct FromSource {
 
   LoadStatus load(const GraphView& graph, auto&& weights, TensorSource& tensors) const {
     for (const std::string& layer : options.matmul_layers)
-      if (const int id = graph.find(layer); id < 0 || graph[id].op != Op::dense)
+      if (const int id = graph.find(layer); id < 0 || !is_dense(graph[id]))
         return {
             failure({"matmul_layers lists ", printable_name(layer), ", which is not a dense layer of the network"})};
     return load_whole(weights, tensors, options, [&](auto& into, TensorReader& file) {

@@ -3,8 +3,8 @@
 // Values that no layer can use. Each message reads on from the tensor's name.
 
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/weights/failure.hpp>
-#include <constshape/weights/parameters.hpp>
 #include <constshape/weights/status.hpp>
 
 #include <algorithm>
@@ -42,9 +42,9 @@ inline Status check_finite(std::span<const float> values) {
                   ". Training may have diverged, or a conversion to 16 bits overflowed"});
 }
 
-inline Status check_variance(const Node& node, Role role, std::span<const float> values) {
-  const auto vanishes = [&](float variance) { return variance + node.value <= 0; };
-  if (role != Role::variance || std::none_of(values.begin(), values.end(), vanishes)) return {};
+inline Status check_variance(const GraphView& graph, const Node& node, Role role, std::span<const float> values) {
+  const auto vanishes = [epsilon = node.op->epsilon({graph, node})](float variance) { return variance + epsilon <= 0; };
+  if (role != Role::variance || node.statistics == 0 || std::none_of(values.begin(), values.end(), vanishes)) return {};
   return Status::error("holds a variance that, with epsilon, is not above 0");
 }
 

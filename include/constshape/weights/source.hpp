@@ -3,9 +3,9 @@
 // How each framework names its tensors and orders their axes.
 
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/weights/axis_order.hpp>
 #include <constshape/weights/failure.hpp>
-#include <constshape/weights/parameters.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 
 #include <cstddef>
@@ -19,9 +19,6 @@
 #include <vector>
 
 namespace constshape {
-
-/// What saved the tensors: a framework, or this library.
-enum class Source : std::uint8_t { keras, pytorch, caffe, onnx, constshape };
 
 struct SourceOptions {
   /// Takes the name that the source would give a tensor, and returns its name in the file.
@@ -46,29 +43,27 @@ inline std::string renamed(const std::string& name, const SourceOptions& options
 inline constexpr std::string_view caffe_scale_factor = ".2";
 
 inline std::string native_name(const GraphView& graph, const Node& node, Role role) {
-  return compose({graph.name(node), ".", role_names[static_cast<int>(role)]});
+  return compose({graph.name(node), ".", to_text(role).view()});
 }
 
-inline std::vector<std::int64_t> native_shape(const Node& node, Role role) {
-  const ShapeValue shape = parameter_shape(node, role);
+inline std::vector<std::int64_t> native_shape(const GraphView& graph, const Node& node, Role role) {
+  const ShapeValue shape = parameter_shape(graph, node, role);
   return {shape.extents().begin(), shape.extents().end()};
 }
 
 /// What can follow a layer's name in a framework's name for one of its tensors. The first is the usual one.
 inline std::vector<std::string> suffixes(Source source, const Node& node, Role role) {
-  const auto index = static_cast<std::size_t>(role);
-  if (node.op == Op::constant) return {""};
+  const int slot = slot_of(node, role);
+  const RoleFacts& facts = node.op->roles[slot];
+  if (*facts.pytorch == '\0') return {""};
   if (source == Source::caffe) {
-    const std::size_t first = node.op == Op::batch_norm ? 3 : 0;
-    return {"." + std::to_string(role >= Role::mean ? index - 2 : first + (node.weights > 0 ? index : 0))};
+    int blob = facts.use != RoleFacts::Use::statistic && node.statistics > 0 ? 3 : 0;
+    for (int earlier = 0; earlier < slot; ++earlier)
+      blob += node.counts[earlier] > 0 && node.op->roles[earlier].use == facts.use ? 1 : 0;
+    return {compose({".", blob})};
   }
-  constexpr const char* pytorch[] = {".weight", ".bias", ".running_mean", ".running_var"};
-  if (source != Source::keras) return {pytorch[index]};
-
-  constexpr const char* keras[] = {"/gamma", "/beta", "/moving_mean", "/moving_variance"};
-  std::string suffix = keras[index];
-  if (is_convolution(node.op)) suffix = role == Role::weight ? "/kernel" : "/bias";
-  if (node.op == Op::prelu) suffix = "/alpha";
+  if (source != Source::keras) return {facts.pytorch};
+  const std::string suffix = facts.keras;
   // Keras 2 adds ":0", and has its own name for a depthwise kernel.
   if (!is_kernel(node, role)) return {suffix, suffix + ":0"};
   return {suffix, suffix + ":0", "/depthwise_kernel", "/depthwise_kernel:0"};
@@ -76,15 +71,15 @@ inline std::vector<std::string> suffixes(Source source, const Node& node, Role r
 
 /// How a saved tensor maps to ours.
 struct Arrangement {
-  struct Loop {
-    std::int64_t extent;
-    std::int64_t our_stride;
-
-    friend bool operator==(const Loop&, const Loop&) = default;
-  };
+  using Loop = SavedOrder::Loop;
 
   std::vector<std::int64_t> shape;  ///< As saved.
   std::vector<Loop> loops;          ///< Over the saved values, outermost first.
+
+  static Arrangement of(const SavedOrder& order) {
+    return {{order.shape.extents().begin(), order.shape.extents().end()},
+            {order.loops, order.loops + order.loop_count}};
+  }
 
   void add(const ShapeValue& ours, int position) {
     shape.push_back(ours[position]);
@@ -141,42 +136,6 @@ inline std::optional<Arrangement> arrange_native(const GraphView& graph, const N
   if (positions.contains(std::string::npos)) return std::nullopt;
   Arrangement saved;
   for (const auto& [at, position] : positions) saved.add(ours, position);
-  return saved;
-}
-
-/// The kernel of a convolution or a dense layer. `keras_order` has the taps first, and the other has them last.
-inline Arrangement arrange_kernel(const Node& node, bool keras_order) {
-  const ShapeValue ours = parameter_shape(node, Role::weight);
-  const int in = ours.rank() - 2;
-  const int out = ours.rank() - 1;
-  Arrangement saved;
-  const auto add_taps = [&] {
-    for (int i = 0; i < in; ++i) saved.add(ours, i);
-  };
-  // A transposed convolution saves all of its inputs, and the outputs of one group.
-  const std::int64_t group_filters = ours[out] / node.groups;
-  const auto add_grouped_inputs = [&] {
-    saved.loops.push_back({node.groups, group_filters});
-    saved.add(ours, in);
-    saved.shape.back() *= node.groups;
-  };
-  const auto add_group_outputs = [&] {
-    saved.shape.push_back(group_filters);
-    saved.loops.push_back({group_filters, 1});
-  };
-
-  if (keras_order) add_taps();
-  if (node.op == Op::conv_transpose && keras_order) {
-    add_group_outputs();
-    add_grouped_inputs();
-  } else if (node.op == Op::conv_transpose || (node.depthwise && keras_order)) {
-    add_grouped_inputs();
-    add_group_outputs();
-  } else {
-    saved.add(ours, keras_order ? in : out);
-    saved.add(ours, keras_order ? out : in);
-  }
-  if (!keras_order) add_taps();
   return saved;
 }
 

@@ -4,9 +4,9 @@
 
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/quant/quantization.hpp>
 #include <constshape/weights/failure.hpp>
-#include <constshape/weights/parameters.hpp>
 #include <constshape/weights/soundness.hpp>
 #include <constshape/weights/status.hpp>
 
@@ -53,7 +53,7 @@ class StoredWeights {
     return filled ? Status() : failure({"the weights are all 0, since ", all.why_unfilled});
   }
 
-  /// Those of the float layers: layer by layer, and within a layer in the order of Role.
+  /// Those of the float layers: layer by layer, and within a layer in the order of its roles.
   std::span<float> floats() { return values().floats; }
   std::span<const float> floats() const { return values().floats; }
 
@@ -62,18 +62,22 @@ class StoredWeights {
   std::span<T> tensor(int id, Role role) {
     const Node& node = graph_[id];
     if (count_of(node, role) == 0 || element_of(node, role) != element_value<T>) return {};
-    if constexpr (std::is_same_v<T, float>) {
-      if (role == Role::weight_scale) return layer(id).scales;
-      if (node.element == Element::int8) return {};
-      return floats().subspan(static_cast<std::size_t>(offset_of(node, role)),
-                              static_cast<std::size_t>(count_of(node, role)));
-    } else if constexpr (std::is_same_v<T, std::int8_t>) {
+    std::span<T> all;
+    if constexpr (std::is_same_v<T, float>)
+      all = has_float_weights(node) ? floats() : layer(id).scales;
+    else
+      all = integers<T>(id);
+    return all.subspan(static_cast<std::size_t>(offset_of(node, role)), static_cast<std::size_t>(count_of(node, role)));
+  }
+  /// All that an int8 layer has of this type.
+  template <class T>
+  std::span<T> integers([[maybe_unused]] int id) {
+    if constexpr (std::is_same_v<T, std::int8_t>)
       return layer(id).weights;
-    } else if constexpr (std::is_same_v<T, std::int32_t>) {
+    else if constexpr (std::is_same_v<T, std::int32_t>)
       return layer(id).biases;
-    } else {
+    else
       return {};
-    }
   }
 
   template <class T>
@@ -85,7 +89,7 @@ class StoredWeights {
   Quantization quantization(int id) const {
     const int source = quantization_source(graph_, id);
     return has_own_quantization(graph_, graph_[source]) ? values().int8[static_cast<std::size_t>(source)].output
-                                                        : fixed_quantization(graph_[source]);
+                                                        : int8_form(graph_, graph_[source]).fixed;
   }
 
   /// For a node that has its own.
@@ -125,14 +129,15 @@ class StoredWeights {
 
   Values& allocate() const {
     Values& all = values_.emplace();
-    all.floats.resize(static_cast<std::size_t>(float_values(graph_.totals)));
+    all.floats.resize(static_cast<std::size_t>(graph_.totals.floats));
     for (int id = 0; id < graph_.size(); ++id) {
       if (graph_[id].element != Element::int8 || graph_[id].shares) continue;
       all.int8.resize(static_cast<std::size_t>(graph_.size()));
-      const auto count = [&](Role role) { return static_cast<std::size_t>(count_of(graph_[id], role)); };
-      all.int8[static_cast<std::size_t>(id)] = {std::vector<std::int8_t>(count(Role::weight)),
-                                                std::vector<std::int32_t>(count(Role::bias)),
-                                                std::vector<float>(count(Role::weight_scale))};
+      if (has_float_weights(graph_[id])) continue;
+      const auto count = [&](Element element) { return static_cast<std::size_t>(count_of(graph_[id], element)); };
+      all.int8[static_cast<std::size_t>(id)] = {std::vector<std::int8_t>(count(Element::int8)),
+                                                std::vector<std::int32_t>(count(Element::int32)),
+                                                std::vector<float>(count(Element::float32))};
     }
     return all;
   }

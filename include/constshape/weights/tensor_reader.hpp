@@ -107,8 +107,9 @@ class TensorReader {
     return {};
   }
 
-  static Status check_statistics(const Entry& entry, const Node& node, Role role, std::span<const float> values) {
-    const Status status = check_variance(node, role, values);
+  static Status check_statistics(const Entry& entry, const GraphView& graph, const Node& node, Role role,
+                                 std::span<const float> values) {
+    const Status status = check_variance(graph, node, role, values);
     return status ? Status() : failure({"tensor ", printable_name(entry.first), " ", status.message()});
   }
 

@@ -52,17 +52,20 @@ class TrainedOrder {
 
  private:
   FeatureOrder find_order(const Node& node) const {
-    if (node.op == Op::input || node.op == Op::dense) return {};
+    if (is<InputOp>(node) || is_dense(node)) return {};
     const int input = graph_.input_of(node);
     const ShapeValue& in = graph_[input].shape;
-    if (node.op == Op::reduce && in.layout() == Layout::nc && has(node.axes, 1)) return {};
-    const bool flattens = node.op == Op::reshape && is_map(in) && node.shape.rank() == 2 && in[0] == node.shape[0];
+    const AxisMap along = node.inputs.count > 0 && in.rank() > 1 ? map_axis(graph_, node, 1) : same_cell(1);
+    const bool reduces = along.kind == AxisMap::Kind::mixing && node.shape.size() < in.size();
+    if (reduces && in.layout() == Layout::nc) return {};
+    const bool flattens = node.op->view && is_map(in) && node.shape.rank() == 2 && in[0] == node.shape[0];
     if (node.shape.layout() != Layout::nc)
       return {{}, std::max(dropped_by(node), flattens ? flattened(node).dropped() : Lost::no)};
     if (node.shape[1] == 1) return {};
     if (flattens && features(input).lost == Lost::no) return flattened(node);
-    if (node.op == Op::custom || moves_features(node)) return {{}, dropped_by(node)};
-    if (node.op == Op::concat && has(node.axes, 1)) return concatenated(node);
+    if (node.op->step_per_input && has(node.axes, 1)) return concatenated(node);
+    // A slice that goes backwards can keep their number.
+    if (node.op->listed || along.kind == AxisMap::Kind::unknown || along.advance < 0) return {{}, dropped_by(node)};
 
     FeatureOrder order = features(input);
     for (int i = 1; i < node.inputs.count; ++i) {
@@ -83,12 +86,9 @@ class TrainedOrder {
     return lost;
   }
 
-  /// A slice that goes backwards can keep their number.
-  bool moves_features(const Node& node) const { return node.op == Op::slice && graph_.number(node, 3) < 0; }
-
   /// Whether all features are equal, so that their order does not matter.
   bool is_uniform(int id) const {
-    return graph_[id].op == Op::broadcast && graph_.input_shape(graph_[id]).extent(Axis::C) <= 1;
+    return graph_[id].op->repeats && graph_.input_shape(graph_[id]).extent(Axis::C) <= 1;
   }
 
   FeatureOrder flattened(const Node& node) const {

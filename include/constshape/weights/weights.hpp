@@ -1,13 +1,13 @@
 #pragma once
 
 #include <constshape/graph/lookup.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/plan/int8_queries.hpp>
 #include <constshape/plan/network.hpp>
 #include <constshape/shape/view.hpp>
 #include <constshape/target/one_target.hpp>
 #include <constshape/weights/embedding.hpp>
 #include <constshape/weights/int8_prepare.hpp>
-#include <constshape/weights/parameters.hpp>
 #include <constshape/weights/status.hpp>
 #include <constshape/weights/stored.hpp>
 
@@ -26,13 +26,13 @@ namespace detail {
 
 template <class D, int Id, Role R>
 struct Parameter {
-  static constexpr ShapeValue value = parameter_shape(graph_of<D>[Id], R);
+  static constexpr ShapeValue value = parameter_shape(graph_of<D>, graph_of<D>[Id], R);
   static constexpr bool failed = count_of(graph_of<D>[Id], R) == 0;
   using Value = ElementType<element_of(graph_of<D>[Id], R)>;
 
   static constexpr Fault fault() {
     const Node& node = graph_of<D>[Id];
-    const Phrase role = say(role_names[static_cast<int>(R)], Label::value);
+    const Phrase role = say(to_text(R).view(), Label::value);
     return locate(make_fault(FaultKind::unknown_name, {"it has no ", role, ". Check its sort and its options."}),
                   node.kind, graph_of<D>.name(node), node.where);
   }
@@ -97,7 +97,7 @@ class Weights {
     return const_cast<Weights&>(*this).template find<T>(layer, role);
   }
 
-  /// Every value of the float layers: layer by layer, and within a layer in the order of Role.
+  /// Every value of the float layers: layer by layer, and within a layer weight, bias, mean and variance.
   std::span<float> values() { return stored_.floats(); }
   std::span<const float> values() const { return stored_.floats(); }
 

@@ -19,7 +19,7 @@ namespace {
 
 using constshape::detail::GraphView;
 using constshape::detail::Node;
-using constshape::detail::Op;
+
 using constshape::detail::PlacedWindow;
 
 /// The value of the first of these parameters that the row has.
@@ -123,7 +123,9 @@ class Comparison {
 
   int without_implied(const Record& row, int id) {
     if (row.at("op") != "Dense" || parameter(row, {"activation"}) != "softmax") return id;
-    return graph_[id].op == Op::softmax ? past("softmax", id) : 0;  // With none, it meets the input and differs.
+    return constshape::detail::is<constshape::detail::SoftmaxOp>(graph_[id])
+               ? past("softmax", id)
+               : 0;  // With none, it meets the input and differs.
   }
 
   int implied_input(const Record& row, int id) {
@@ -139,7 +141,7 @@ class Comparison {
   }
 
   std::string describe(const Node& node) const {
-    const std::int64_t parameters = node.weights + node.biases + (counts_statistics_ ? node.statistics : 0);
+    const std::int64_t parameters = node.parameters + (counts_statistics_ ? node.statistics : 0);
     return describe(node.kind, std::string(graph_.name(node)), constshape::detail::shape_text(node.shape.extents()),
                     std::to_string(parameters), per_axis(node, &PlacedWindow::kernel),
                     per_axis(node, &PlacedWindow::stride), static_cast<std::size_t>(node.inputs.count));

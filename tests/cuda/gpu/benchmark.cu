@@ -27,7 +27,7 @@ namespace bench {
 namespace {
 
 /// Gives a layer's time in another library.
-using Rival = std::function<float(const Node& head, const Conv& g, bool fp16)>;
+using Rival = std::function<float(const Site& site, bool fp16)>;
 
 class Benchmark {
  public:
@@ -51,10 +51,10 @@ class Benchmark {
       const Node& head = plan.graph[plan.steps[step].head];
       const Layer layer(subject, step, expected);
       const float ours = layer.microseconds(stopwatch_);
-      const float theirs = is_convolution(head.op) ? in_library(subject, step) : NAN;
+      const float theirs = head.op->filters ? in_library(subject, step) : NAN;
       const double error = layer.error();
       print(subject, plan.graph.name(head).empty() ? head.kind : plan.graph.name(head), {ours, theirs}, error);
-      if (!is_convolution(head.op)) continue;
+      if (!head.op->filters) continue;
       our_sum += ours;
       their_sum += theirs;
       worst = std::fmax(worst, error);
@@ -110,8 +110,7 @@ class Benchmark {
     // Layers that share a kernel have equal geometry.
     void* const kernel = reinterpret_cast<void*>(subject.kernels[step].launches[0].kernel);
     const auto [known, is_new] = theirs_[subject.fp16].try_emplace(kernel, NAN);
-    const PlanView& plan = subject.plan;
-    if (is_new) known->second = rival_(plan.graph[plan.steps[step].head], Lowering(plan, step).conv(), subject.fp16);
+    if (is_new) known->second = rival_(site_of(subject.plan, step), subject.fp16);
     return known->second;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
@@ -140,9 +139,9 @@ bool time_all() {
   Rival rival;
 #ifdef WITH_NVIDIA_LIBRARIES
   const Libraries libraries(stopwatch);
-  rival = [&](const Node& head, const Conv& g, bool fp16) {
-    return head.op == Op::dense ? libraries.dense(g, fp16)
-                                : libraries.convolution(g, static_cast<int>(head.groups), fp16);
+  rival = [&](const Site& site, bool fp16) {
+    const Conv g = conv_geometry(site, has_filter_per_channel(site));
+    return is_dense(site.node()) ? libraries.dense(g, fp16) : libraries.convolution(g, groups_of(site), fp16);
   };
 #endif
   Benchmark benchmark(stopwatch, rival);

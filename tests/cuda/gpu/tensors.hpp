@@ -4,7 +4,7 @@
 
 #include <constshape/backends/cuda/runtime.hpp>
 #include <constshape/backends/reference/interpreter.hpp>
-#include <constshape/plan/loops.hpp>
+#include <constshape/ops/common/loops.hpp>
 
 #include <cmath>
 #include <cstddef>

@@ -1,6 +1,6 @@
 // Activations, and Eltwise.
 
-#include <constshape/layers/math.hpp>
+#include <constshape/ops/activation/math.hpp>
 
 #include <cmath>
 

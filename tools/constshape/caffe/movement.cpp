@@ -1,6 +1,6 @@
 // Layers that move, drop or reduce elements.
 
-#include <constshape/layers/math.hpp>
+#include <constshape/ops/activation/math.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 
 #include <algorithm>

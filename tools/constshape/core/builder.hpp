@@ -4,14 +4,7 @@
 // The builder chooses layouts, keeps only the transpositions that the values need, drops what reaches no output, and
 // makes names unique. An empty name leaves a layer unnamed.
 
-#include <constshape/layers/activation.hpp>
-#include <constshape/layers/conv.hpp>
-#include <constshape/layers/dense.hpp>
-#include <constshape/layers/normalisation.hpp>
-#include <constshape/layers/permute.hpp>
-#include <constshape/layers/pool.hpp>
-#include <constshape/layers/reduce.hpp>
-#include <constshape/layers/resize.hpp>
+#include <constshape/ops/layers.hpp>
 
 #include <cstdint>
 #include <memory>

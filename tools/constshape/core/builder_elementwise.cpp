@@ -1,8 +1,6 @@
 // The builder's activations and arithmetic.
 
-#include <constshape/layers/arithmetic.hpp>
-#include <constshape/layers/broadcast.hpp>
-#include <constshape/layers/math.hpp>
+#include <constshape/ops/layers.hpp>
 
 #include <algorithm>
 #include <cmath>

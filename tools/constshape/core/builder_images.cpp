@@ -1,6 +1,6 @@
 // The builder's layers on images.
 
-#include <constshape/layers/reduce.hpp>
+#include <constshape/ops/layers.hpp>
 
 #include <algorithm>
 

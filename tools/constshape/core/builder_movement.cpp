@@ -1,9 +1,6 @@
 // The builder's layers that move, drop or reduce elements.
 
-#include <constshape/layers/concat.hpp>
-#include <constshape/layers/pad.hpp>
-#include <constshape/layers/reduce.hpp>
-#include <constshape/layers/slice.hpp>
+#include <constshape/ops/layers.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 
 #include <algorithm>
@@ -155,7 +152,8 @@ Value Builder::slice(Name name, Value x, const std::vector<Interval>& intervals)
     for (const Interval& cut : cuts)
       texts.push_back(spell_range(ranges.emplace_back(Range{in.axis(cut.axis), cut.begin, cut.end, cut.step})));
     return tracer.call(name, in, {in.result, "{" + joined(texts) + "}"}, [&](const LayerName& own) {
-      detail::Draft layer(own, "slice", detail::Op::slice, in.tensor);  // The public function takes no run-time list.
+      detail::Draft layer(own, "slice", detail::operator_of<detail::SliceOp>,
+                          in.tensor);  // The public function takes no run-time list.
       return detail::slice(layer, ranges);
     });
   });

@@ -1,6 +1,6 @@
 // The builder's layers that have weights and take any rank.
 
-#include <constshape/layers/broadcast.hpp>
+#include <constshape/ops/layers.hpp>
 
 #include "core/builder.hpp"
 #include "core/recording.hpp"

@@ -2,7 +2,7 @@
 
 // What tracing leaves beside the graph: the calls that made it, as C++, and the weights of its layers.
 
-#include <constshape/weights/parameters.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/weights/stored.hpp>
 
 #include <functional>

@@ -3,7 +3,7 @@
 // Values as they are written in generated C++.
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/layers/resize.hpp>
+#include <constshape/ops/layers.hpp>
 #include <constshape/padding/policy.hpp>
 #include <constshape/primitives/functions.hpp>
 

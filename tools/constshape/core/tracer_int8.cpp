@@ -28,7 +28,8 @@ void Tracer::attach_int8(Role role, const Stored& stored, const std::function<st
 
     const std::vector<float> values = read();
     const std::span<std::int8_t> elements = weights.tensor<std::int8_t>(id, Role::weight);
-    const std::size_t run = weights.graph()[id].depthwise ? 1 : elements.size() / steps.size();
+    const std::size_t run =
+        int8_form(weights.graph(), weights.graph()[id]).depthwise ? 1 : elements.size() / steps.size();
     for (std::size_t i = 0; i < elements.size(); ++i) elements[i] = steps[i / run % steps.size()].quantize(values[i]);
   });
 }

@@ -1,7 +1,6 @@
 // How a tensor gets the axes that a layer needs. Any order of events gives the right values: wishes only save layers.
 
-#include <constshape/layers/permute.hpp>
-#include <constshape/layers/reshape.hpp>
+#include <constshape/ops/layers.hpp>
 
 #include <algorithm>
 #include <cstddef>

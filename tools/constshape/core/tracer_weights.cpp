@@ -15,9 +15,10 @@ namespace {
 
 using detail::Arrangement;
 
-Arrangement arrangement_of(const detail::Node& node, KernelOrder order) {
-  if (order == KernelOrder::oihw) return detail::arrange_kernel(node, false);
-  const ShapeValue ours = detail::parameter_shape(node, Role::weight);
+Arrangement arrangement_of(const detail::GraphView& graph, const detail::Node& node, KernelOrder order) {
+  if (order == KernelOrder::oihw)
+    return Arrangement::of(node.op->saved_order({graph, node}, Role::weight, Source::pytorch));
+  const ShapeValue ours = detail::parameter_shape(graph, node, Role::weight);
   Positions positions = in_order(ours.extents().size());
   const bool filters_first = ours.axis_at(0) == out_axis;
   if (filters_first != (order == KernelOrder::ohwi))
@@ -47,12 +48,12 @@ void Tracer::attach(Role role, const Stored& stored, const Extents& needed, std:
   // As a bad reshape, a wrong count of features starts the search for an input size that fits.
   if (stored.read && detail::without_ones(stored.extents) != detail::without_ones(needed))
     refuse(graph.name(node), node.kind,
-           detail::make_fault(node.op == detail::Op::dense ? FaultKind::bad_reshape : FaultKind::mismatched_extent,
-                              {"its ", detail::role_names[static_cast<int>(role)], " is ",
-                               detail::say(std::span(stored.extents), detail::Label::got),
-                               " in the file, and an input of ", detail::say(graph.input_shape(node)), " needs ",
-                               detail::say(std::span(needed), detail::Label::expected),
-                               ". The input's shape and the layer's options must be those that it was trained with."}));
+           detail::make_fault(
+               is_dense(node) ? FaultKind::bad_reshape : FaultKind::mismatched_extent,
+               {"its ", to_text(role).view(), " is ", detail::say(std::span(stored.extents), detail::Label::got),
+                " in the file, and an input of ", detail::say(graph.input_shape(node)), " needs ",
+                detail::say(std::span(needed), detail::Label::expected),
+                ". The input's shape and the layer's options must be those that it was trained with."}));
   if (node.element == Element::int8)
     attach_int8(role, stored, read);
   else
@@ -79,10 +80,11 @@ Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Arg
 
 void Tracer::attach(const Kernel& kernel) {
   const detail::Node& node = graph_.view()[last_node_];
-  const Arrangement saved = arrangement_of(node, kernel.order);
+  const Arrangement saved = arrangement_of(graph_.view(), node, kernel.order);
   attach(Role::weight, kernel.weight, saved.shape, rearranging(kernel.weight, saved));
-  const Arrangement list{{node.biases}, {{node.biases, 1}}};
-  if (node.biases > 0) attach(Role::bias, kernel.bias, list.shape, rearranging(kernel.bias, list));
+  const std::int64_t biases = count_of(node, Role::bias);
+  const Arrangement list{{biases}, {{biases, 1}}};
+  if (biases > 0) attach(Role::bias, kernel.bias, list.shape, rearranging(kernel.bias, list));
 }
 
 void Tracer::attach(Role role, const Stored& stored, const Operand& x, const Positions& axes) {

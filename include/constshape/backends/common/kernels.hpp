@@ -2,75 +2,61 @@
 
 // The kernel of each step, as a type.
 
-#include <constshape/plan/custom_kernel.hpp>
-#include <constshape/plan/int8_lowering.hpp>
-#include <constshape/plan/lowering.hpp>
+#include <constshape/diagnostics/error.hpp>
+#include <constshape/ops/custom/lowering.hpp>
+#include <constshape/ops/lowerings.hpp>
 #include <constshape/plan/plan.hpp>
 #include <constshape/primitives/geometry.hpp>
 
 #include <cstddef>
-#include <type_traits>
-#include <utility>
 
 namespace constshape::detail {
+
+constexpr Site site_of(const PlanView& plan, int index) {
+  const GraphView& graph = plan.graph;
+  const Step& step = plan.steps[index];
+  const int count = operand_count(graph, step);
+  const auto stored = [&](int id) { return Strided(graph[id].shape, plan.storage[id].reordered); };
+  const auto read = [&](int i) { return i < count ? stored(operand(graph, step, i)) : Strided(); };
+  const int residual =
+      step.residual < 0 ? 0 : (graph.input_of(graph[adding_node(graph, step)]) == step.residual ? 2 : 1);
+  return {graph,          step.head, stored(step.result), count > 0 ? read(0) : Strided(graph[step.head].shape, false),
+          read(1),        read(2),   step.part,           residual,
+          step.activation};
+}
+
+template <class D, int Index>
+struct SiteOf {
+  static constexpr Site site = site_of(plan_of<D>, Index);
+};
+
+template <class D, int Id>
+struct NoLowering {
+  static constexpr Fault fault() {
+    const Node& node = graph_of<D>[Id];
+    return locate(make_fault(FaultKind::no_kernel,
+                             {"its operator has no lowering. Specialise ", say("Lowering", Label::value), " for it."}),
+                  node.kind, graph_of<D>.name(node), node.where);
+  }
+};
 
 template <class D, int Index, class... UserLayers>
 struct StepKernel {
   static constexpr auto geometry() {
-    constexpr PlanView plan = plan_of<D>;
-    constexpr Step step = plan.steps[Index];
-    constexpr Op op = plan.graph[step.head].op;
-    using Out = ElementType<plan.graph[step.head].element>;
-    const Lowering lower(plan, Index);
-
-    if constexpr (op == Op::custom)
-      return lower_custom<D, step.head, UserLayers...>(std::make_index_sequence<plan.graph[step.head].inputs.count>{});
-    else if constexpr (computes_in_int8(plan.graph, plan.graph[step.head]))
-      return int8_geometry<op, int8_form(plan.graph, plan.graph[step.head]), plan.graph[step.head].depthwise>(
-          plan.graph, step, lower);
-    else if constexpr (op == Op::conv_transpose)
-      return ConvTranspose{lower.conv()};
-    else if constexpr (is_depthwise(plan.graph, plan.graph[step.head]))
-      return Depthwise{lower.conv()};
-    else if constexpr (is_convolution(op))
-      return lower.conv();
-    else if constexpr (op == Op::pool || op == Op::adaptive_pool)
-      return lower.pool();
-    else if constexpr (is_elementwise(op))
-      return lower.map();
-    else if constexpr (op == Op::lrn)
-      return lower.lrn();
-    else if constexpr (op == Op::resize && !std::is_same_v<Out, float>)
-      return Nearest<Out>{lower.resize()};
-    else if constexpr (op == Op::resize)
-      return lower.resize();
-    else if constexpr (op == Op::reduce)
-      return lower.reduce();
-    else if constexpr (op == Op::argmax)
-      return lower.argmax();
-    else if constexpr (op == Op::softmax)
-      return Softmax{lower.rows()};
-    else if constexpr (op == Op::layer_norm)
-      return lower.layer_norm();
-    else if constexpr (op == Op::pad)
-      return lower.template padding<Out>();
-    else if constexpr (op == Op::cast)
-      return lower.template copy<ElementType<plan.graph[operand(plan.graph, step, 0)].element>, Out>();
-    else
-      return lower.template copy<Out, Out>();
+    constexpr int head = plan_of<D>.steps[Index].head;
+    using Lowered = Lowering<graph_of<D>[head].op->id>;
+    if constexpr (graph_of<D>[head].op->listed) {
+      return UserLowering<D, head, UserLayers...>::geometry();
+    } else if constexpr (requires { sizeof(Lowered); }) {
+      return Lowered::template geometry<SiteOf<D, Index>>();
+    } else {
+      ErrorOf<NoLowering<D, head>>::report();
+      return Copy<float, float>{};
+    }
   }
 };
 
 template <class D, int Index, class... UserLayers>
 using KernelAt = typename Fix<StepKernel<D, Index, UserLayers...>>::Type;
-
-/// The tensors of a step, in an arena at this address. It may be on a device: nothing is read.
-inline Operands bind_tensors(const PlanView& plan, const Step& step, std::byte* arena) {
-  Operands io;
-  for (int i = 0; i < operand_count(plan.graph, step); ++i)
-    io.inputs[i] = arena + plan.offset_of(operand(plan.graph, step, i));
-  io.output = arena + plan.offset_of(step.result);
-  return io;
-}
 
 }  // namespace constshape::detail

@@ -2,9 +2,9 @@
 
 // Checks a call of one kernel with no network: its function, and then each of its arguments.
 
+#include <constshape/graph/parameters.hpp>
 #include <constshape/plan/int8_queries.hpp>
 #include <constshape/plan/runnable.hpp>
-#include <constshape/weights/parameters.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -12,12 +12,9 @@
 
 namespace constshape::detail {
 
-template <class...>
-struct TypeList {};
-
-constexpr int behind_reshapes(const GraphView& graph, int id) {
-  while (graph[id].op == Op::reshape) id = graph.input_of(graph[id]);
-  return id;
+/// Whether its kernel can be given tensors that do not follow each other in memory.
+constexpr bool has_separable_weights(const Node& node) {
+  return node.op->takes_affine || node.parameters + node.statistics - final_biases(node) <= node.counts[0];
 }
 
 /// Whether every step reads only the inputs and writes the one output, so that no arena is needed.
@@ -25,8 +22,9 @@ constexpr bool is_single_layer(const PlanView& plan) {
   bool single = plan.graph.totals.outputs.count == 1;
   for (int s = 0; s < plan.step_count; ++s) {
     const Step& step = plan.steps[s];
-    single = single && step.result == behind_reshapes(plan.graph, plan.graph.output(0)) && step.folded == step.head &&
-             plan.graph[step.head].op != Op::constant;
+    const Node& head = plan.graph[step.head];
+    single = single && step.result == behind_views(plan.graph, plan.graph.output(0)) && step.folded == step.head &&
+             head.inputs.count > 0 && head.outputs == 1 && head.state == 0 && has_separable_weights(head);
   }
   return single;
 }
@@ -47,18 +45,22 @@ struct NotSingleLayer {
   }
 };
 
+/// The roles that the layer has, in their order.
+template <class D>
+constexpr List<Role> given_roles() {
+  List<Role> roles;
+  if (plan_of<D>.step_count == 0) return roles;
+  const Node& head = graph_of<D>[plan_of<D>.steps[0].head];
+  for (int slot = 0; slot < head.op->role_count; ++slot)
+    if (head.counts[slot] > 0) roles.push_back(head.op->roles[slot].role);
+  return roles;
+}
+
 /// The shape of the layer's `Index`th tensor of weights.
 template <class D, int Index>
 struct NthParameter {
-  static constexpr Node head = plan_of<D>.step_count == 0 ? Node{} : graph_of<D>[plan_of<D>.steps[0].head];
-  static constexpr int role = [] {
-    int seen = 0;
-    for (const Role candidate : roles)
-      if (count_of(head, candidate) > 0 && seen++ == Index) return static_cast<int>(candidate);
-    return -1;
-  }();
-  static constexpr int count = (head.weights > 0 ? 1 : 0) + (head.biases > 0 ? 1 : 0) + (head.statistics > 0 ? 2 : 0);
-  static constexpr ShapeValue value = role < 0 ? ShapeValue{} : parameter_shape(head, static_cast<Role>(role));
+  static constexpr ShapeValue value =
+      parameter_shape(graph_of<D>, graph_of<D>[plan_of<D>.steps[0].head], given_roles<D>()[Index]);
 };
 
 template <class D, int Position, class Argument>
@@ -66,7 +68,7 @@ auto check_call_argument() {
   constexpr int inputs = graph_of<D>.totals.inputs;
   if constexpr (Position < inputs) {
     return Passed{};
-  } else if constexpr (Position < inputs + NthParameter<D, 0>::count) {
+  } else if constexpr (Position < inputs + given_roles<D>().size()) {
     return ViewCheck<Argument, const float, ShapeType<NthParameter<D, Position - inputs>>, Position + 1>{};
   } else {
     using Output = typename NodeType<D, graph_of<D>.output(0)>::Type;
@@ -106,7 +108,7 @@ struct SingleLayerCall<Function, TypeList<UserLayers...>, Arguments...> {
       return NeedsScales{};
     else if constexpr (!is_single_layer(plan_of<D>))
       return NotSingleLayer{};
-    else if constexpr (constexpr int needed = graph_of<D>.totals.inputs + NthParameter<D, 0>::count + 1;
+    else if constexpr (constexpr int needed = graph_of<D>.totals.inputs + given_roles<D>().size() + 1;
                        sizeof...(I) != needed)
       return WrongCount<sizeof...(I), needed>{};
     else

@@ -3,12 +3,12 @@
 // Kernels with no network, for applications that are wired by hand. They run on the caller's memory, and allocate
 // nothing. So an output that overlaps an argument ends the program, unless the layer can work in place.
 
+#include <constshape/aliases/rules.hpp>
 #include <constshape/backends/common/kernels.hpp>
 #include <constshape/backends/common/owner.hpp>
 #include <constshape/backends/common/single_layer.hpp>
 #include <constshape/backends/common/transfers.hpp>
 #include <constshape/backends/cpu/kernel.hpp>
-#include <constshape/layers/rules.hpp>
 #include <constshape/weights/fold.hpp>
 
 #include <cstddef>
@@ -33,22 +33,22 @@ void apply_step(const void* const* inputs, const LayerValues& values, void* outp
   constexpr GraphView graph = graph_of<D>;
   constexpr Step step = plan_of<D>.steps[Index];
   constexpr Node head = graph[step.head];
-  Operands io{{}, values.tensors[0], values.tensors[1], output};
+  Operands io{{}, values.tensors[0], values.find(Role::bias), output};
   for (int i = 0; i < operand_count(graph, step); ++i)
-    io.inputs[i] = inputs[behind_reshapes(graph, operand(graph, step, i))];
+    io.inputs[i] = inputs[behind_views(graph, operand(graph, step, i))];
 
-  if constexpr (is_affine(head.op)) {
+  if constexpr (is_affine(graph, head)) {
     constexpr auto channels = static_cast<std::size_t>(head.shape[first_of(head.axes)]);
     float scales[channels];
     float shifts[channels];
     for (std::size_t c = 0; c < channels; ++c) {
-      const Affine affine = affine_of(graph[step.head], values, c);
+      const Affine affine = affine_of(graph, values, c);
       scales[c] = static_cast<float>(affine.scale);
       shifts[c] = static_cast<float>(affine.shift);
     }
     run_kernel<KernelAt<D, Index>>({{io.inputs[0]}, scales, shifts, output});
   } else {
-    if constexpr (is_convolution(head.op) && head.biases == 0)
+    if constexpr (head.op->filters && count_of(head, Role::bias) == 0)
       io.biases = zeros<static_cast<std::size_t>(head.shape[first_of(head.axes)])>;
     run_kernel<KernelAt<D, Index, UserLayers...>>(io);
   }
@@ -58,12 +58,11 @@ void apply_step(const void* const* inputs, const LayerValues& values, void* outp
 constexpr bool works_in_place(const PlanView& plan, int input) {
   const GraphView& graph = plan.graph;
   const Step& step = plan.steps[0];
-  const Op op = graph[step.head].op;
-  const bool by_element = is_elementwise(op) || op == Op::softmax || op == Op::layer_norm || op == Op::cast;
+  const bool by_element = graph[step.head].op->in_place;
   bool works = graph[input].shape.size() == graph[step.result].shape.size() &&
                bytes_of(graph[input]) >= bytes_of(graph[step.result]);
   for (int i = 0; !by_element && i < graph[step.head].inputs.count; ++i)
-    works = works && behind_reshapes(graph, graph.input_of(graph[step.head], i)) != input;
+    works = works && behind_views(graph, graph.input_of(graph[step.head], i)) != input;
   return works;
 }
 
@@ -91,16 +90,15 @@ void apply_checked(Tensors&... tensors) {
   void* output = const_cast<void*>(pointers[sizeof...(Tensors) - 1]);
   constexpr int steps = plan_of<D>.step_count;
   if constexpr (steps == 0) {
-    constexpr int source = behind_reshapes(graph_of<D>, graph_of<D>.output(0));
+    constexpr int source = behind_views(graph_of<D>, graph_of<D>.output(0));
     std::memmove(output, pointers[source], static_cast<std::size_t>(bytes_of(graph_of<D>[source])));
   } else {
     const std::size_t sizes[] = {tensors.size() * sizeof *tensors.data()...};
     abort_if_overlapping<D>(pointers, sizes, std::make_integer_sequence<int, sizeof...(Tensors) - 1>{});
-    LayerValues values;
-    int next = graph_of<D>.totals.inputs;
-    for (const Role role : roles)
-      if (count_of(graph_of<D>[plan_of<D>.steps[0].head], role) > 0)
-        values.tensors[static_cast<int>(role)] = static_cast<const float*>(pointers[next++]);
+    constexpr Node head = graph_of<D>[plan_of<D>.steps[0].head];
+    LayerValues values{&head};
+    for (int slot = 0, next = graph_of<D>.totals.inputs; slot < head.op->role_count; ++slot)
+      if (head.counts[slot] > 0) values.tensors[slot] = static_cast<const float*>(pointers[next++]);
     [&]<int... Index>(std::integer_sequence<int, Index...> /*steps*/) {
       (apply_step<D, Index, UserLayers...>(pointers, values, output), ...);
     }(std::make_integer_sequence<int, steps>{});
@@ -125,7 +123,7 @@ struct PoolCall {
 }  // namespace detail
 
 /// Runs a function that declares one layer, with perhaps a residual add and an activation after it. The arguments
-/// are the function's inputs, then the layer's weights in the order of Role, then the output.
+/// are the function's inputs, then the layer's weights in the order weight, bias, mean and variance, then the output.
 template <auto Function, class... UserLayers, class... Tensors>
 void apply(Tensors&&... tensors) {
   using Call = detail::SingleLayerCall<Function, detail::TypeList<UserLayers...>, Tensors...>;

@@ -115,6 +115,11 @@ class Engine {
         reinterpret_cast<ElementOf<Type>*>(program_->tensor(graph.output(Index))));
   }
 
+  /// Sets the state that its layers keep between runs back to 0.
+  void reset() noexcept {
+    for (float& value : program_->state()) value = 0;
+  }
+
  private:
   friend detail::Inside;
 

@@ -2,7 +2,7 @@
 
 // The part of the engine that does not depend on the network's type.
 
-#include <constshape/backends/common/kernels.hpp>
+#include <constshape/backends/common/operands.hpp>
 #include <constshape/backends/common/owner.hpp>
 #include <constshape/backends/cpu/aligned.hpp>
 #include <constshape/backends/cpu/packed_weights.hpp>
@@ -37,7 +37,7 @@ struct PassCost {
       }
     }
     const Step& last = plan.steps[steps.end - 1];
-    const bool writes_only_its_part = graph[last.head].op == Op::concat;
+    const bool writes_only_its_part = graph[last.head].op->step_per_input;
     tensor_bytes += bytes_of(graph[writes_only_its_part ? read.front() : last.result]);
   }
 
@@ -57,7 +57,8 @@ class Program {
         table_(kernels.table()),
         team_(team),
         weights_(std::make_shared<PackedWeights>(plan_, table_, weights, std::move(int8))),
-        arena_(static_cast<std::size_t>(smaller(plan_.arena_bytes + team.size * kernels.scratch_bytes, max_bytes))) {
+        arena_(static_cast<std::size_t>(smaller(plan_.arena_bytes + team.size * kernels.scratch_bytes, max_bytes))),
+        state_(static_cast<std::size_t>(plan_.graph.totals.state)) {
     bind();
   }
 
@@ -67,7 +68,8 @@ class Program {
         table_(other.table_),
         team_(other.team_),
         weights_(other.weights_),
-        arena_(other.arena_.clone()) {
+        arena_(other.arena_.clone()),
+        state_(other.state_) {
     bind();
   }
 
@@ -82,6 +84,7 @@ class Program {
   const PreparedInt8& int8() const { return weights_->int8(); }
   std::byte* tensor(int id) { return arena_.data() + plan_.offset_of(id); }
 
+  std::span<float> state() { return state_; }
   int threads() const { return team_.size; }
   int threads(int pass) const { return threads_[static_cast<std::size_t>(pass)]; }
 
@@ -115,7 +118,8 @@ class Program {
  private:
   void bind() {
     for (int s = 0; s < plan_.step_count; ++s) {
-      Operands io = bind_tensors(plan_, plan_.steps[s], arena_.data());
+      Operands io;
+      bind_tensors(io, plan_.graph, plan_.steps[s], [&](int id) { return tensor(id); }, state_.data());
       weights_->bind(io, plan_, s);
       if (s == 0 || kernel(s - 1).ring_bytes == 0) passes_.emplace_back(s);
       passes_.back().add(kernel(s), io, weights_->packed(s));
@@ -138,6 +142,7 @@ class Program {
   Team team_;
   std::shared_ptr<const PackedWeights> weights_;
   AlignedBytes arena_;
+  std::vector<float> state_;
   std::vector<Pass> passes_;
   std::vector<int> threads_;  ///< For each pass.
 };

@@ -104,6 +104,9 @@ class Engine {
     }
   }
 
+  /// Sets the state that its layers keep between runs back to 0, once the stream has done its work.
+  Status reset() { return status() ? program_->reset() : status(); }
+
   /// Waits for the stream, and reports a failure of anything on it.
   Status wait() const { return status() ? program_->wait() : status(); }
 

@@ -64,13 +64,7 @@ constexpr bool is_matrix_product([[maybe_unused]] const G& g) {
 }
 
 template <class G>
-inline constexpr bool has_formula = true;
-
-template <class Layer, class Output, class... Inputs>
-inline constexpr bool has_formula<Custom<Layer, Output, Inputs...>> =
-    requires(const Layer& layer, View<const ElementOf<Inputs>, ShapeOf<Inputs>>... in) {
-      layer.element(ShapeOf<Output>{}, 0, in...);
-    };
+inline constexpr bool has_formula = !requires { requires !G::has_formula; };
 
 template <class K, int Multiprocessors, bool Half, bool Mma>
 constexpr auto choose_kernel() {

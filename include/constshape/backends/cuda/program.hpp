@@ -2,7 +2,7 @@
 
 // The part of the engine that does not depend on the network's type.
 
-#include <constshape/backends/common/single_layer.hpp>
+#include <constshape/backends/common/operands.hpp>
 #include <constshape/backends/common/transfers.hpp>
 #include <constshape/backends/cuda/chain.hpp>
 #include <constshape/backends/cuda/launch.hpp>
@@ -71,6 +71,12 @@ class Program {
     return wait_for(stream_);
   }
 
+  Status reset() {
+    CONSTSHAPE_DETAIL_TRY(check({}));
+    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
+    return clear_state();
+  }
+
   /// Waits for the whole device: the stream may be gone, and a captured graph can run on any other.
   Status wait_until_unused() const { return enqueued_ ? wait_for_device(device_) : Status(); }
 
@@ -88,7 +94,7 @@ class Program {
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
     CONSTSHAPE_DETAIL_TRY(int8_.status);
     for (int port = 0; port < port_count(plan_.graph); ++port)
-      ports_.push_back({behind_reshapes(plan_.graph, port_node(plan_.graph, port))});
+      ports_.push_back({behind_views(plan_.graph, port_node(plan_.graph, port))});
     for (PortPlace& port : ports_) port.reread = is_reread(port.tensor);
 
     std::size_t scratch_bytes = 0;
@@ -96,6 +102,8 @@ class Program {
       if (kernel.scratch_bytes > scratch_bytes) scratch_bytes = kernel.scratch_bytes;
     CONSTSHAPE_DETAIL_TRY(allocate(arena_, static_cast<std::size_t>(plan_.arena_bytes)));
     CONSTSHAPE_DETAIL_TRY(allocate(scratch_, scratch_bytes));
+    CONSTSHAPE_DETAIL_TRY(allocate(state_, static_cast<std::size_t>(plan_.graph.totals.state) * sizeof(float)));
+    CONSTSHAPE_DETAIL_TRY(clear_state());
 
     WeightUploader uploader(plan_.graph, weights, int8_, stream_, weights_);
     for (int step = 0; step < plan_.step_count; ++step) {
@@ -107,6 +115,11 @@ class Program {
     }
     locate_tensors();
     return chain_.instantiate();
+  }
+
+  Status clear_state() {
+    const std::vector<float> zeros(static_cast<std::size_t>(plan_.graph.totals.state));
+    return zeros.empty() ? Status() : copy_and_wait(state_.get(), zeros.data(), std::span(zeros).size_bytes(), stream_);
   }
 
   Status check(std::span<const Binding> bindings) const {
@@ -137,9 +150,8 @@ class Program {
 
   bool is_reread(int tensor) const {
     for (const Step& step : std::span(plan_.steps, static_cast<std::size_t>(plan_.step_count))) {
-      const Op op = plan_.graph[step.head].op;
-      if ((is_convolution(op) || op == Op::pool) &&
-          behind_reshapes(plan_.graph, operand(plan_.graph, step, 0)) == tensor)
+      const Node& head = plan_.graph[step.head];
+      if ((head.op->filters || is_windowed(head)) && behind_views(plan_.graph, operand(plan_.graph, step, 0)) == tensor)
         return true;
     }
     return false;
@@ -168,18 +180,15 @@ class Program {
   }
 
   void locate_tensors() {
-    for (Chain::Link& link : chain_.links) {
-      const Step& step = plan_.steps[link.step];
-      Operands& io = link.arguments.io;
-      for (int i = 0; i < operand_count(plan_.graph, step); ++i)
-        io.inputs[i] = address_of(operand(plan_.graph, step, i));
-      io.output = address_of(step.result);
-    }
+    for (Chain::Link& link : chain_.links)
+      bind_tensors(
+          link.arguments.io, plan_.graph, plan_.steps[link.step], [&](int id) { return address_of(id); },
+          static_cast<float*>(state_.get()));
   }
 
   /// A tensor that is several ports lies at the first, and is copied to the others.
   void* address_of(int id) const {
-    const int tensor = behind_reshapes(plan_.graph, id);
+    const int tensor = behind_views(plan_.graph, id);
     void* const in_arena = static_cast<std::byte*>(arena_.get()) + plan_.offset_of(tensor);
     for (const PortPlace& port : ports_)
       if (port.tensor == tensor) return port.in_place != nullptr ? port.in_place : in_arena;
@@ -193,6 +202,7 @@ class Program {
   bool enqueued_ = false;  ///< Only `enqueue` leaves work running.
   DeviceMemory arena_;
   DeviceMemory scratch_;
+  DeviceMemory state_;
   std::vector<DeviceMemory> weights_;
   Chain chain_;
   std::vector<PortPlace> ports_;

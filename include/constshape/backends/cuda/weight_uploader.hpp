@@ -31,9 +31,10 @@ class WeightUploader {
     const Pack pack = kernel.pack;
     if (words_ == nullptr) CONSTSHAPE_DETAIL_TRY(copy(int8_.words, words_));
     const auto [known, is_new] = uploaded_.try_emplace({key_of(step), reinterpret_cast<std::uintptr_t>(pack)});
-    if (is_new)
-      CONSTSHAPE_DETAIL_TRY(graph_[step.head].element == Element::int8 ? upload_int8(step.head, pack, known->second)
-                                                                       : upload_floats(step, kernel, known->second));
+    if (is_new) {
+      CONSTSHAPE_DETAIL_TRY(upload_int8(step.head, pack, known->second));
+      CONSTSHAPE_DETAIL_TRY(upload_floats(step, kernel, known->second));
+    }
     io = known->second;
     io.records = records_of(step);
     return {};
@@ -43,7 +44,7 @@ class WeightUploader {
   /// Steps with equal keys have the same weights.
   std::vector<double> key_of(const Step& step) const {
     const Node& head = graph_[step.head];
-    if (head.element != Element::int8 || head.weights == 0) return weights_key(graph_, step);
+    if (has_float_weights(head)) return weights_key(graph_, step);
     return {static_cast<double>(weights_owner(graph_, step.head))};
   }
 
@@ -54,6 +55,7 @@ class WeightUploader {
   }
 
   Status upload_floats(const Step& step, const KernelEntry& kernel, Operands& io) {
+    if (!has_float_weights(graph_[step.head])) return {};
     const StepWeights folded = fold_weights(graph_, step, floats_);
     if (kernel.in_fp16) CONSTSHAPE_DETAIL_TRY(check_fp16_range(graph_[step.head], folded.weights));
     CONSTSHAPE_DETAIL_TRY(kernel.pack != nullptr ? copy(kernel.pack(folded.weights), io.weights)
@@ -72,12 +74,13 @@ class WeightUploader {
 
   /// A kernel, a constant or a table.
   Status upload_int8(int id, Pack pack, Operands& io) {
-    if (int8_.values.empty()) return {};
     const Node& node = graph_[id];
-    const std::int64_t count = node.weights > 0 ? node.weights : int8_extent(graph_, node).values;
+    const std::int64_t count =
+        has_float_weights(node) ? int8_extent(graph_, node).values : count_of(node, Element::int8);
+    if (count == 0) return {};
     const std::span values(int8_.values.data() + int8_.places[id].values, static_cast<std::size_t>(count));
     if (pack == nullptr) return copy(values, io.int8_values);
-    const std::int64_t lines = node.depthwise ? 1 : node.shape[first_of(node.axes)];
+    const std::int64_t lines = int8_form(graph_, node).depthwise ? 1 : node.shape[first_of(node.axes)];
     return copy(pack(transposed_floats(values, static_cast<std::size_t>(lines))), io.weights);
   }
 

@@ -16,7 +16,8 @@
 namespace constshape::micro {
 
 /// Runs a network with no heap, on weights that stay where they are and in an arena that the caller owns. It holds
-/// only pointers, and can be constinit or constexpr. `UserLayers` are the types of the network's own layers.
+/// only pointers and the state of its layers, and can be constinit or constexpr. `UserLayers` are the types of the
+/// network's own layers.
 template <class Net, class... UserLayers>
 class Engine {
   using Checked = typename detail::Report<detail::Runnable<Net, UserLayers...>>::Network;
@@ -70,6 +71,12 @@ class Engine {
     return View<const ElementOf<Type>, ShapeOf<Type>>(static_cast<ElementOf<Type>*>(port<inputs + Index>()));
   }
 
+  /// Sets the state that its layers keep between runs back to 0.
+  void reset() const noexcept {
+    if constexpr (detail::outline<D>.totals.state > 0)
+      for (float& value : state_.values) value = 0;
+  }
+
   // The scale and zero point of an int8 input or output.
   template <int Index = 0>
   constexpr Quantization input_quantization() const noexcept {
@@ -114,20 +121,21 @@ class Engine {
       if (detail::reads_no_data<D> && data_.scales == nullptr) return {};
       return {data_.scales[index], data_.zero_points[index]};
     } else {
-      constexpr Quantization fixed = fixed_quantization(detail::graph_of<D>[id]);
+      constexpr Quantization fixed = int8_form(detail::graph_of<D>, detail::graph_of<D>[id]).fixed;
       return fixed;
     }
   }
 
   detail::EmbeddedArrays data_;
   void* arena_ = nullptr;
+  [[no_unique_address]] detail::State<detail::outline<D>.totals.state> state_;
 };
 
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
 template <class Net, class... UserLayers>
 void Engine<Net, UserLayers...>::run() const noexcept {
   if constexpr (!detail::is_invalid<Checked>)
-    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_),
+    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.values,
                                         std::make_integer_sequence<int, detail::schedule_of<D>.step_count>{});
 }
 

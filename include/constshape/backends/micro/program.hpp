@@ -17,7 +17,7 @@ namespace constshape::micro::detail {
 /// The batch norms and scales of a step, the last first.
 constexpr List<int> affine_layers(const GraphView& graph, const Step& step) {
   List<int> layers;
-  for (int id = step.folded; id >= step.head && is_affine(graph[id].op); id = graph.input_of(graph[id]))
+  for (int id = step.folded; id >= step.head && is_affine(graph, graph[id]); id = graph.input_of(graph[id]))
     layers.push_back(id);
   return layers;
 }
@@ -26,29 +26,30 @@ constexpr List<int> affine_layers(const GraphView& graph, const Step& step) {
 template <int Affines>
 struct StepPlaces {
   std::int64_t inputs[max_layer_inputs]{-1, -1, -1, -1};
-  std::int64_t output = 0;
+  std::int64_t outputs[max_layer_outputs]{-1, -1, -1, -1};
   std::int64_t weights = -1;
   std::int64_t biases = -1;
   std::int64_t affines[Affines + 1]{};
   std::int64_t values = -1;
   std::int64_t records[3]{-1, -1, -1};
+  std::int64_t state = -1;
 
-  constexpr StepPlaces(const PlanView& plan, const Step& step, const EmbeddedExtent* places)
-      : output(plan.offset_of(step.result)) {
+  constexpr StepPlaces(const PlanView& plan, const Step& step, const EmbeddedExtent* places) {
     const GraphView& graph = plan.graph;
     const Node& head = graph[step.head];
     for (int i = 0; i < operand_count(graph, step); ++i) inputs[i] = plan.offset_of(operand(graph, step, i));
+    for (int i = 0; i < head.outputs; ++i) outputs[i] = plan.offset_of(step.result + i);
+    if (head.state > 0) state = head.state_offset;
     const List<int> folded = affine_layers(graph, step);
     for (int i = 0; i < folded.size(); ++i) affines[Affines - 1 - i] = places[folded[i]].affines;
-    if (int8_form(graph, head) != Int8Form::none) {
-      values = places[head.weights > 0 ? weights_owner(graph, step.head) : step.head].values;
+    if (int8_kind(graph, head) != Int8Kind::none) {
+      values = places[has_float_weights(head) ? step.head : weights_owner(graph, step.head)].values;
       const Int8Layers layers = int8_layers(graph, step);
       const int ids[] = {layers.head, layers.add, layers.clip};
       for (int i = 0; i < 3; ++i) records[i] = ids[i] < 0 ? -1 : places[ids[i]].words;
-    } else {
-      if (head.weights > 0) weights = offset_of(head, Role::weight);
-      if (head.biases > 0) biases = offset_of(head, Role::bias);
     }
+    if (has_float_weights(head) && head.parameters > final_biases(head)) weights = head.offset;
+    if (has_float_weights(head) && final_biases(head) > 0) biases = offset_of(head, Role::bias);
   }
 };
 
@@ -64,8 +65,9 @@ CONSTSHAPE_DETAIL_INLINE T* at_place([[maybe_unused]] T* array) {
 template <class D, int Id>
 inline constexpr auto written_out = [] {
   List<float> values;
-  for (int i = 0; i < graph_of<D>[Id].reals.count; ++i) values.push_back(graph_of<D>.real(graph_of<D>[Id], i));
-  return FrozenList<float, graph_of<D>[Id].reals.count>(values);
+  for (int i = 0; i < literal_count(graph_of<D>[Id]); ++i)
+    values.push_back(literal_value(graph_of<D>, graph_of<D>[Id], i));
+  return FrozenList<float, literal_count(graph_of<D>[Id])>(values);
 }();
 
 template <class D, int Index, class... UserLayers>
@@ -78,40 +80,53 @@ struct StepCall {
   static constexpr KernelOptions options{
       .backwards = tight_plan_of<D>.walks_backwards(step),
       .scratch = scratch.bytes > 0,
-      .aligned_weights = places.values % 4 == 0 && int8_form(graph_of<D>, head) == Int8Form::convolution,
-      .biased = is_convolution(head.op) && head.element == Element::float32 && head.biases > 0,
+      .aligned_weights = places.values % 4 == 0 && int8_kind(graph_of<D>, head) == Int8Kind::convolution,
+      .biased = head.op->filters && places.biases >= 0,
       .affines = affine_count};
 
   template <int... A>
-  CONSTSHAPE_DETAIL_INLINE static void run(const EmbeddedArrays& data, std::byte* arena,
+  CONSTSHAPE_DETAIL_INLINE static void run(const EmbeddedArrays& data, std::byte* arena, float* state,
                                            std::integer_sequence<int, A...> /*affines*/) {
     const float* const affines[] = {at_place<places.affines[A]>(data.affines)..., nullptr};
-    Call io{{{at_place<places.inputs[0]>(arena), at_place<places.inputs[1]>(arena), at_place<places.inputs[2]>(arena),
-              at_place<places.inputs[3]>(arena)},
-             at_place<places.weights>(data.floats),
-             at_place<places.biases>(data.floats),
-             at_place<places.output>(arena),
-             at_place<places.values>(data.values),
-             {at_place<places.records[0]>(data.words), at_place<places.records[1]>(data.words),
-              at_place<places.records[2]>(data.words)}},
-            affines,
-            at_place<scratch.offset>(arena)};
-    if constexpr (head.op == Op::constant && head.reals.count > 0) io.weights = written_out<D, step.head>.items;
+    Call io{
+        {{at_place<places.inputs[0]>(arena), at_place<places.inputs[1]>(arena), at_place<places.inputs[2]>(arena),
+          at_place<places.inputs[3]>(arena)},
+         at_place<places.weights>(data.floats),
+         at_place<places.biases>(data.floats),
+         at_place<places.outputs[0]>(arena),
+         at_place<places.values>(data.values),
+         {at_place<places.records[0]>(data.words), at_place<places.records[1]>(data.words),
+          at_place<places.records[2]>(data.words)},
+         {at_place<places.outputs[1]>(arena), at_place<places.outputs[2]>(arena), at_place<places.outputs[3]>(arena)},
+         at_place<places.state>(state)},
+        affines,
+        at_place<scratch.offset>(arena)};
+    if constexpr (literal_count(head) > 0) io.weights = written_out<D, step.head>.items;
     run_kernel<KernelAt<D, Index, UserLayers...>, options>(io);
   }
 
-  static void run(const EmbeddedArrays& data, std::byte* arena) {
-    run(data, arena, std::make_integer_sequence<int, options.affines>{});
+  static void run(const EmbeddedArrays& data, std::byte* arena, float* state) {
+    run(data, arena, state, std::make_integer_sequence<int, options.affines>{});
   }
+};
+
+/// Only an engine that has state has anything mutable, and so must lie in RAM.
+template <std::int64_t Count>
+struct State {
+  mutable float values[static_cast<std::size_t>(Count)]{};
+};
+template <>
+struct State<0> {
+  static constexpr float* values = nullptr;
 };
 
 /// The steps are called through a table, so the stack holds one of them at a time.
 template <class D, class... UserLayers, int... Index>
 void run_steps([[maybe_unused]] const EmbeddedArrays& data, [[maybe_unused]] std::byte* arena,
-               std::integer_sequence<int, Index...> /*steps*/) {
-  using Run = void (*)(const EmbeddedArrays&, std::byte*);
+               [[maybe_unused]] float* state, std::integer_sequence<int, Index...> /*steps*/) {
+  using Run = void (*)(const EmbeddedArrays&, std::byte*, float*);
   static constexpr Run steps[] = {&StepCall<D, Index, UserLayers...>::run..., nullptr};
-  for (const Run* step = steps; *step != nullptr; ++step) (*step)(data, arena);
+  for (const Run* step = steps; *step != nullptr; ++step) (*step)(data, arena, state);
 }
 
 }  // namespace constshape::micro::detail

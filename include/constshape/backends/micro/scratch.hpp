@@ -2,13 +2,14 @@
 
 // Where the DSP kernels keep their scratch memory: in a gap of the arena if the step leaves one, or else past its end.
 
+#include <constshape/backends/common/kernels.hpp>
 #include <constshape/backends/micro/int8_columns.hpp>
-#include <constshape/plan/int8_lowering.hpp>
 #include <constshape/plan/plan.hpp>
 #include <constshape/plan/runnable.hpp>
 
 #include <cstdint>
 #include <initializer_list>
+#include <type_traits>
 #include <utility>
 
 namespace constshape::micro::detail {
@@ -21,12 +22,8 @@ struct Scratch {
   std::int64_t bytes = 0;
 };
 
-constexpr Scratch find_scratch(const PlanView& plan, const Timetable& table, int s) {
-  const Node& head = plan.graph[plan.steps[s].head];
-  if (int8_form(plan.graph, head) != Int8Form::convolution || head.depthwise || head.op == Op::conv_transpose ||
-      obstacle(plan.graph, head, {}) == Obstacle::size)
-    return {};
-  Scratch scratch{0, column_bytes(int8_filters(plan.graph, plan.steps[s], Lowering(plan, s)))};
+constexpr Scratch find_scratch(const PlanView& plan, const Timetable& table, int s, std::int64_t bytes) {
+  Scratch scratch{0, bytes};
   for (int b = 0; b < table.block_count && table.blocks[b].first <= s; ++b) {
     const std::int64_t end = plan.offsets[b] + tightly_aligned(table.blocks[b].bytes);
     if (table.blocks[b].last < s || end <= scratch.offset || plan.offsets[b] >= scratch.offset + scratch.bytes)
@@ -38,8 +35,14 @@ constexpr Scratch find_scratch(const PlanView& plan, const Timetable& table, int
 }
 
 template <class D, int Index>
-inline constexpr Scratch scratch_of =
-    dsp::available ? find_scratch(tight_plan_of<D>, timetable_of<D>, Index) : Scratch{};
+inline constexpr Scratch scratch_of = [] {
+  constexpr Node head = graph_of<D>[plan_of<D>.steps[Index].head];
+  if constexpr (dsp::available && int8_kind(graph_of<D>, head) == Int8Kind::convolution &&
+                design_obstacle(graph_of<D>, head) == Obstacle::none)
+    if constexpr (std::is_same_v<typename KernelAt<D, Index>::Geometry, Int8Conv>)
+      return find_scratch(tight_plan_of<D>, timetable_of<D>, Index, column_bytes(KernelAt<D, Index>::value()));
+  return Scratch{};
+}();
 
 template <class D, int... Index>
 constexpr std::int64_t with_scratch(std::integer_sequence<int, Index...> /*steps*/) {

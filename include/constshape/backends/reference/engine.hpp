@@ -1,7 +1,7 @@
 #pragma once
 
 #include <constshape/backends/reference/interpreter.hpp>
-#include <constshape/plan/custom_kernel.hpp>
+#include <constshape/ops/custom/lowering.hpp>
 #include <constshape/plan/runnable.hpp>
 #include <constshape/weights/weights.hpp>
 
@@ -25,33 +25,39 @@ std::vector<T> typed_copy(const Array& array) {
 
 template <class D, int Id, class... UserLayers>
 struct UserKernel {
-  using Inputs = std::make_integer_sequence<int, graph_of<D>[Id].inputs.count>;
-
-  static constexpr auto geometry() {
-    return lower_custom<D, Id, UserLayers...>(std::make_index_sequence<Inputs::size()>{});
+  static void run(const Call& call, Array& out) {
+    run_on(call, &out, std::make_integer_sequence<int, graph_of<D>[Id].inputs.count>{},
+           std::make_integer_sequence<int, graph_of<D>[Id].outputs>{});
   }
-  static void run(const Call& call, Array& out) { run_on(call, out, Inputs{}); }
 
-  template <int... I>
-  static void run_on(const Call& call, Array& out, std::integer_sequence<int, I...> /*inputs*/) {
-    using K = typename Fix<UserKernel>::Type;
-    using Geometry = typename K::Geometry;
+  template <int... I, int... O>
+  static void run_on(const Call& call, Array* out, std::integer_sequence<int, I...> /*inputs*/,
+                     std::integer_sequence<int, O...> /*outputs*/) {
+    using K = typename Fix<UserLowering<D, Id, UserLayers...>>::Type;
     const std::tuple inputs{
         typed_copy<ElementType<graph_of<D>[graph_of<D>.input_of(graph_of<D>[Id], I)].element>>(call.in(I))...};
-    std::vector<typename Geometry::Result> result(out.values.size());
-    const Operands io{{std::get<I>(inputs).data()...}, nullptr, nullptr, result.data()};
-    if constexpr (Geometry::runs_whole)
-      Geometry::template run_whole<K>(io);
+    std::tuple results{typed_copy<ElementType<graph_of<D>[Id + O].element>>(out[O])...};
+    void* const outputs[max_operands] = {std::get<O>(results).data()...};
+    const Operands io{{std::get<I>(inputs).data()...},
+                      call.values.tensors[0],
+                      call.values.find(Role::bias),
+                      outputs[0],
+                      nullptr,
+                      {call.record},
+                      {outputs[1], outputs[2], outputs[3]},
+                      call.state};
+    if constexpr (K::Geometry::runs_whole)
+      K::Geometry::template run_whole<K>(io);
     else
-      for (int i = 0; i < static_cast<int>(result.size()); ++i)
-        Geometry::template compute<K, float>({{0, 0, 0, 0, 0, i}}, io);
-    out.values.assign(result.begin(), result.end());
+      for (int i = 0; i < K::value().space[inner]; ++i)
+        K::Geometry::template compute<K, float>({{0, 0, 0, 0, 0, i}}, io);
+    (out[O].values.assign(std::get<O>(results).begin(), std::get<O>(results).end()), ...);
   }
 };
 
 template <class D, int Id, class... UserLayers>
 constexpr Kernel user_kernel() {
-  if constexpr (graph_of<D>[Id].op == Op::custom)
+  if constexpr (graph_of<D>[Id].op->listed && graph_of<D>[Id].output == 0)
     return &UserKernel<D, Id, UserLayers...>::run;
   else
     return nullptr;
@@ -115,6 +121,9 @@ class Engine {
       (copy_out(port++, tensors), ...);
     }
   }
+
+  /// Sets the state that its layers keep between runs back to 0.
+  void reset() { interpreter_->reset(); }
 
   /// What a named layer gave in the last run, in its declared layout. Empty if there is no such layer.
   std::vector<float> activation(std::string_view layer) const {

@@ -2,8 +2,8 @@
 
 // Functions of one element: in double, for constants, and as the library's layers.
 
-#include <constshape/layers/activation.hpp>
-#include <constshape/layers/math.hpp>
+#include <constshape/ops/activation/layer.hpp>
+#include <constshape/ops/activation/math.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include <constshape/layers/math.hpp>
+#include <constshape/ops/activation/math.hpp>
 
 #include <cmath>
 

@@ -1,8 +1,8 @@
 // Operators on int8 tensors. Only those are here whose every element the library gives as TFLite does. Each rounds,
 // so no pattern of arithmetic is merged into one layer, as it would be in float.
 
-#include <constshape/layers/math.hpp>
-#include <constshape/layers/quantize.hpp>
+#include <constshape/ops/activation/math.hpp>
+#include <constshape/ops/convert/layer.hpp>
 #include <constshape/weights/int8_tables.hpp>
 
 #include <algorithm>
@@ -134,8 +134,7 @@ Constant quantised_constant(const Node& node) {
   const Numbers values = node.constants().read(*node.operand(0).constant());
   return node.constants().make(node.extents(0), [&](std::size_t i) {
     const std::int8_t element = from.quantize(static_cast<float>(values[i]));
-    return double{
-        to.dequantize(is_float ? element : detail::table_entry({.op = detail::Op::quantize}, from, to, element))};
+    return double{to.dequantize(is_float ? element : detail::table_entry({}, from, to, element))};
   });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <constshape/backends/cuda/kernels/device.hpp>
-#include <constshape/plan/custom_kernel.hpp>
+#include <constshape/ops/custom/lowering.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -14,23 +14,23 @@ struct UserElements;
 
 /// A user's layer, with a thread for each element. It is called straight from device code, where a call of a host
 /// function is an error whatever the warnings' settings.
-template <class K, class Layer, class Output, class... Inputs>
-struct UserElements<K, Custom<Layer, Output, Inputs...>> : ThreadForEach<volume(K::value().space)> {
+template <class K, class Layer, class... Outputs, class... Given>
+struct UserElements<K, Custom<Layer, TypeList<Outputs...>, Given...>> : ThreadForEach<volume(K::value().space)> {
   /// The compiler might move a user's read-only loads above the wait for inputs.
   static constexpr Start earliest_start = Start::after_last;
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
-    if (!UserElements::is_spare()) compute(UserElements::item(), arguments.io, std::index_sequence_for<Inputs...>{});
+    if (!UserElements::is_spare()) (compute<Outputs>(UserElements::item(), arguments.io), ...);
   }
 
  private:
-  template <std::size_t... I>
-  CONSTSHAPE_DETAIL_DEVICE static void compute(std::int64_t index, const Operands& io,
-                                               std::index_sequence<I...> /*inputs*/) {
+  template <class Out>
+  CONSTSHAPE_DETAIL_DEVICE static void compute(std::int64_t index, const Operands& io) {
     constexpr Layer user = K::value().layer();
-    const ElementOf<Output> value =
-        user.element(ShapeOf<Output>{}, index, K::Geometry::template input<Inputs>(io, I)...);
-    io.out<ElementOf<Output>>()[index] = value;
+    if constexpr (sizeof...(Outputs) == 1)
+      Out::of(io)[index] = user.element(typename Out::Shape{}, index, Given::of(io)...);
+    else if (index < Out::Shape::size)
+      Out::of(io)[index] = user.template element<Out::index>(typename Out::Shape{}, index, Given::of(io)...);
   }
 };
 

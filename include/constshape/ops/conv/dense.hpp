@@ -1,0 +1,49 @@
+#pragma once
+
+#include <constshape/graph/draft.hpp>
+#include <constshape/ops/conv/weights.hpp>
+
+#include <cstdint>
+
+namespace constshape {
+
+struct DenseOptions {
+  std::int64_t units = unset;
+  bool bias = true;
+  bool per_position = false;  ///< Lets it take an image, and work on the channels at each position.
+};
+
+namespace detail {
+
+struct DenseOp : FiltersOp {
+  static constexpr OperatorId id = operator_id("dense");
+  static constexpr Traits traits{.family = Family::weighted,
+                                 .filters = true,
+                                 .takes_affine = true,
+                                 .takes_residual = true,
+                                 .takes_activation = true,
+                                 .walk = Walk::by_pixel,
+                                 .channels = ChannelUse::last};
+};
+
+}  // namespace detail
+
+/// A fully connected layer over the last axis. It refuses an image unless told `per_position`, because Caffe would
+/// flatten that and Keras would not.
+constexpr Tensor dense(const LayerName& name, Tensor x, const DenseOptions& options) {
+  detail::Draft layer(name, "dense", detail::operator_of<detail::DenseOp>, x);
+  const bool image = layer.layout.spatial_rank > 0;
+  if (options.units < 1 && !layer.at_least(1, "units", options.units)) return x;
+  if ((image && !options.per_position) || layer.in.rank() == 0)
+    return layer.refuse(FaultKind::wrong_layout, {"its input is ", detail::say(layer.in),
+                                                  ", not a list of features. Call flatten first, or set ",
+                                                  ".per_position to work on the channels at each position."});
+  const int features = image ? layer.layout.channel : layer.in.rank() - 1;
+  layer.node.axes = detail::only(features);
+  layer.node.shape[features] = options.units;
+  detail::add_filters(layer, detail::checked_mul(layer.in[features], options.units), options.units, options.bias);
+  layer.node.macs = detail::checked_mul(layer.in.size(), options.units);
+  return layer.commit();
+}
+
+}  // namespace constshape
