@@ -11,5 +11,5 @@ target_link_libraries(conformance_tables_test PRIVATE nlohmann_json::nlohmann_js
 add_doctest(conformance_faults UNOPTIMISED LABELS portable narrow SOURCES five_faults_test.cpp porting_faults_test.cpp)
 
 add_doctest(conformance_more_ops UNOPTIMISED LABELS portable
-  SOURCES more_ops/keras_test.cpp more_ops/not_a_number_test.cpp more_ops/onnxruntime_test.cpp
+  SOURCES more_ops/keras_test.cpp more_ops/every_engine_test.cpp more_ops/onnxruntime_test.cpp
           more_ops/pytorch_test.cpp)

@@ -1,5 +1,6 @@
 // What the frameworks answered for single operations.
 
+#include "conformance/more_ops/exact.hpp"
 #include "conformance/more_ops/not_a_number.hpp"
 #include "conformance/ops/caffe.hpp"
 #include "conformance/ops/match.hpp"
@@ -8,6 +9,7 @@
 #include "conformance/ops/tensorflow.hpp"
 #include "cuda/support.hpp"
 #include "engine/long_sums.hpp"
+#include "engine/own_layers.hpp"
 
 #include <type_traits>
 
@@ -52,6 +54,16 @@ TEST_CASE("each operation gives the framework's values") {
 TEST_CASE("each layer treats NaN as its policy's framework does") {
   const conformance::MatchesOn<test::OnDevice> matches;
   conformance::not_a_number_ops(matches);
+}
+
+TEST_CASE("comparisons, selections, integers and the rarer functions give PyTorch's values") {
+  const conformance::MatchesOn<test::OnDevice> matches;
+  conformance::exact_ops(matches);
+}
+
+TEST_CASE("a user's layers have weights, state, several outputs and an int8 form") {
+  test::check_weights_and_state<cs::cuda::Engine>();
+  test::check_own_layers<test::OnDevice>();
 }
 
 TEST_CASE("long sums do not drift") { test::check_long_sums<test::OnDevice, 256>(1e-4); }

@@ -57,10 +57,12 @@ class HostedEngine {
     std::ranges::copy(data.words, Header::words.begin());
   }
 
-  void run(auto&&... tensors) { constshape::micro::Engine<Net, UserLayers...>(Header{}, *arena_).run(tensors...); }
+  void run(auto&&... tensors) { engine_.run(tensors...); }
+  void reset() { engine_.reset(); }
 
  private:
   std::unique_ptr<constshape::micro::Arena<Net>> arena_ = std::make_unique<constshape::micro::Arena<Net>>();
+  constshape::micro::Engine<Net, UserLayers...> engine_{Header{}, *arena_};
 };
 
 }  // namespace test

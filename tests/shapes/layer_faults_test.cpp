@@ -21,7 +21,19 @@ TEST_CASE("activations and arithmetic") {
   CHECK_REFUSED(softmax(x, D), unknown_axis, "softmax", "its input, NHWC 2x8x10x4, has no axis D. Its axes are NHWC");
   CHECK_REFUSED(prelu("p", x, {{C, C}}), unknown_axis, "p", "the axis C is listed twice");
   CHECK_REFUSED(constshape::div(x, 0), bad_option, "div", "the divisor is 0");
-  CHECK_REFUSED(mul(not_a_number, x), bad_option, "mul", "scalar is infinite or NaN");
+  CHECK_REFUSED(mul(not_a_number, x), bad_option, "mul", "scalar is NaN");
+  CHECK_REFUSED(mod(x, 0), bad_option, "mod", "the divisor is 0");
+  CHECK_REFUSED(floor_div(x, 2), wrong_element, "floor_div", "its input is float32, and it takes int32. For floats");
+  CHECK_REFUSED(add(cast(x, cs::Element::int32), 0.5F), bad_option, "add", "the scalar is not one that int32 can hold");
+  CHECK_REFUSED(less(cast(x, cs::Element::uint8), 256), bad_option, "less",
+                "the scalar is not one that uint8 can hold");
+  CHECK_REFUSED(equal(x, less(x, 0)), mixed_elements, "equal", "float32 meets boolean");
+  CHECK_REFUSED(logical_not(x), wrong_element, "logical_not", "its input is float32, and it takes boolean. Compare it");
+  CHECK_REFUSED(is_inf(less(x, 0)), wrong_element, "is_inf", "its input is boolean, and it takes float32");
+  CHECK_REFUSED(select(x, x, 0), wrong_element, "select",
+                "its input is float32, and it takes boolean. Give it a comparison");
+  CHECK_REFUSED(select(less(x, 0), x, less(x, 1)), mixed_elements, "select", "float32 meets boolean");
+  CHECK_REFUSED(select(less(x, 0), 1, global_max_pool(x)), mismatched_extent, "select", "the inputs differ along H");
   CHECK_FALSE(test::fault_of([](Tensor x, Tensor /*y*/) { return clip(constshape::div(0, x), 0, infinity); }));
 }
 

@@ -23,12 +23,13 @@ namespace constshape {
 namespace detail {
 
 /// Values that are equal, or both NaN, do not count. That leaves out what empty windows hold.
-inline double relative_error(const std::vector<double>& ours, const std::vector<float>& theirs) {
+inline double relative_error(const std::vector<double>& ours, const std::vector<double>& theirs) {
   double difference = 0;
   double magnitude = 0;
   for (std::size_t i = 0; i < ours.size(); ++i) {
     const double expected = theirs[i];
-    if (std::abs(theirs[i]) < std::numeric_limits<float>::max()) magnitude = std::max(magnitude, std::abs(expected));
+    if (std::abs(expected) < double{std::numeric_limits<float>::max()})
+      magnitude = std::max(magnitude, std::abs(expected));
     if (ours[i] == expected || (std::isnan(ours[i]) && std::isnan(expected))) continue;
     const double gap = std::abs(ours[i] - expected);
     difference = std::isnan(gap) ? HUGE_VAL : std::max(difference, gap);
@@ -54,7 +55,7 @@ class Comparer {
   Comparison compare() {
     if (const Status& status = ours_.status(); !status) return {status.message()};
     for (int id = 0; id < graph_.totals.inputs; ++id) {
-      std::vector<float> values;
+      std::vector<double> values;
       if (const Status status = read(id, graph_[id].shape, values); !status)
         return {"the input " + printable_name(name_of(id)) + " " + status.message()};
       ours_[id].values.assign(values.begin(), values.end());
@@ -99,7 +100,7 @@ class Comparer {
   }
 
   /// A node's saved tensor, in our layout.
-  Status read(int id, const ShapeValue& shape, std::vector<float>& values) const {
+  Status read(int id, const ShapeValue& shape, std::vector<double>& values) const {
     if (!is_saved(id)) return Status::error("was not saved with the activations");
     const SavedTensor& tensor = saved_.at(name_of(id));
     const std::optional<Arrangement> expected = trained_.channels().arrangement(id, shape, all_axes, tensor.shape);
@@ -107,15 +108,17 @@ class Comparer {
     if (without_ones(tensor.shape) != without_ones(expected->shape))
       return Status::error("is " + shape_text(tensor.shape) + " in the source and " + shape_text(expected->shape) +
                            " here");
-    if (graph_[id].element == Element::int8) {
-      std::vector<std::int8_t> whole;
-      if (Status status = to_values(tensor, whole); !status) return status;
-      values.assign(whole.begin(), whole.end());
-    } else if (Status status = to_floats(tensor, values); !status) {
+    const auto decode = [&](auto saved) {
+      const Status status = to_values(tensor, saved);
+      values.assign(saved.begin(), saved.end());
       return status;
-    }
+    };
+    if (Status status =
+            graph_[id].element == Element::float32 ? decode(std::vector<float>()) : decode(std::vector<std::int32_t>());
+        !status)
+      return status;
     expected->rearrange(std::span(values));
-    trained_.features(id).apply(values, 1);
+    trained_.features(id).apply(std::span(values), 1);
     return {};
   }
 
@@ -135,7 +138,7 @@ class Comparer {
   /// Frameworks fuse activations and work in place, so what is saved for a layer can be the result of those after it.
   LayerComparison check(int id) const {
     LayerComparison layer{std::string(graph_.name(graph_[id])), HUGE_VAL};
-    std::vector<float> theirs;
+    std::vector<double> theirs;
     if (const Status status = read(id, ours_[id].shape, theirs); !status)
       return {layer.name, HUGE_VAL, false, status.message()};
     for (int stage = id; stage >= 0 && !layer.matches; stage = in_place_reader(stage)) {

@@ -12,7 +12,9 @@ namespace constshape::detail {
 
 constexpr Int8Form int8_form(const GraphView& graph, const Node& node) {
   const bool reads = node.inputs.count > 0 && graph.nodes[graph.edges[node.inputs.first]].element == Element::int8;
-  return reads || node.element == Element::int8 ? node.op->int8_form({graph, node}) : Int8Form{Int8Kind::none};
+  return reads || node.element == Element::int8 || node.weight_element != Element::float32
+             ? node.op->int8_form({graph, node})
+             : Int8Form{Int8Kind::none};
 }
 
 constexpr Int8Kind int8_kind(const GraphView& graph, const Node& node) { return int8_form(graph, node).kind; }

@@ -71,11 +71,11 @@ struct Fusion {
 
 /// The integer arithmetic of an int8 layer, and so the record that is prepared for it.
 enum class Int8Kind : std::uint8_t {
-  none,     ///< It neither reads nor gives int8.
-  missing,  ///< It does, and there is no kernel for that.
-  plain,    ///< It needs no record.
-  constant,
-  join,  ///< It picks among elements of several tensors, whose scales must therefore be equal.
+  none,      ///< It neither reads nor gives int8.
+  missing,   ///< It does, and there is no kernel for that.
+  plain,     ///< It needs no record.
+  constant,  ///< Its values are its data. Those of an int32 one are its record.
+  join,      ///< It picks among elements of several tensors, whose scales must therefore be equal.
   pad,
   clip,
   average,

@@ -6,6 +6,7 @@
 #include CONSTSHAPE_DETAIL_PART(concat)
 #include CONSTSHAPE_DETAIL_PART(conv)
 #include CONSTSHAPE_DETAIL_PART(convert)
+#include CONSTSHAPE_DETAIL_PART(logic)
 #include CONSTSHAPE_DETAIL_PART(normalisation)
 #include CONSTSHAPE_DETAIL_PART(pad)
 #include CONSTSHAPE_DETAIL_PART(permute)

@@ -28,7 +28,7 @@ constexpr Int8Extent int8_extent(const GraphView& graph, const Node& node) {
   if (kind == Int8Kind::none) return {};
   const std::int64_t values = node.shares ? 0 : count_of(node, Element::int8);
   switch (kind) {
-    case Int8Kind::constant: return {values, 0};
+    case Int8Kind::constant: return {values, count_of(node, Element::int32)};
     case Int8Kind::convolution:
       return {values, ConvRecord::header + ConvRecord::per_filter * node.shape[first_of(node.axes)]};
     case Int8Kind::pad:

@@ -9,9 +9,10 @@
 
 namespace constshape::detail {
 
+/// Or an int32 constant, which is stored with the integers of int8 layers.
 constexpr bool has_int8(const GraphView& graph) {
   for (int id = 0; id < graph.totals.nodes; ++id)
-    if (graph.nodes[id].element == Element::int8) return true;
+    if (graph.nodes[id].element == Element::int8 || !has_float_weights(graph.nodes[id])) return true;
   return false;
 }
 

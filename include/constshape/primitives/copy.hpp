@@ -25,7 +25,9 @@ struct Copy : Loops {
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
     constexpr Copy g = K::value();
-    const void* constant = std::is_same_v<From, std::int8_t> ? static_cast<const void*>(io.int8_values) : io.weights;
+    const void* constant = io.weights;
+    if constexpr (std::is_same_v<From, std::int8_t>) constant = io.int8_values;
+    if constexpr (std::is_same_v<From, std::int32_t>) constant = io.records.head;
     const From* from =
         static_cast<const From*>(g.from_weights != 0 ? constant : io.inputs[0]) + (g.in_offset + dot(at, g.a));
     To* to = io.out<To>() + (g.out_offset + dot(at, g.out));

@@ -16,7 +16,7 @@ float activate(const Activation& activation, float x, std::integer_sequence<int,
 }
 
 inline float activate(const Activation& activation, float x) {
-  return activate(activation, x, std::make_integer_sequence<int, static_cast<int>(ActivationKind::round) + 1>{});
+  return activate(activation, x, std::make_integer_sequence<int, static_cast<int>(ActivationKind::count)>{});
 }
 
 template <int... A>
@@ -27,7 +27,7 @@ float combine(Arithmetic arithmetic, float a, float b, std::integer_sequence<int
 
 inline float combine(Arithmetic arithmetic, double a, double b) {
   return combine(arithmetic, static_cast<float>(a), static_cast<float>(b),
-                 std::make_integer_sequence<int, static_cast<int>(Arithmetic::prelu) + 1>{});
+                 std::make_integer_sequence<int, static_cast<int>(Arithmetic::count)>{});
 }
 
 }  // namespace constshape::detail

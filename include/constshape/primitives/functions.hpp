@@ -3,7 +3,10 @@
 // The functions and modes that kernels are made of. All are 32 bits wide, so that a kernel's geometry can be spelled as
 // a list of ints.
 
+#include <constshape/shape/host_device.hpp>
+
 #include <cstdint>
+#include <type_traits>
 
 // NOLINTBEGIN(performance-enum-size)
 namespace constshape {
@@ -48,7 +51,7 @@ enum class ActivationKind : std::int32_t {
   erf,
   mish,
   pow,
-  // From here on the C library works on each lane.
+
   sqrt,
   log,
   softplus,
@@ -57,6 +60,18 @@ enum class ActivationKind : std::int32_t {
   floor,
   ceil,
   round,
+  log1p,
+  expm1,
+  tan,
+  asin,
+  acos,
+  atan,
+  sinh,
+  cosh,
+  asinh,
+  acosh,
+  atanh,
+  count,
 };
 
 struct Activation {
@@ -67,7 +82,35 @@ struct Activation {
   constexpr bool clips() const { return kind == ActivationKind::relu || kind == ActivationKind::clip; }
 };
 
-enum class Arithmetic : std::int32_t { none, add, sub, mul, div, max, min, prelu };
+enum class Arithmetic : std::int32_t { none, add, sub, mul, div, max, min, prelu, pow, mod, fmod, floor_div, count };
+
+/// The last two ignore their second operand.
+enum class Predicate : std::int32_t {
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  both,
+  either,
+  is_nan,
+  is_inf
+};
+
+/// An operand that is one of a kernel's inputs, or a number.
+struct Term {
+  int input = -1;
+  int bits = 0;  ///< Of a float, or of a whole number as an int32.
+
+  template <class T>
+  CONSTSHAPE_DETAIL_FORMULA constexpr T number() const {
+    if constexpr (std::is_same_v<T, float>)
+      return __builtin_bit_cast(float, bits);
+    else
+      return static_cast<T>(bits);
+  }
+};
 
 }  // namespace detail
 }  // namespace constshape

@@ -10,6 +10,8 @@
 
 namespace constshape::detail {
 
+// NOLINTBEGIN(readability-function-cognitive-complexity): these are flat tables
+/// The C library works on each lane.
 template <ActivationKind C, class V>
 CONSTSHAPE_DETAIL_FORMULA V by_lane(V x, [[maybe_unused]] float exponent) {
   if constexpr (lanes_of<V> > 1) {
@@ -24,6 +26,17 @@ CONSTSHAPE_DETAIL_FORMULA V by_lane(V x, [[maybe_unused]] float exponent) {
     if constexpr (C == ActivationKind::floor) x = ::floorf(x);
     if constexpr (C == ActivationKind::ceil) x = ::ceilf(x);
     if constexpr (C == ActivationKind::round) x = ::rintf(x);
+    if constexpr (C == ActivationKind::log1p) x = ::log1pf(x);
+    if constexpr (C == ActivationKind::expm1) x = ::expm1f(x);
+    if constexpr (C == ActivationKind::tan) x = ::tanf(x);
+    if constexpr (C == ActivationKind::asin) x = ::asinf(x);
+    if constexpr (C == ActivationKind::acos) x = ::acosf(x);
+    if constexpr (C == ActivationKind::atan) x = ::atanf(x);
+    if constexpr (C == ActivationKind::sinh) x = ::sinhf(x);
+    if constexpr (C == ActivationKind::cosh) x = ::coshf(x);
+    if constexpr (C == ActivationKind::asinh) x = ::asinhf(x);
+    if constexpr (C == ActivationKind::acosh) x = ::acoshf(x);
+    if constexpr (C == ActivationKind::atanh) x = ::atanhf(x);
   }
   return x;
 }
@@ -45,25 +58,56 @@ CONSTSHAPE_DETAIL_FORMULA V mish_gate(V x) {
 
 template <ActivationKind C, class V>
 CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe_unused]] float beta) {
-  if constexpr (C == ActivationKind::relu) x = greater_of(V{}, x);
-  if constexpr (C == ActivationKind::leaky_relu) x = x < 0.0F ? x * alpha : x;
-  if constexpr (C == ActivationKind::clip) x = clamp(x, alpha, beta);
-  if constexpr (C == ActivationKind::elu) x = x < 0.0F ? (exponential(x) - 1.0F) * alpha : x;
-  if constexpr (C == ActivationKind::sigmoid) x = logistic(x);
-  if constexpr (C == ActivationKind::tanh) x = hyperbolic_tangent(x);
-  if constexpr (C == ActivationKind::hard_sigmoid) x = clamp(x * alpha + beta, 0, 1);
-  if constexpr (C == ActivationKind::hard_swish) x = x * clamp(x * (1.0F / 6) + 0.5F, 0, 1);
-  if constexpr (C == ActivationKind::silu) x = greater_of(splat<V>(least_logistic), x) * logistic(x);
-  if constexpr (C == ActivationKind::gelu) x = 0.5F * x * (1.0F + error_function(x * 0.707106781F));
-  if constexpr (C == ActivationKind::gelu_tanh)
+  if constexpr (C == ActivationKind::relu)
+    x = greater_of(V{}, x);
+  else if constexpr (C == ActivationKind::leaky_relu)
+    x = x < 0.0F ? x * alpha : x;
+  else if constexpr (C == ActivationKind::clip)
+    x = clamp(x, alpha, beta);
+  else if constexpr (C == ActivationKind::elu)
+    x = x < 0.0F ? (exponential(x) - 1.0F) * alpha : x;
+  else if constexpr (C == ActivationKind::sigmoid)
+    x = logistic(x);
+  else if constexpr (C == ActivationKind::tanh)
+    x = hyperbolic_tangent(x);
+  else if constexpr (C == ActivationKind::hard_sigmoid)
+    x = clamp(x * alpha + beta, 0, 1);
+  else if constexpr (C == ActivationKind::hard_swish)
+    x = x * clamp(x * (1.0F / 6) + 0.5F, 0, 1);
+  else if constexpr (C == ActivationKind::silu)
+    x = greater_of(splat<V>(least_logistic), x) * logistic(x);
+  else if constexpr (C == ActivationKind::gelu)
+    x = 0.5F * x * (1.0F + error_function(x * 0.707106781F));
+  else if constexpr (C == ActivationKind::gelu_tanh)
     x = 0.5F * x * (1.0F + hyperbolic_tangent(0.797884561F * (x + 0.044715F * x * x * x)));
-  if constexpr (C == ActivationKind::exp) x = exponential(x);
-  if constexpr (C == ActivationKind::abs) x = x > 0.0F ? x : 0.0F - x;
-  if constexpr (C == ActivationKind::erf) x = error_function(x);
-  if constexpr (C == ActivationKind::mish) x = x * mish_gate(x);
-  if constexpr (C == ActivationKind::pow) x = power(x, alpha);
-  if constexpr (C >= ActivationKind::sqrt) x = by_lane<C>(x, alpha);
+  else if constexpr (C == ActivationKind::exp)
+    x = exponential(x);
+  else if constexpr (C == ActivationKind::abs)
+    x = x > 0.0F ? x : 0.0F - x;
+  else if constexpr (C == ActivationKind::erf)
+    x = error_function(x);
+  else if constexpr (C == ActivationKind::mish)
+    x = x * mish_gate(x);
+  else if constexpr (C == ActivationKind::pow)
+    x = power(x, alpha);
+  else if constexpr (C != ActivationKind::identity)
+    x = by_lane<C>(x, alpha);
   return x;
+}
+
+// NOLINTEND(readability-function-cognitive-complexity)
+
+template <Arithmetic A, class V>
+CONSTSHAPE_DETAIL_FORMULA V combined_by_lane(V a, V b) {
+  if constexpr (lanes_of<V> > 1) {
+    for (int i = 0; i < lanes_of<V>; ++i) a[i] = combined_by_lane<A, float>(a[i], b[i]);
+    return a;
+  } else if constexpr (A == Arithmetic::pow) {
+    return ::powf(a, b);
+  } else {
+    const float rest = ::fmodf(a, b);
+    return A == Arithmetic::mod && rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  }
 }
 
 template <Arithmetic A, class V>
@@ -76,6 +120,7 @@ CONSTSHAPE_DETAIL_FORMULA V combined(V a, [[maybe_unused]] V b) {
   if constexpr (A == Arithmetic::max) a = a == a ? greater_of(a, b) : a;  // NOLINT(misc-redundant-expression)
   if constexpr (A == Arithmetic::min) a = a == a ? lesser_of(a, b) : a;   // NOLINT(misc-redundant-expression)
   if constexpr (A == Arithmetic::prelu) a = a < 0.0F ? a * b : a;
+  if constexpr (A == Arithmetic::pow || A == Arithmetic::mod || A == Arithmetic::fmod) a = combined_by_lane<A>(a, b);
   return a;
 }
 
@@ -84,6 +129,8 @@ template <class To, class From>
 CONSTSHAPE_DETAIL_FORMULA To converted(From value) {
   if constexpr (std::is_same_v<To, From> || std::is_floating_point_v<To>) {
     return static_cast<To>(value);
+  } else if constexpr (std::is_same_v<To, bool>) {
+    return value != 0;
   } else {
     constexpr long long highest = (1LL << (8 * sizeof(To) - (std::is_signed_v<To> ? 1 : 0))) - 1;
     constexpr long long lowest = std::is_signed_v<To> ? -highest - 1 : 0;

@@ -9,7 +9,7 @@
 namespace constshape {
 
 /// The type of a tensor's elements, as a value.
-enum class Element : std::uint8_t { float32, int8, uint8, int16, int32 };
+enum class Element : std::uint8_t { float32, int8, uint8, int16, int32, boolean };
 
 namespace detail {
 
@@ -20,6 +20,7 @@ constexpr auto make_element() {
   if constexpr (E == Element::uint8) return std::uint8_t{};
   if constexpr (E == Element::int16) return std::int16_t{};
   if constexpr (E == Element::int32) return std::int32_t{};
+  if constexpr (E == Element::boolean) return bool{};
 }
 
 template <Element E>
@@ -37,7 +38,8 @@ inline constexpr ElementFacts elements[] = {{"float32", 4, -0x1.fffffep127, 0x1.
                                             {"int8", 1, INT8_MIN, INT8_MAX},
                                             {"uint8", 1, 0, UINT8_MAX},
                                             {"int16", 2, INT16_MIN, INT16_MAX},
-                                            {"int32", 4, INT32_MIN, INT32_MAX}};
+                                            {"int32", 4, INT32_MIN, INT32_MAX},
+                                            {"boolean", 1, 0, 1}};
 
 constexpr const ElementFacts& facts(Element element) { return elements[static_cast<int>(element)]; }
 constexpr Phrase say(Element element, Label label = Label::element) { return say(facts(element).name, label); }
@@ -46,7 +48,7 @@ template <class T, int I = 0>
 constexpr Element find_element() {
   if constexpr (I == std::extent_v<decltype(elements)>) {
     static_assert(I == 0,
-                  "constshape: an element is a float, std::int8_t, std::uint8_t, std::int16_t or std::int32_t.");
+                  "constshape: an element is a float, std::int8_t, std::uint8_t, std::int16_t, std::int32_t or bool.");
     return Element::float32;
   } else if constexpr (std::is_same_v<T, ElementType<Element{I}>>) {
     return Element{I};

@@ -70,6 +70,7 @@ inline void restore(StoredWeights& weights, const auto& data) {
       weights.set_quantization(id, {data.scales.data()[at.scales], data.zero_points.data()[at.scales]});
     if (has_float_weights(graph[id])) continue;
     fill(weights.integers<std::int8_t>(id), data.values.data() + at.values);
+    fill(weights.tensor<std::int32_t>(id, Role::weight), data.words.data() + at.words);
     fill(weights.tensor<float>(id, Role::weight_scale), data.weight_scales.data() + at.weight_scales);
     for (int filter = 0; std::int32_t& bias : weights.tensor<std::int32_t>(id, Role::bias))
       bias = ConvRecord{data.words.data() + at.words}.bias(filter++);

@@ -36,7 +36,8 @@ class FrameworkReader {
     if (Status status = check_order(id, role, *entry); !status) return status;
     if (node.shares) return check_shared(id, role, *entry, *expected);
 
-    if (Status status = file_.read_finite(*entry, expected->shape, values); !status) return status;
+    if (Status status = file_.read_finite(*entry, expected->shape, values, may_be_infinite(node, role)); !status)
+      return status;
     if (source_ == Source::caffe && node.op->roles[slot_of(node, role)].use == RoleFacts::Use::statistic)
       if (Status status = apply_scale_factor(node, values); !status) return status;
     if (Status status = TensorReader::check_statistics(*entry, graph_, node, role, values); !status) return status;

@@ -43,6 +43,9 @@ class Int8Preparer {
       case Int8Kind::add: return add();
       case Int8Kind::mul: return mul();
       case Int8Kind::sum: return sum();
+      case Int8Kind::constant:
+        for (const std::int32_t value : weights_.tensor<std::int32_t>(id_, Role::weight)) write({value});
+        break;
       case Int8Kind::pad: write({in().quantize(form_.number)}); break;
       case Int8Kind::clip: clip(); break;
       case Int8Kind::quantize: write_scale(id_); break;

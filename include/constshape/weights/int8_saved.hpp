@@ -37,13 +37,13 @@ void visit_int8_tensors(Stored& weights, int id, Quantization& quantization, con
     visit_role(facts.role, weights.template tensor<std::int32_t>(id, facts.role));
     visit_role(facts.role, weights.template tensor<float>(id, facts.role));
   }
+  if (node.element != Element::int8) return;
   visit(stem + "scale", std::vector<std::int64_t>(), std::span(&quantization.scale, 1));
   visit(stem + "zero_point", std::vector<std::int64_t>(), std::span(&quantization.zero_point, 1));
 }
 
-/// Every int8 layer with weights also has its own scale.
 inline bool has_int8_tensors(const GraphView& graph, const Node& node) {
-  return has_own_quantization(graph, node) && !node.shares;
+  return (has_own_quantization(graph, node) || !has_float_weights(node)) && !node.shares;
 }
 
 inline SavedTensors saved_int8(const StoredWeights& weights) {
@@ -108,6 +108,7 @@ inline Status load_int8(StoredWeights& weights, TensorReader& file) {
     });
     if (found == 0 && int8_form(graph, graph[id]).scale == Scale::optional) continue;  // As `is_left_unset` allows.
     if (!status) return refuse_layer(graph, id, status.message());
+    if (graph[id].element != Element::int8) continue;
     if (status = check_quantization(graph, id, quantization); !status) return status;
     weights.set_quantization(id, quantization);
   }

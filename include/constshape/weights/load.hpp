@@ -77,7 +77,7 @@ inline Status load_native(const GraphView& graph, std::span<float> weights, Tens
     if (entry == nullptr) return file.missing(name, shape);
     if (!shapes_agree(node, role, entry->second.shape, shape))
       return TensorReader::misshapen(*entry, shape, Source::constshape);
-    if (Status status = file.read_finite(*entry, shape, values); !status) return status;
+    if (Status status = file.read_finite(*entry, shape, values, may_be_infinite(node, role)); !status) return status;
     if (reordered) reordered->rearrange(values);
     return TensorReader::check_statistics(*entry, graph, node, role, values);
   });
@@ -100,7 +100,8 @@ inline Status load_foreign(const GraphView& graph, StoredWeights& weights, const
     if (!has_float_weights(graph[id]))
       return refuse_layer(
           graph, id,
-          "int8 weights are loaded only in constshape's own order. Import a TFLite model, or set them by hand");
+          compose({facts(graph[id].element).name, " weights are loaded only in constshape's own order. Import ",
+                   graph[id].element == Element::int8 ? "a TFLite model" : "the model", ", or set them by hand"}));
   return load_foreign(graph, weights.floats(), file);
 }
 

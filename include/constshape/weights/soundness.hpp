@@ -34,10 +34,14 @@ inline bool all_finite(std::span<const float> values) {
   return holds_for_all(values, [](const float& value) { return is_finite(value); });
 }
 
-inline Status check_finite(std::span<const float> values) {
-  if (all_finite(values)) return {};
-  std::size_t bad = 0;
-  while (is_finite(values[bad])) ++bad;
+inline bool may_be_infinite(const Node& node, Role role) {
+  return node.op->roles[slot_of(node, role)].use == RoleFacts::Use::constant;
+}
+
+inline Status check_finite(std::span<const float> values, bool or_infinite = false) {
+  std::size_t bad = all_finite(values) ? values.size() : 0;
+  while (bad < values.size() && (or_infinite ? !is_nan(values[bad]) : is_finite(values[bad]))) ++bad;
+  if (bad == values.size()) return {};
   return failure({"is not finite: it holds ", std::to_string(values[bad]), " at index ", bad,
                   ". Training may have diverged, or a conversion to 16 bits overflowed"});
 }

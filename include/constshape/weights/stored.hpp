@@ -46,10 +46,12 @@ class StoredWeights {
   Status check_filled() const {
     const Values& all = values();
     if (all.why_unfilled.empty()) return {};
-    const auto has_scale = [](const Int8Layer& layer) { return layer.output.scale != 0; };
-    const bool filled = all.floats.empty()
-                            ? all.int8.empty() || std::any_of(all.int8.begin(), all.int8.end(), has_scale)
-                            : !all_zero(all.floats);
+    const auto is_set = [](const Int8Layer& layer) {
+      return layer.output.scale != 0 ||
+             std::any_of(layer.biases.begin(), layer.biases.end(), [](std::int32_t n) { return n != 0; });
+    };
+    const bool filled = all.floats.empty() ? all.int8.empty() || std::any_of(all.int8.begin(), all.int8.end(), is_set)
+                                           : !all_zero(all.floats);
     return filled ? Status() : failure({"the weights are all 0, since ", all.why_unfilled});
   }
 
@@ -131,7 +133,7 @@ class StoredWeights {
     Values& all = values_.emplace();
     all.floats.resize(static_cast<std::size_t>(graph_.totals.floats));
     for (int id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].element != Element::int8 || graph_[id].shares) continue;
+      if ((graph_[id].element != Element::int8 && has_float_weights(graph_[id])) || graph_[id].shares) continue;
       all.int8.resize(static_cast<std::size_t>(graph_.size()));
       if (has_float_weights(graph_[id])) continue;
       const auto count = [&](Element element) { return static_cast<std::size_t>(count_of(graph_[id], element)); };

@@ -98,11 +98,11 @@ class TensorReader {
   }
 
   /// The same for floats that must be finite, with a whole message.
-  Status read_finite(const Entry& entry, const Extents& expected, std::span<float> values) {
+  Status read_finite(const Entry& entry, const Extents& expected, std::span<float> values, bool or_infinite = false) {
     if (const Status status = read(entry, values); !status)
       return failure({"tensor ", title(entry.first, entry.second.shape), " ", status.message(), "; the network needs ",
                       shape_text(expected), " floats"});
-    if (const Status status = check_finite(values); !status)
+    if (const Status status = check_finite(values, or_infinite); !status)
       return failure({"tensor ", title(entry.first, entry.second.shape), " ", status.message()});
     return {};
   }

@@ -30,9 +30,10 @@ struct FeatureOrder {
   Lost dropped() const { return std::max(lost, theirs.empty() ? Lost::no : Lost::moved); }
 
   /// Reorders `values`, which has `run` values for each feature and may repeat for each sample.
-  void apply(std::span<float> values, std::size_t run) const {
+  template <class T>
+  void apply(std::span<T> values, std::size_t run) const {
     if (theirs.empty()) return;
-    const std::vector<float> saved(values.begin(), values.end());
+    const std::vector<T> saved(values.begin(), values.end());
     for (std::size_t row = 0; row < values.size() / run; ++row) {
       const std::size_t feature = row % theirs.size();
       copy_n(&saved[(row - feature + theirs[feature]) * run], static_cast<int>(run), &values[row * run]);

@@ -103,8 +103,46 @@ def not_a_number() -> None:
     )
 
 
+def given(name: str, inputs: Sequence[torch.Tensor], results: Sequence[torch.Tensor]) -> None:
+    save(f"pytorch_{name}", [x.float().numpy() for x in inputs], {}, torch.cat([y.float() for y in results], 1).numpy())
+
+
+def every_pair(numbers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    return numbers.repeat_interleave(len(numbers))[None], numbers.repeat(len(numbers))[None]
+
+
+def integers() -> None:
+    low, high = -(2**31), 2**31 - 1
+    a, b = every_pair(torch.tensor([low, -16777217, -7, -2, -1, 0, 1, 3, 16777216, 16777217, high]))
+    # PyTorch refuses a divisor of 0, so those results are NumPy's: 0. In 64 bits nothing else traps.
+    by, fine = b.where(b != 0, 1), b != 0
+    results = [a + b, a - b, a * b, a.div(by, rounding_mode="trunc") * fine, a // by * fine, a % by, a.fmod(by)]
+    results += [a.maximum(b), a.minimum(b), 16777217 - a, a.where(a < b, 16777217), a == 16777217]
+    x = torch.cat([y.int() for y in results], 1)
+    given("integers", [a >> 16, a & 65535, b >> 16, b & 65535], [x & 255, x >> 8 & 255, x >> 16 & 255, x >> 24])
+
+
+def exact() -> None:
+    inf, nan = torch.inf, torch.nan
+    a, b = every_pair(torch.tensor([-inf, -1, -0.0, 0, 1e-30, 2.5, 3e38, inf, nan]))
+    p, q = a < b, a > 0
+    tests = [a == b, a != b, p, a <= b, a > b, a >= b, a > 2.5, a == -inf, a.isnan(), a.isinf()]
+    given("comparisons", [a, b], [*tests, p & q, p | q, p ^ q, ~p, a.bool()])
+    picks = [a.where(p, b), torch.where(a.isnan(), 0, a), a.where(b > 0, -inf), torch.where(a == b, 1, nan)]
+    given("selections", [a, b], [*picks, a - inf])
+    function("selection_by_a_mask", lambda x, m, f: x.relu().where(m > 0, f), (2, 5, 3, 7), (1, 1, 3, 7), (1, 5, 1, 1))
+    a, b = (torch.from_numpy(values(name, (1, 45), 4)) for name in ("dividends", "divisors"))
+    given("remainders", [a, b], [a % b, a.fmod(b), a % -0.75, a.abs() ** b, 2**b])
+    integers()
+    x = torch.from_numpy(values("rare_functions", (1, 37), 1.5))
+    names = ["log1p", "expm1", "tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"]
+    near_zero = [(x * 1e-9).log1p() * 1e9, (x * 1e-9).expm1() * 1e9]
+    given("rare_functions", [x], [getattr(torch, name)(x) for name in names] + near_zero)
+
+
 def main() -> None:
     not_a_number()
+    exact()
     model("sequence", (2, 5, 3), mix=nn.Linear(3, 4), flat=nn.Flatten(), fc=nn.Linear(20, 2))
     model("square_positions", (2, 3, 3), at=Positions(3, 3), mix=nn.Linear(3, 3), flat=nn.Flatten(), fc=nn.Linear(9, 2))
     function("reductions", reductions, (2, 5, 2, 3), scale=2.0)

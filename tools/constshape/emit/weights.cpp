@@ -23,7 +23,8 @@ void check_values_are_held(const Translation& translation) {
 std::vector<float> sound_values(const detail::GraphView& graph, const Parameter& parameter) {
   const detail::Node& node = graph[parameter.node];
   std::vector<float> values = parameter.read();
-  for (const Status& status : {detail::check_finite(values), check_variance(graph, node, parameter.role, values)})
+  for (const Status& status : {detail::check_finite(values, may_be_infinite(node, parameter.role)),
+                               check_variance(graph, node, parameter.role, values)})
     if (!status)
       throw Refusal("the " + std::string(to_text(parameter.role).view()) + " of the layer " + quote(graph.name(node)) +
                     " " + status.message());

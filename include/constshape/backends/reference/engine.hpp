@@ -6,6 +6,7 @@
 #include <constshape/weights/weights.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -15,11 +16,11 @@
 namespace constshape::reference {
 namespace detail {
 
+/// Not a vector, which has no array of bool.
 template <class T>
-std::vector<T> typed_copy(const Array& array) {
-  std::vector<T> values;
-  values.reserve(array.values.size());
-  for (const double value : array.values) values.push_back(static_cast<T>(value));
+std::unique_ptr<T[]> typed_copy(const Array& array) {
+  auto values = std::make_unique<T[]>(array.values.size());
+  for (std::size_t i = 0; i < array.values.size(); ++i) values[i] = static_cast<T>(array.values[i]);
   return values;
 }
 
@@ -37,8 +38,8 @@ struct UserKernel {
     const std::tuple inputs{
         typed_copy<ElementType<graph_of<D>[graph_of<D>.input_of(graph_of<D>[Id], I)].element>>(call.in(I))...};
     std::tuple results{typed_copy<ElementType<graph_of<D>[Id + O].element>>(out[O])...};
-    void* const outputs[max_operands] = {std::get<O>(results).data()...};
-    const Operands io{{std::get<I>(inputs).data()...},
+    void* const outputs[max_operands] = {std::get<O>(results).get()...};
+    const Operands io{{std::get<I>(inputs).get()...},
                       call.values.tensors[0],
                       call.values.find(Role::bias),
                       outputs[0],
@@ -51,7 +52,7 @@ struct UserKernel {
     else
       for (int i = 0; i < K::value().space[inner]; ++i)
         K::Geometry::template compute<K, float>({{0, 0, 0, 0, 0, i}}, io);
-    (out[O].values.assign(std::get<O>(results).begin(), std::get<O>(results).end()), ...);
+    (out[O].values.assign(std::get<O>(results).get(), std::get<O>(results).get() + out[O].values.size()), ...);
   }
 };
 
@@ -128,7 +129,10 @@ class Engine {
   /// What a named layer gave in the last run, in its declared layout. Empty if there is no such layer.
   std::vector<float> activation(std::string_view layer) const {
     const int id = interpreter_->graph().find(layer);
-    return id < 0 ? std::vector<float>() : detail::typed_copy<float>((*interpreter_)[id]);
+    std::vector<float> values;
+    if (id >= 0)
+      for (const double value : (*interpreter_)[id].values) values.push_back(static_cast<float>(value));
+    return values;
   }
 
  private:

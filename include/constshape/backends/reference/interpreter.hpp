@@ -24,6 +24,7 @@ inline double representable(Element element, double value) {
     case Element::uint8: return converted<std::uint8_t>(value);
     case Element::int16: return converted<std::int16_t>(value);
     case Element::int32: return converted<std::int32_t>(value);
+    case Element::boolean: return value != 0 ? 1 : 0;
   }
   return value;
 }

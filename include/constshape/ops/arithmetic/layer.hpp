@@ -1,10 +1,10 @@
 #pragma once
 
-// Arithmetic on tensors of one shape. Nothing is broadcast unless it is asked for.
+// Arithmetic on two tensors of one shape, or on a tensor and a number. Nothing is broadcast unless it is asked for.
+// In int32 it is exact and wraps around, and a divisor of 0 gives 0.
 
 #include <constshape/graph/draft.hpp>
-#include <constshape/ops/common/agreement.hpp>
-#include <constshape/primitives/functions.hpp>
+#include <constshape/ops/common/operand.hpp>
 
 namespace constshape {
 namespace detail {
@@ -19,9 +19,13 @@ struct ArithmeticOp : ElementwiseOp {
 
   struct Options {
     Arithmetic arithmetic = Arithmetic::add;
-    float scalar = 0;  ///< The other operand of a layer with one input.
-    int scalar_first = 0;
+    Term terms[2];
   };
+
+  static constexpr bool has_kernel(const LayerView& layer) {
+    return layer.node.element == Element::float32 ||
+           (layer.node.element == Element::int32 && layer.options<Options>().arithmetic != Arithmetic::pow);
+  }
 
   static constexpr Fusion fusion(const LayerView& layer) {
     const bool adds = layer.node.inputs.count == 2 && layer.options<Options>().arithmetic == Arithmetic::add;
@@ -29,9 +33,13 @@ struct ArithmeticOp : ElementwiseOp {
   }
 
   static constexpr Int8Form int8_form(const LayerView& layer) {
-    const auto [arithmetic, scalar, scalar_first] = layer.options<Options>();
-    if (layer.node.inputs.count == 1)
-      return {.kind = Int8Kind::table, .arithmetic = arithmetic, .number = scalar, .number_first = scalar_first != 0};
+    const auto o = layer.options<Options>();
+    const Arithmetic arithmetic = o.arithmetic;
+    if (const bool first = o.terms[0].input < 0; layer.node.inputs.count == 1)
+      return {.kind = Int8Kind::table,
+              .arithmetic = arithmetic,
+              .number = o.terms[first ? 0 : 1].number<float>(),
+              .number_first = first};
     if (arithmetic == Arithmetic::add || arithmetic == Arithmetic::sub) return {Int8Kind::add};
     if (arithmetic == Arithmetic::max || arithmetic == Arithmetic::min) return {Int8Kind::join, Scale::input};
     return {arithmetic == Arithmetic::mul ? Int8Kind::mul : Int8Kind::missing};
@@ -43,26 +51,27 @@ struct ArithmeticOp : ElementwiseOp {
   }
 };
 
-/// A tensor or a number. At least one of a layer's two must be a tensor.
-struct Operand {
-  Tensor tensor;
-  float scalar = 0;
-  bool is_scalar = false;
-
-  constexpr Operand(Tensor x) : tensor(x) {}
-  constexpr Operand(float number) : scalar(number), is_scalar(true) {}
-};
-
 constexpr Tensor combine(const LayerName& name, const char* kind, Arithmetic arithmetic, Operand a, Operand b) {
   if (a.is_scalar && b.is_scalar) return Graph::lost(kind, name.where);
   Draft layer(name, kind, operator_of<ArithmeticOp>, a.is_scalar ? b.tensor : a.tensor);
-  const float scalar = a.is_scalar ? a.scalar : b.scalar;
-  layer.add_options(ArithmeticOp::Options{arithmetic, scalar, a.is_scalar ? 1 : 0});
-  if (!a.is_scalar && !b.is_scalar) return join(layer, b.tensor) ? layer.commit() : a.tensor;
-  if (arithmetic == Arithmetic::div && b.is_scalar && b.scalar == 0)
+  ArithmeticOp::Options o{arithmetic, {}};
+  if (!take_operands(layer, a, b, o.terms)) return layer.input();
+  layer.add_options(o);
+  const Element element = layer.node.element;
+  if (arithmetic == Arithmetic::floor_div && element != Element::int32)
+    return layer.refuse(FaultKind::wrong_element,
+                        {"its input is ", say(element), ", and it takes int32. For floats, write floor(div(a, b))."});
+  if (!a.is_scalar && !b.is_scalar) return layer.commit();
+  const bool divides = arithmetic == Arithmetic::div || arithmetic == Arithmetic::floor_div ||
+                       arithmetic == Arithmetic::mod || arithmetic == Arithmetic::fmod;
+  if (divides && b.is_scalar && !is_nan(b.real) && b.real == 0)
     return layer.refuse(FaultKind::bad_option,
                         {"the ", say("divisor", Label::option), " is 0. Divide by another number."});
-  return layer.finite("scalar", scalar) ? layer.commit() : layer.input();
+  const Operand& number = a.is_scalar ? a : b;
+  if (is_nan(number.real))
+    return layer.refuse(FaultKind::bad_option, {say("scalar", Label::option), " is NaN. Give it a number."});
+  return element != Element::int32 || number.fits(element) ? layer.commit()
+                                                           : refuse_number(layer, "the ", "scalar", element);
 }
 
 }  // namespace detail
@@ -86,7 +95,34 @@ constexpr Tensor min(const LayerName& name, detail::Operand a, detail::Operand b
   return detail::combine(name, "min", detail::Arithmetic::min, a, b);
 }
 
+/// The remainder with the sign of `b`, as in Python.
+constexpr Tensor mod(const LayerName& name, detail::Operand a, detail::Operand b) {
+  return detail::combine(name, "mod", detail::Arithmetic::mod, a, b);
+}
+/// The remainder with the sign of `a`, as in C.
+constexpr Tensor fmod(const LayerName& name, detail::Operand a, detail::Operand b) {
+  return detail::combine(name, "fmod", detail::Arithmetic::fmod, a, b);
+}
+/// The quotient of two int32, rounded down. `div` rounds it towards 0.
+constexpr Tensor floor_div(const LayerName& name, detail::Operand a, detail::Operand b) {
+  return detail::combine(name, "floor_div", detail::Arithmetic::floor_div, a, b);
+}
+/// With exponents that vary.
+constexpr Tensor pow(const LayerName& name, detail::Operand base, Tensor exponents) {
+  return detail::combine(name, "pow", detail::Arithmetic::pow, base, exponents);
+}
+
 // The same, with no name.
+constexpr Tensor mod(detail::Operand a, detail::Operand b, SourceLine at = SourceLine::here()) { return mod(at, a, b); }
+constexpr Tensor fmod(detail::Operand a, detail::Operand b, SourceLine at = SourceLine::here()) {
+  return fmod(at, a, b);
+}
+constexpr Tensor floor_div(detail::Operand a, detail::Operand b, SourceLine at = SourceLine::here()) {
+  return floor_div(at, a, b);
+}
+constexpr Tensor pow(detail::Operand base, Tensor exponents, SourceLine at = SourceLine::here()) {
+  return pow(at, base, exponents);
+}
 constexpr Tensor add(detail::Operand a, detail::Operand b, SourceLine at = SourceLine::here()) { return add(at, a, b); }
 constexpr Tensor sub(detail::Operand a, detail::Operand b, SourceLine at = SourceLine::here()) { return sub(at, a, b); }
 constexpr Tensor mul(detail::Operand a, detail::Operand b, SourceLine at = SourceLine::here()) { return mul(at, a, b); }

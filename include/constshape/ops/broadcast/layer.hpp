@@ -24,7 +24,7 @@ struct BroadcastOp : MoveOp {
 struct ConstantOp : OperatorDefaults {
   static constexpr OperatorId id = operator_id("constant");
   static constexpr Traits traits{.family = Family::source, .literal = true};
-  static constexpr RoleFacts roles[] = {{Role::weight, "", "", RoleFacts::Use::trained, Element::int8}};
+  static constexpr RoleFacts roles[] = {{Role::weight, "", "", RoleFacts::Use::constant, Element::int8}};
   static constexpr Int8Form int8_form(const LayerView& /*layer*/) { return {Int8Kind::constant}; }
 };
 
@@ -94,14 +94,15 @@ constexpr Tensor constant_of_shape(const LayerName& name, Tensor beside, const S
                                    Element element = Element::float32) {
   detail::Draft layer(name, "constant_of_shape", detail::operator_of<detail::ConstantOp>, beside);
   if (!detail::is_sound(shape)) return layer.refuse(detail::unsound(shape));
-  if (element != Element::float32 && element != Element::int8)
+  if (element != Element::float32 && element != Element::int8 && element != Element::int32)
     return layer.refuse(FaultKind::wrong_element,
-                        {"a constant cannot be ", detail::say(element), ". Make it float32 or int8."});
+                        {"a constant cannot be ", detail::say(element), ". Make it float32, int8 or int32."});
   layer.node.element = element;
   layer.node.inputs.count = 0;
   layer.node.shape = shape;
   layer.node.axes = detail::only(shape.rank()) - 1;
   layer.add_weights(0, shape.size());
+  layer.node.weight_element = element;
   return layer.commit();
 }
 

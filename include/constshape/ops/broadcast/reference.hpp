@@ -17,7 +17,7 @@ inline void broadcast(const Call& call, Array& out) {
 inline void constant(const Call& call, Array& out) {
   for (int i = 0; double& value : out.values) {
     if (call.in_int8)
-      value = call.int8_values[i];
+      value = call.node.element == Element::int8 ? call.int8_values[i] : call.record[i];
     else
       value = has_weights(call.node) ? call.values.find(Role::weight)[i] : literal_value(call.graph, call.node, i);
     ++i;

@@ -53,6 +53,7 @@ class LoopNest {
     int a = 0;
     int b = 0;
     int position = 0;  ///< Of its axis, for a caller that needs to know.
+    int c = 0;
   };
 
   constexpr void add(const Loop& loop) {
@@ -64,11 +65,12 @@ class LoopNest {
   }
 
   /// A loop for each of `axes` of `over`. The tensors are matched to it by axis name.
-  constexpr void add(const ShapeValue& over, AxisSet axes, const Strided& out, const Strided& a,
-                     const Strided& b = {}) {
+  constexpr void add(const ShapeValue& over, AxisSet axes, const Strided& out, const Strided& a, const Strided& b = {},
+                     const Strided& c = {}) {
     for (int i = 0; i < over.rank(); ++i) {
       const Axis axis = over.axis_at(i);
-      if (has(axes, i)) add({static_cast<int>(over[i]), out.stride(axis), a.stride(axis), b.stride(axis), i});
+      if (has(axes, i))
+        add({static_cast<int>(over[i]), out.stride(axis), a.stride(axis), b.stride(axis), i, c.stride(axis)});
     }
   }
 
@@ -79,8 +81,9 @@ class LoopNest {
       const Loop outer = loops_[kept];
       const Loop next = loops_[i];
       const auto follows = [&](int far, int near) { return far == std::int64_t{near} * next.extent; };
-      const bool joins = follows(outer.out, next.out) && follows(outer.a, next.a) && follows(outer.b, next.b);
-      loops_[joins ? kept : ++kept] = {next.extent * (joins ? outer.extent : 1), next.out, next.a, next.b};
+      const bool joins = follows(outer.out, next.out) && follows(outer.a, next.a) && follows(outer.b, next.b) &&
+                         follows(outer.c, next.c);
+      loops_[joins ? kept : ++kept] = {next.extent * (joins ? outer.extent : 1), next.out, next.a, next.b, 0, next.c};
     }
     count_ = count_ == 0 ? 0 : kept + 1;
     return *this;

@@ -6,6 +6,7 @@
 #include <constshape/graph/parameters.hpp>
 #include <constshape/ops/common/loops.hpp>
 #include <constshape/primitives/copy.hpp>
+#include <constshape/primitives/exact.hpp>
 #include <constshape/primitives/pool.hpp>
 #include <constshape/primitives/rows.hpp>
 
@@ -47,6 +48,15 @@ struct Site {
     LoopNest nest;
     nest.add(node().shape, all_axes, out, in, node().inputs.count > 1 ? second : weights());
     return nest.merge().loops();
+  }
+
+  /// The same for any inputs and numbers.
+  constexpr Terms terms(const Term& first, const Term& then, const Term& last = {}) const {
+    LoopNest nest;
+    nest.add(node().shape, all_axes, out, in, second, third);
+    Terms g{nest.merge().loops(), {}, {first, then, last}};
+    for (int i = 0; i < loop_count; ++i) g.c[i] = nest[i].c;
+    return g;
   }
 
   constexpr Loops image() const { return {out.image_space(), out.image_strides(), in.image_strides(), {}}; }

@@ -26,6 +26,11 @@ struct Call : LayerView {
 
   const Array& in(int index = 0) const { return tensors[graph.input_of(node, index)]; }
 
+  double term(const Term& term, Element element, const Index& index) const {
+    if (term.input >= 0) return in(term.input)[index];
+    return element == Element::float32 ? double{term.number<float>()} : term.bits;
+  }
+
   /// The element of a tensor of weights, which varies along `node.axes`, that applies at an index.
   double parameter(Role role, const Index& index, float otherwise) const {
     return values(role, flat(keep_only(node.shape, node.axes), index), otherwise);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/operand.hpp>
 #include <constshape/ops/common/per_axis.hpp>
 #include <constshape/primitives/functions.hpp>
 
@@ -58,16 +59,6 @@ constexpr bool check_pad(const Draft& layer, PadMode mode, Axis axis, std::strin
                        say(layer.in), ". In this mode, keep it within 0 and ", say(most, Label::limit), "."});
 }
 
-constexpr bool check_pad_value(const Draft& layer, float value) {
-  const ElementFacts& element = facts(layer.node.element);
-  const auto wide = static_cast<double>(value);
-  return layer.node.element == Element::float32 || layer.node.element == Element::int8 ||
-         (is_finite(value) && wide >= element.lowest && wide <= element.highest &&
-          static_cast<double>(static_cast<std::int64_t>(wide)) == wide) ||
-         layer.refuse(FaultKind::bad_option, {".", say("value", Label::option), " is not one that ",
-                                              say(layer.node.element), " can hold. Give a whole number in its range."});
-}
-
 }  // namespace detail
 
 constexpr Tensor pad(const LayerName& name, Tensor x, const PadOptions& o) {
@@ -80,7 +71,8 @@ constexpr Tensor pad(const LayerName& name, Tensor x, const PadOptions& o) {
       !fits(layer, "after", o.after, axes.size()))
     return x;
 
-  if (!detail::check_pad_value(layer, o.value)) return x;
+  if (!detail::Operand(o.value).fits(layer.node.element))
+    return detail::refuse_number(layer, ".", "value", layer.node.element);
 
   detail::PadOp::Options stored{.mode = o.mode, .value = o.value};
   int i = 0;

@@ -3,10 +3,16 @@
 #include <constshape/cpu.hpp>
 #include <constshape/reference.hpp>
 
+#include "conformance/more_ops/exact.hpp"
 #include "conformance/ops/match.hpp"
 #include "micro/hosted.hpp"
 
 TEST_CASE("each layer treats NaN as its policy's framework does") {
   const conformance::MatchesOn<cs::reference::Engine, cs::cpu::Engine, test::HostedEngine> matches;
   conformance::not_a_number_ops(matches);
+}
+
+TEST_CASE("comparisons, selections, integers and the rarer functions give PyTorch's values") {
+  const conformance::MatchesOn<cs::reference::Engine, cs::cpu::Engine, test::HostedEngine> matches;
+  conformance::exact_ops(matches);
 }

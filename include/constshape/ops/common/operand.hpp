@@ -1,0 +1,54 @@
+#pragma once
+
+#include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/agreement.hpp>
+#include <constshape/primitives/functions.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace constshape::detail {
+
+/// A tensor or a number.
+struct Operand {
+  Tensor tensor;
+  bool is_scalar = false;
+  float real = 0;
+  bool is_whole = false;  ///< And within an int32.
+  std::int32_t whole = 0;
+
+  constexpr Operand(Tensor x) : tensor(x) {}
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  constexpr Operand(Number number) : is_scalar(true), real(static_cast<float>(number)) {
+    const auto wide = static_cast<double>(number);
+    if (!is_finite(wide) || wide < INT32_MIN || wide > INT32_MAX) return;
+    whole = static_cast<std::int32_t>(wide);
+    is_whole = whole == wide;
+  }
+
+  /// Whether a tensor of this type can hold the number. An int8 one stands for reals.
+  constexpr bool fits(Element element) const {
+    return element == Element::float32 || element == Element::int8 ||
+           (is_whole && whole >= facts(element).lowest && whole <= facts(element).highest);
+  }
+
+  /// A number, beside tensors of this type.
+  constexpr Term as_term(Element element) const {
+    return {-1, element == Element::float32 || element == Element::int8 ? __builtin_bit_cast(int, real) : whole};
+  }
+};
+
+constexpr Refusal refuse_number(const Draft& layer, std::string_view prefix, std::string_view option, Element element) {
+  return layer.refuse(FaultKind::bad_option, {prefix, say(option, Label::option), " is not one that ", say(element),
+                                              " can hold. Give a whole number in its range."});
+}
+
+/// Makes terms of two operands, one of which is the layer's first input.
+constexpr bool take_operands(Draft& layer, const Operand& a, const Operand& b, Term (&terms)[2]) {
+  terms[0] = a.is_scalar ? a.as_term(layer.node.element) : Term{0};
+  terms[1] = b.is_scalar ? b.as_term(layer.node.element) : Term{a.is_scalar ? 0 : 1};
+  return a.is_scalar || b.is_scalar || join(layer, b.tensor);
+}
+
+}  // namespace constshape::detail

@@ -1,0 +1,115 @@
+#pragma once
+
+// Kernels that round nothing: integer arithmetic, comparisons and selection.
+
+#include <constshape/primitives/functions.hpp>
+#include <constshape/primitives/geometry.hpp>
+#include <constshape/primitives/lanes.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace constshape::detail {
+
+/// It wraps around. A divisor of 0 gives 0, as in NumPy.
+template <Arithmetic A>
+CONSTSHAPE_DETAIL_FORMULA std::int32_t integer_result(std::int32_t a, std::int32_t b) {
+  const auto x = static_cast<std::uint32_t>(a);
+  const auto y = static_cast<std::uint32_t>(b);
+  if constexpr (A == Arithmetic::add || A == Arithmetic::sub || A == Arithmetic::mul) {
+    return static_cast<std::int32_t>(A == Arithmetic::add ? x + y : (A == Arithmetic::sub ? x - y : x * y));
+  } else if constexpr (A == Arithmetic::max || A == Arithmetic::min) {
+    return A == Arithmetic::max ? greater_of(a, b) : lesser_of(a, b);
+  } else {
+    constexpr bool divides = A == Arithmetic::div || A == Arithmetic::floor_div;
+    if (b == 0 || b == -1) return divides ? static_cast<std::int32_t>(x * y) : 0;  // A processor may trap on these.
+    const bool lower = (A == Arithmetic::floor_div || A == Arithmetic::mod) && a % b != 0 && (a < 0) != (b < 0);
+    return divides ? a / b - (lower ? 1 : 0) : a % b + (lower ? b : 0);
+  }
+}
+
+/// NaN and infinity are found by their bits, which -ffast-math leaves alone.
+template <Predicate P, class T>
+CONSTSHAPE_DETAIL_FORMULA bool holds(T a, [[maybe_unused]] T b) {
+  bool result = false;
+  if constexpr (P == Predicate::equal) result = a == b;
+  if constexpr (P == Predicate::not_equal) result = a != b;
+  if constexpr (P == Predicate::less) result = a < b;
+  if constexpr (P == Predicate::less_equal) result = a <= b;
+  if constexpr (P == Predicate::greater) result = a > b;
+  if constexpr (P == Predicate::greater_equal) result = a >= b;
+  if constexpr (P == Predicate::both) result = lesser_of(a, b);
+  if constexpr (P == Predicate::either) result = greater_of(a, b);
+  if constexpr (P == Predicate::is_nan) result = (__builtin_bit_cast(std::int32_t, a) & INT32_MAX) > 0x7F800000;
+  if constexpr (P == Predicate::is_inf) result = (__builtin_bit_cast(std::int32_t, a) & INT32_MAX) == 0x7F800000;
+  return result;
+}
+
+/// Loops over up to three inputs of any type.
+struct Terms : Loops {
+  Point c;
+  Term terms[3];
+
+  constexpr bool lanewise() const { return true; }
+
+  template <class K, class T, int Index>
+  CONSTSHAPE_DETAIL_FORMULA static T read([[maybe_unused]] Point at, [[maybe_unused]] int lane,
+                                          [[maybe_unused]] const Operands& io) {
+    constexpr auto g = K::value();
+    constexpr Term term = g.terms[Index];
+    if constexpr (term.input < 0) {
+      return term.number<T>();
+    } else {
+      constexpr Point strides = term.input == 0 ? g.a : (term.input == 1 ? g.b : g.c);
+      return (io.in<T>(term.input) + dot(at, strides))[lane * strides[inner]];
+    }
+  }
+
+  /// All lanes are read before any is written, which lets a compiler make vectors of them.
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
+    using G = typename K::Geometry;
+    constexpr Point strides = K::value().out;
+    typename G::Result results[lanes_of<V>];
+    CONSTSHAPE_DETAIL_UNROLL
+    for (int lane = 0; lane < lanes_of<V>; ++lane) results[lane] = G::template result<K>(at, lane, io);
+    auto* const out = io.out<typename G::Result>() + dot(at, strides);
+    CONSTSHAPE_DETAIL_UNROLL
+    for (int lane = 0; lane < lanes_of<V>; ++lane) out[lane * strides[inner]] = results[lane];
+  }
+};
+
+struct IntegerMap : Terms {
+  using Result = std::int32_t;
+  Arithmetic arithmetic = Arithmetic::add;
+
+  template <class K>
+  CONSTSHAPE_DETAIL_FORMULA static Result result(const Point& at, int lane, const Operands& io) {
+    return integer_result<K::value().arithmetic>(read<K, Result, 0>(at, lane, io), read<K, Result, 1>(at, lane, io));
+  }
+};
+
+template <class T>
+struct Compare : Terms {
+  using Result = bool;
+  Predicate predicate = Predicate::equal;
+
+  template <class K>
+  CONSTSHAPE_DETAIL_FORMULA static bool result(const Point& at, int lane, const Operands& io) {
+    return holds<K::value().predicate>(read<K, T, 0>(at, lane, io), read<K, T, 1>(at, lane, io));
+  }
+};
+
+template <class T>
+struct Select : Terms {
+  using Result = T;
+
+  template <class K>
+  CONSTSHAPE_DETAIL_FORMULA static T result(const Point& at, int lane, const Operands& io) {
+    const T a = read<K, T, 1>(at, lane, io);
+    const T b = read<K, T, 2>(at, lane, io);
+    return read<K, bool, 0>(at, lane, io) ? a : b;
+  }
+};
+
+}  // namespace constshape::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <constshape/primitives/geometry.hpp>
+#include <constshape/primitives/lanes.hpp>
+#include <constshape/primitives/rows.hpp>
+
+namespace constshape::detail {
+
+/// The product of two tensors, both of which are known only at run time. `a` and `b` are their strides, and the row is
+/// over the axes that are summed.
+struct Product : Rows {
+  template <class K, class V, class Team = Alone>
+  CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io, const Team& team = {}) {
+    const V sum = fold<K, Arithmetic::add>(team, [&](int i) {
+      constexpr Product g = K::value();
+      return read<K, V>(at, io, i) *
+             load<V, g.b[inner]>(io.in(1) + (dot(at, g.b) + dot(point_at(g.row.space, i), g.row.b)));
+    });
+    if (team.writes && team.rank == 0) write<K>(at, io, 0, sum);
+  }
+};
+
+}  // namespace constshape::detail
