@@ -20,17 +20,14 @@
 
 #include "cli/formats.hpp"
 #include "core/refusal.hpp"
-#include "emit/emit.hpp"
+#include "lower/translation.hpp"
 
 namespace {
 
 namespace cs = constshape;
 namespace fs = std::filesystem;
 using cs::tool::Refusal;
-
-void require(const cs::Status& status) {
-  if (!status) throw Refusal(status.message());
-}
+using cs::tool::require;
 
 std::vector<double> values_of(const cs::SavedTensor& tensor) {
   std::vector<float> floats;
@@ -55,7 +52,7 @@ const cs::SavedTensor& recorded(const cs::SavedTensors& record, const std::strin
 cs::detail::StoredWeights weights_through_a_file(const cs::tool::Translation& translation) {
   const cs::detail::GraphView graph = translation.graph->view();
   const fs::path path = fs::temp_directory_path() / ("constshape-" + std::to_string(getpid()) + ".safetensors");
-  cs::tool::write_weights(translation, path);
+  translation.graph->write_weights(path);
   cs::detail::StoredWeights weights(graph);
   const cs::LoadStatus status = cs::detail::load_file(graph, weights, path.string(), cs::detail::FromNative{});
   fs::remove(path);
@@ -85,7 +82,7 @@ void run_case(const fs::path& path, double tolerance) {
 
   const fs::path caffemodel = fs::path(path).replace_extension(".caffemodel");
   const auto model = cs::tool::read_model(path, exists(caffemodel) ? caffemodel : fs::path());
-  const cs::tool::Translation translation = cs::tool::translate(*model, cs::tool::InputShapes(shapes));
+  const cs::tool::Translation translation = cs::tool::translate(model, cs::tool::InputShapes(shapes));
   if (translation.fault) throw Refusal(std::string(translation.fault.message.view()));
   if (translation.inputs.size() + translation.outputs.size() != record.size())
     throw Refusal("the record has another number of inputs and outputs");

@@ -5,17 +5,15 @@
 #include <filesystem>
 #include <functional>
 #include <iostream>
-#include <memory>
 #include <new>
 #include <vector>
 
 #include "cli/formats.hpp"
-#include "cli/review.hpp"
 #include "cli/staging.hpp"
 #include "core/refusal.hpp"
 #include "core/spelling.hpp"
-#include "core/translation.hpp"
 #include "emit/emit.hpp"
+#include "lower/translation.hpp"
 
 namespace constshape::tool {
 namespace {
@@ -23,27 +21,29 @@ namespace {
 std::string file_name(const Request& request) { return std::filesystem::path(request.model).filename().string(); }
 
 /// A path of "-" is the standard output.
-void deliver(const std::vector<TextFile>& reports) {
-  std::vector<TextFile> files = reports;
-  std::erase_if(files, [](const TextFile& file) { return file.path == "-"; });
+void deliver(const std::vector<File>& reports) {
+  std::vector<File> files = reports;
+  std::erase_if(files, [](const File& file) { return file.path == "-"; });
   write_together(files);
-  for (const TextFile& report : reports)
-    if (report.path == "-" && !(std::cout << report.text << std::flush))
+  for (const File& report : reports)
+    if (report.path == "-" && !(std::cout << report.bytes << std::flush))
       throw Refusal("cannot write to the standard output");
 }
 
 void warn_if_slow_to_compile(const Translation& translation) {
   constexpr std::int64_t many = 4'000'000;
-  if (const std::int64_t count = translation.graph->view().totals.parameters; count > many)
+  if (const std::int64_t count = translation.graph->parameter_count(); count > many)
     std::cerr << "warning: a header of " << count << " weights takes long and much memory to compile. Without --embed "
               << "they go to a file.\n";
 }
 
 /// "-" is the standard output, which may have been sent to a file.
-std::filesystem::path destination(const std::string& report) { return report == "-" ? "/dev/stdout" : report; }
+std::filesystem::path destination(const std::filesystem::path& report) {
+  return report == "-" ? "/dev/stdout" : report;
+}
 
 /// Refuses reports that would overwrite each other, or what is protected.
-void check_destinations(const std::vector<TextFile>& reports, const Protection& protection) {
+void check_destinations(const std::vector<File>& reports, const Protection& protection) {
   for (auto report = reports.begin(); report != reports.end(); ++report) {
     if (report->path == "-")
       protection.refuse_source(destination(report->path));
@@ -51,13 +51,13 @@ void check_destinations(const std::vector<TextFile>& reports, const Protection& 
       protection.check(report->path);
     for (auto earlier = reports.begin(); earlier != report; ++earlier)
       if (would_overwrite(destination(report->path), destination(earlier->path)))
-        throw Refusal(shown(destination(earlier->path)) + " and " + shown(destination(report->path)) +
+        throw Refusal(shown_path(destination(earlier->path)) + " and " + shown_path(destination(report->path)) +
                       " are the same file, so one report would overwrite the other");
   }
 }
 
-Protection protection_for(const Request& request, const Model& model) {
-  Protection protection{model.external_files(), request.force};
+Protection protection_for(const Request& request, const ir::Source& model) {
+  Protection protection{model.external_files, request.force};
   protection.sources.emplace_back(request.model);
   if (!request.weights.empty()) protection.sources.emplace_back(request.weights);
   return protection;
@@ -67,15 +67,15 @@ Protection protection_for(const Request& request, const Model& model) {
 ExitCode with_model(const Request& request, const std::function<void(const Translation&, const Protection&)>& use) {
   const InputShapes shapes(request.cut.shapes_of_inputs());
   try {
-    const std::unique_ptr<Model> model = read_model(request.model, request.weights, request.cut);
-    const Translation translation = translate(*model, shapes);
+    const ir::Source model = read_model(request.model, request.weights, request.cut);
+    const Translation translation = translate(model, shapes);
     for (const std::string& warning : translation.warnings) std::cerr << "warning: " << warning << '\n';
-    use(translation, protection_for(request, *model));
+    use(translation, protection_for(request, model));
     return translation.fault ? ExitCode::shape_fault : ExitCode::valid;
   } catch (const Refusal& refusal) {
-    throw Refusal(shown(request.model) + ": " + refusal.what());
+    throw Refusal(shown_path(request.model) + ": " + refusal.what());
   } catch (const std::bad_alloc&) {
-    throw Refusal(shown(request.model) + ": there is not enough memory for the model");
+    throw Refusal(shown_path(request.model) + ": there is not enough memory for the model");
   }
 }
 
@@ -83,13 +83,16 @@ ExitCode with_model(const Request& request, const std::function<void(const Trans
 
 ExitCode check(const Request& request) {
   if (!request.json.empty() && request.json == request.html) throw Refusal("--json and --html name the same file");
-  std::vector<TextFile> reports;
+  std::vector<File> reports;
   Protection protection;
   const ExitCode code = with_model(request, [&](const Translation& translation, const Protection& of_model) {
     protection = of_model;
-    if (!request.json.empty()) reports.push_back({request.json, json_review(translation)});
-    if (!request.html.empty()) reports.push_back({request.html, html_review(translation, file_name(request))});
-    if (request.json != "-" && request.html != "-") reports.push_back({"-", text_review(translation)});
+    const TracedNetwork& network = *translation.graph;
+    if (!translation.fault) network.check_weights();
+    if (!request.json.empty()) reports.push_back({request.json, network.json_report(translation.fault)});
+    if (!request.html.empty())
+      reports.push_back({request.html, network.html_report(translation.fault, file_name(request))});
+    if (request.json != "-" && request.html != "-") reports.push_back({"-", network.text_report(translation.fault)});
   });
   check_destinations(reports, protection);
   deliver(reports);
@@ -101,7 +104,7 @@ ExitCode import_model(const Request& request) {
   const Project project{request.name, file_name(request), request.embed};
   return with_model(request, [&](const Translation& translation, const Protection& protection) {
     if (translation.fault) {
-      std::cerr << text_review(translation);
+      std::cerr << translation.graph->text_report(translation.fault);
       return;
     }
     const std::string weights = project.embeds ? "weights.hpp" : "weights.safetensors";
@@ -109,15 +112,15 @@ ExitCode import_model(const Request& request) {
     Staging files(request.folder, names, protection);
     if (project.embeds) {
       warn_if_slow_to_compile(translation);
-      write_weights_header(translation, project, files[weights]);
+      translation.graph->write_weights_header(files[weights], project.name + "::weights");
     } else {
-      write_weights(translation, files[weights]);
+      translation.graph->write_weights(files[weights]);
     }
-    write_text(files["network.hpp"], network_header(translation, project));
-    write_text(files["main.cpp"], main_source(translation, project));
-    write_text(files["CMakeLists.txt"], cmake_lists(project));
+    write_together({{files["network.hpp"], network_header(translation, project)},
+                    {files["main.cpp"], main_source(translation, project)},
+                    {files["CMakeLists.txt"], cmake_lists(project)}});
     files.commit();
-    std::cout << "Wrote " << joined(names) << " in " << shown(request.folder) << '\n';
+    std::cout << "Wrote " << joined(names) << " in " << shown_path(request.folder) << '\n';
   });
 }
 

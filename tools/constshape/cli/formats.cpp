@@ -1,14 +1,11 @@
 #include "cli/formats.hpp"
 
-#include <constshape/io/file_kind.hpp>
-
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <utility>
 
-#include "core/refusal.hpp"
-#include "passes/expand.hpp"
+#include "lower/lowering.hpp"
 
 #ifdef CONSTSHAPE_READS_CAFFE
 #include "readers/caffe/reader.hpp"
@@ -35,9 +32,9 @@ Format format_of(const File& file) {
   const std::filesystem::path extension = file.path.extension();
   if (opening.empty()) throw Refusal("the file is empty; save, copy or download it again");
   if (opening.size() >= 8 && opening.substr(4, 4) == "TFL3") return Format::tflite;
-  if (const detail::FileKind kind = detail::recognise_file(opening); kind != detail::unknown_file)
-    throw Refusal("this is " + std::string(kind.name) + ", not a model that can be read; " +
-                  (starts_like_text(opening) ? std::string(kind.advice) : "export the model as ONNX or TFLite"));
+  if (const std::optional<Impostor> other = impostor_in(opening))
+    throw Refusal("this is " + other->name + ", not a model that can be read; " +
+                  (starts_like_text(opening) ? other->advice : "export the model as ONNX or TFLite"));
   if (extension == ".prototxt") return Format::prototxt;
   if (extension == ".caffemodel")
     throw Refusal("a caffemodel holds only weights; name the network's prototxt, and give this file to --weights");
@@ -65,23 +62,13 @@ ir::Source read_source(const std::filesystem::path& path, const std::filesystem:
   throw Refusal("this build of the tool has no reader for the file's format");
 }
 
-class SourceModel final : public Model {
- public:
-  SourceModel(ir::Source source, const Cut& cut) : source_(std::move(source)) { ir::apply_cut(source_, cut); }
-
-  Channels channels() const override { return source_.dialect.channels; }
-  void build(Builder& builder) const override { ir::expand(source_, builder); }
-  std::vector<std::filesystem::path> external_files() const override { return source_.external_files; }
-
- private:
-  ir::Source source_;
-};
-
 }  // namespace
 
-std::unique_ptr<Model> read_model(const std::filesystem::path& path, const std::filesystem::path& weights,
-                                  const Cut& cut) {
-  return std::make_unique<SourceModel>(read_source(path, weights), cut);
+ir::Source read_model(const std::filesystem::path& path, const std::filesystem::path& weights, const Cut& cut) {
+  ir::Source source = read_source(path, weights);
+  ir::Lowering rules;
+  apply_cut(source, cut, rules);
+  return source;
 }
 
 }  // namespace constshape::tool

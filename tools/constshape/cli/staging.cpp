@@ -1,12 +1,9 @@
 #include "cli/staging.hpp"
 
-#include <constshape/io/byte_sink.hpp>
 #include <constshape/io/would_overwrite.hpp>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <list>
 #include <ranges>
 #include <system_error>
 #include <utility>
@@ -20,7 +17,7 @@ namespace fs = std::filesystem;
 void Protection::refuse_source(const fs::path& output) const {
   for (const fs::path& source : sources)
     if (would_overwrite(output, source))
-      throw Refusal("writing " + shown(output) + " would destroy the model's own file " + shown(source) +
+      throw Refusal("writing " + shown_path(output) + " would destroy the model's own file " + shown_path(source) +
                     "; write somewhere else");
 }
 
@@ -28,24 +25,10 @@ void Protection::check(const fs::path& output) const {
   refuse_source(output);
   std::error_code missing;
   const fs::file_status status = fs::symlink_status(output, missing);
-  if (is_directory(status)) throw Refusal(shown(output) + " is a folder, and a file is to be written there");
+  if (is_directory(status)) throw Refusal(shown_path(output) + " is a folder, and a file is to be written there");
   const bool holds_nothing = is_character_file(fs::status(output, missing)) || is_fifo(fs::status(output, missing));
   if (exists(status) && !holds_nothing && !force)
-    throw Refusal(shown(output) + " exists; give --force to overwrite it");
-}
-
-void write_text(const fs::path& path, std::string_view text) { write_together({{path.string(), std::string(text)}}); }
-
-void write_together(std::vector<TextFile> files) {
-  // What is written through a link or to a device cannot be taken back, so it goes last.
-  std::ranges::partition(files, detail::can_be_replaced, &TextFile::path);
-  std::list<detail::ByteSink> sinks;
-  for (const TextFile& file : files) {
-    sinks.emplace_back(file.path).write(file.text);
-    if (const Status status = sinks.back().close(); !status) throw Refusal(status.message());
-  }
-  for (detail::ByteSink& sink : sinks)
-    if (const Status status = sink.finish(); !status) throw Refusal(status.message());
+    throw Refusal(shown_path(output) + " exists; give --force to overwrite it");
 }
 
 Uninterrupted::Uninterrupted() {
@@ -76,12 +59,12 @@ void Staging::create_folders() {
     std::error_code error;
     if (fs::is_directory(prefix, error)) continue;
     if (!fs::create_directory(prefix, error))
-      throw Refusal("cannot create the folder " + shown(prefix) + ": " + error.message());
+      throw Refusal("cannot create the folder " + shown_path(prefix) + ": " + error.message());
     created_.push_back(prefix);
   }
   std::string pattern = (folder_ / ".constshape-XXXXXX").string();
   if (mkdtemp(pattern.data()) == nullptr)
-    throw Refusal("cannot write in " + shown(folder_) + ": " + std::generic_category().message(errno));
+    throw Refusal("cannot write in " + shown_path(folder_) + ": " + std::generic_category().message(errno));
   stage_ = pattern;
 }
 
@@ -96,7 +79,7 @@ void Staging::commit() {
     fs::rename(moves[done].first, moves[done].second, error);
     if (!error) continue;
     for (std::error_code ignored; done-- > 0;) fs::rename(moves[done].second, moves[done].first, ignored);
-    throw Refusal("cannot move the files into " + shown(folder_) + ": " + error.message());
+    throw Refusal("cannot move the files into " + shown_path(folder_) + ": " + error.message());
   }
   created_.clear();
 }

@@ -18,16 +18,6 @@ struct Protection {
   void check(const std::filesystem::path& output) const;
 };
 
-void write_text(const std::filesystem::path& path, std::string_view text);
-
-struct TextFile {
-  std::string path;
-  std::string text;
-};
-
-/// No file appears, or is replaced, until all of them have been written.
-void write_together(std::vector<TextFile> files);
-
 /// Holds back the signals that would end the program, for as long as it lives.
 class Uninterrupted {
  public:

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <constshape/diagnostics/printable.hpp>
+#include <constshape/weights/status.hpp>
 
+#include <filesystem>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -21,6 +23,11 @@ inline std::string quote(std::string_view text) { return detail::printable_name(
 inline std::string at_line(int line) { return line > 0 ? "line " + std::to_string(line) + ": " : ""; }
 
 inline std::string shown_name(std::string_view text) { return detail::printable(text, detail::shown_name_bytes); }
-inline std::string shown(const std::string& path) { return detail::printable(path, detail::shown_path_bytes); }
+inline std::string shown(std::string_view text) { return detail::printable(text, detail::shown_path_bytes); }
+inline std::string shown_path(const std::filesystem::path& path) { return shown(path.string()); }
+
+inline void require(const Status& status) {
+  if (!status) throw Refusal(status.message());
+}
 
 }  // namespace constshape::tool

@@ -93,7 +93,9 @@ std::string spell_type(const ShapeValue& shape, Element element) {
                           : spell(shape[i]));
   std::string type = std::string("cs::") + templates[static_cast<int>(shape.layout())] + "<" + joined(extents) + ">";
   if (element == Element::float32) return type;
-  return "cs::Of<std::" + std::string(detail::facts(element).name) + "_t, " + type + ">";
+  return "cs::Of<" +
+         (element == Element::boolean ? "bool" : "std::" + std::string(detail::facts(element).name) + "_t") + ", " +
+         type + ">";
 }
 
 std::string string_literal(std::string_view text) {

@@ -2,16 +2,13 @@
 
 // Values as they are written in generated C++.
 
-#include <constshape/graph/draft.hpp>
-#include <constshape/ops/layers.hpp>
-#include <constshape/padding/policy.hpp>
-#include <constshape/primitives/functions.hpp>
-
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/library.hpp"
 
 namespace constshape::tool {
 

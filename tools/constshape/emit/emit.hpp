@@ -2,10 +2,9 @@
 
 // The files that `constshape import` writes.
 
-#include <filesystem>
 #include <string>
 
-#include "core/translation.hpp"
+#include "lower/translation.hpp"
 
 namespace constshape::tool {
 
@@ -21,10 +20,5 @@ void check_project_name(const std::string& name);
 std::string network_header(const Translation& translation, const Project& project);
 std::string main_source(const Translation& translation, const Project& project);
 std::string cmake_lists(const Project& project);
-
-/// Holds one float tensor in memory at a time.
-void write_weights(const Translation& translation, const std::filesystem::path& path);
-/// The same weights as C++.
-void write_weights_header(const Translation& translation, const Project& project, const std::filesystem::path& path);
 
 }  // namespace constshape::tool

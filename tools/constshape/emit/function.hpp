@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/listing.hpp"
+#include "lower/listing.hpp"
 
 namespace constshape::tool {
 

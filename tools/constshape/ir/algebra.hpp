@@ -56,6 +56,8 @@ inline Tensor power(Tensor x, double exponent, const Label& label = {}) { return
 Tensor reshape(Tensor x, Extents target, const Label& label = {});
 /// With no axes, it drops all of extent 1.
 Tensor squeeze(Tensor x, const Extents& axes, const Label& label);
+/// With axes of extent 1 in front, up to this rank.
+Tensor with_rank(Tensor x, int rank);
 Tensor transpose(Tensor x, const Positions& order);
 Tensor swap_last_two(Tensor x);
 Tensor broadcast(Tensor x, const Extents& target, const Label& label = {});
@@ -76,8 +78,9 @@ inline Tensor resize(Tensor x, const Resize& how, const Label& label = {}) {
 
 /// The axes of `x` along which `values` varies, if the two are matched from the last.
 Positions varying_axes(Tensor values, Tensor x);
-/// `values` as weights over just these axes of `x`, if it is a finite constant that fits `x` and varies along no
-/// others.
+/// Whether it is a finite constant that can be broadcast to `x`, which is a real tensor and no constant.
+bool can_be_weights(Tensor values, Tensor x);
+/// Such `values` over just these axes of `x`, if they vary along no others.
 Tensor weights_over(Tensor values, Tensor x, const Positions& axes);
 
 }  // namespace constshape::tool::ir

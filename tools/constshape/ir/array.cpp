@@ -133,27 +133,17 @@ void Budget::keep(std::int64_t count) { spend(kept_left_, count); }
 
 void Budget::read(const Array& x) { spend(reads_left_, count_of(x.extents), x.elements->cost); }
 
-Stored Budget::weights(const Array& x) {
-  Stored stored{.extents = x.extents, .quantization = x.quantization};
-  if (!x.elements->at) return stored;
-  const std::int64_t size = count_of(x.extents);
-  spend(invented_left_, std::max<std::int64_t>(0, size - x.elements->in_file));
-  stored.identity = x.elements.get();
-  stored.read = [from = x.elements, size] {
-    std::vector<float> values(static_cast<std::size_t>(size));
-    if (from->floats != nullptr && size > 0)
-      std::memcpy(values.data(), from->floats, values.size() * sizeof(float));
-    else
-      for (std::int64_t i = 0; float& value : values) value = static_cast<float>(from->at(i++).real);
-    return values;
-  };
-  if (is_whole(x.type))
-    stored.read_integers = [from = x.elements, size] {
-      std::vector<std::int32_t> values(static_cast<std::size_t>(size));
-      for (std::int64_t i = 0; std::int32_t& value : values) value = static_cast<std::int32_t>(from->at(i++).integer);
-      return values;
-    };
-  return stored;
+void Budget::write(const Array& x) {
+  spend(invented_left_, std::max<std::int64_t>(0, count_of(x.extents) - x.elements->in_file));
+}
+
+std::vector<float> Array::floats() const {
+  std::vector<float> values(static_cast<std::size_t>(count_of(extents)));
+  if (elements->floats != nullptr && !values.empty())
+    std::memcpy(values.data(), elements->floats, values.size() * sizeof(float));
+  else
+    for (std::int64_t i = 0; float& value : values) value = static_cast<float>(at(i++).real);
+  return values;
 }
 
 }  // namespace constshape::tool::ir

@@ -3,6 +3,8 @@
 // Constants. Their elements are worked out when they are asked for, so folding the operators on a tensor of weights
 // neither reads nor copies it.
 
+#include <constshape/quant/quantization.hpp>
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -49,6 +51,13 @@ struct Array {
   std::vector<Quantization> quantization{};
 
   Number at(std::int64_t index) const { return elements->at(index); }
+  std::vector<float> floats() const;
+  template <class T>
+  std::vector<T> integers() const {
+    std::vector<T> values(static_cast<std::size_t>(count_of(extents)));
+    for (std::int64_t i = 0; T & value : values) value = static_cast<T>(at(i++).integer);
+    return values;
+  }
 };
 
 Array make_array(Type type, Extents extents, Elements elements);
@@ -80,13 +89,13 @@ class Budget {
   void keep(std::int64_t count);
   /// Pays for the time that it takes to read all of an array.
   void read(const Array& x);
-  /// For the builder, which reads it only to write it out.
-  Stored weights(const Array& x);
+  /// Pays for the elements of weights that the file does not hold.
+  void write(const Array& x);
 
  private:
   std::int64_t reads_left_ = std::int64_t{1} << 27;
   std::int64_t kept_left_ = std::int64_t{1} << 23;
-  std::int64_t invented_left_ = std::int64_t{1} << 26;  ///< Weights that the file does not hold.
+  std::int64_t invented_left_ = std::int64_t{1} << 26;
 };
 
 }  // namespace constshape::tool::ir

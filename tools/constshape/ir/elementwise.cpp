@@ -142,15 +142,19 @@ Positions varying_axes(Tensor values, Tensor x) {
   return axes;
 }
 
-Tensor weights_over(Tensor values, Tensor x, const Positions& axes) {
+bool can_be_weights(Tensor values, Tensor x) {
   if (!values->is_constant() || x->is_constant() || !is_real(x->type) ||
-      common_extents(values->extents, x->extents) != x->extents ||
-      !std::ranges::includes(axes, varying_axes(values, x)))
-    return {};
-  const Array& array = values->array();
-  x->graph->budget.read(array);
-  for (std::int64_t i = array.elements->at ? values->size() : 0; i-- > 0;)
-    if (!std::isfinite(static_cast<float>(array.at(i).real))) return {};
+      common_extents(values->extents, x->extents) != x->extents)
+    return false;
+  if (!values->array().elements->at) return true;
+  x->graph->budget.read(values->array());
+  for (std::int64_t i = values->size(); i-- > 0;)
+    if (!std::isfinite(static_cast<float>(values->array().at(i).real))) return false;
+  return true;
+}
+
+Tensor weights_over(Tensor values, Tensor x, const Positions& axes) {
+  if (!std::ranges::includes(axes, varying_axes(values, x)) || !can_be_weights(values, x)) return {};
   Extents spread(x->extents.size(), 1);
   Extents own;
   for (const int axis : axes) own.push_back(at(spread, axis) = x->extent(axis));

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "core/stored.hpp"
+#include "core/axes.hpp"
 
 namespace constshape::tool::ir {
 

@@ -1,9 +1,9 @@
 #include "ir/graph.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "ir/bounds.hpp"
-#include "ir/lowering.hpp"
 
 namespace constshape::tool::ir {
 namespace {
@@ -31,6 +31,8 @@ Type elementwise_type(Function function, std::span<const Tensor> operands) {
 }
 
 Type type_of(const Node& node) {
+  if (const auto* input = node.as<Input>()) return input->type;
+  if (node.as<Sequence>()) return Type::sequence;
   if (const auto* cast = node.as<Cast>()) return cast->to;
   if (const auto* each = node.as<Elementwise>()) return elementwise_type(each->function, node.inputs);
   if (node.as<Concat>()) return common_type(node.inputs);
@@ -53,51 +55,55 @@ std::optional<double> Node::number() const {
   return array().at(0).real;
 }
 
-Tensor Graph::append(Node node) {
+Node& Graph::append(Node node) {
   constexpr std::size_t most = 32 * std::size_t{max_layers};  // Constants and what is fused leave no layer.
   if (nodes_.size() == most)
     throw Refusal("the model has far more than the limit of " + std::to_string(max_layers) + " layers");
   node.index = nodes_.size();
-  return Tensor(nodes_.emplace_back(std::move(node)));
-}
-
-Tensor Graph::input(Type type, Value value) {
-  return append({.graph = this, .op = Input{}, .type = type, .extents = builder.extents(value), .value = value});
+  return nodes_.emplace_back(std::move(node));
 }
 
 Tensor Graph::constant(const Array& values) {
-  return append({.graph = this, .op = values, .type = values.type, .extents = values.extents});
+  return Tensor(
+      append({.graph = this, .op = values, .origin = origin, .type = values.type, .extents = values.extents}));
 }
 
-Tensor Graph::add(Op op, Tensors inputs, Label label) {
-  if (std::ranges::count(inputs, Tensor()) > 0) throw Unknown{};
-  Node node{this, std::move(op), std::move(inputs), std::move(label), origin_};
-  node.type = node.as<Sequence>() ? Type::sequence : type_of(node);
-  if (node.type == Type::sequence) return append(std::move(node));
+Tensor Graph::add(Op op, Tensors operands, Label label) {
+  if (std::ranges::count(operands, Tensor()) > 0) throw Unknown{};
+  Node node{this, std::move(op), std::move(operands), std::move(label), origin};
+  node.type = type_of(node);
+  if (node.type == Type::sequence) return Tensor(append(std::move(node)));
 
-  if (has_weights(node) && node.label.name.empty()) node.label.name = origin_->fallback;
+  if (has_weights(node) && node.label.name.empty()) node.label.name = origin->fallback;
   for (const Rewrite pass : passes_)
-    if (const Tensor simpler = pass(node)) return simpler;
-  if (origin_->invented && is_faultless(node)) node.label.name.clear();
-  node.value = lower(node);
-  node.extents = builder.extents(node.value);
-  const Tensor y = append(std::move(node));
-  bounds_of(y);  // In order, so that no later question has far to go back.
-  return y;
+    if (const Tensor simpler = node.as<Input>() ? Tensor() : pass(node)) return simpler;
+  if (origin->invented && is_faultless(node)) node.label.name.clear();
+  if (is_real(node.type) && node.type != Type::float32)
+    warnings.insert("what the model computes in " + name_of(node.type) + " is computed in float32");
+  for (const Tensor x : node.inputs)
+    if (x->is_constant()) budget.write(x->array());
+  Node& added = append(std::move(node));
+  added.extents = rules.extents_of(added);
+  bounds_of(Tensor(added));  // In order, so that no later question has far to go back.
+  return Tensor(added);
 }
 
-void Graph::enter(const Origin& origin) {
-  origin_ = &origin;
-  builder.locate(origin.where);
-}
-
-void expect_image(Tensor x) {
-  if (!x->is_constant()) x->graph->builder.expect_image(x->value);
+std::vector<const Node*> Graph::live_nodes() const {
+  std::vector<bool> needed(nodes_.size());
+  for (const Port& output : outputs) needed[output.tensor->index] = true;
+  std::vector<const Node*> live;
+  for (const Node& node : std::views::reverse(nodes_)) {
+    if (!needed[node.index] || node.is_constant()) continue;
+    for (const Tensor x : node.inputs) needed[x->index] = true;
+    live.push_back(&node);
+  }
+  std::ranges::reverse(live);
+  return live;
 }
 
 void fault(Tensor x, const std::string& rule) {
-  if (x->is_constant()) throw Refusal(rule);
-  x->graph->builder.fault(x->graph->origin().fallback, x->value, rule);
+  if (!x->is_constant()) x->graph->rules.fault(x, rule);
+  throw Refusal(rule);
 }
 
 }  // namespace constshape::tool::ir

@@ -1,8 +1,8 @@
 #pragma once
 
 // The one graph that every format is read into. A new node is offered to each pass, which may put something simpler
-// in its place. If none does, it is lowered to the library's layers at once: the library's own rules then give its
-// shape, which the reader may need for the next node, and the builder later drops whatever reaches no output.
+// in its place. If none does, the library's own rules give its shape at once, since the reader may need that for
+// the next node. What a pass has replaced stays in the graph, but reaches no output.
 
 #include <deque>
 #include <optional>
@@ -76,7 +76,6 @@ struct Node {
   // These are known once it is in the graph.
   Type type{};
   Extents extents{};
-  Value value{};
   std::size_t index = 0;
   mutable std::optional<Bounds> bounds{};  ///< See bounds.hpp.
   mutable bool shared = false;             ///< Several operations of the file read it, so it stays whatever is fused.
@@ -86,6 +85,11 @@ struct Node {
     return std::get_if<T>(&op);
   }
   bool is(Function function) const { return as<Elementwise>() != nullptr && as<Elementwise>()->function == function; }
+
+  /// Of a convolution or a pool. Otherwise null.
+  const Sliding* window() const {
+    return as<Conv>() ? &as<Conv>()->window : (as<Pool>() ? &as<Pool>()->window : nullptr);
+  }
 
   int rank() const { return static_cast<int>(extents.size()); }
   std::int64_t size() const { return count_of(extents); }
@@ -109,41 +113,57 @@ struct Dialect {
 /// Gives what is to stand for a node that is about to be added, or nothing.
 using Rewrite = Tensor (*)(const Node& node);
 
+/// Knows the library's rules for shapes. A shape fault is thrown as ShapeFault.
+class ShapeRules {
+ public:
+  virtual ~ShapeRules() = default;
+
+  /// Of a node whose inputs it has been asked about.
+  virtual Extents extents_of(const Node& node) = 0;
+  /// If `x` comes straight from an input, that is declared as an image even if no layer needs it to be.
+  virtual void expect_image(Tensor x) = 0;
+  [[noreturn]] virtual void fault(Tensor x, const std::string& rule) = 0;
+};
+
+/// An input or an output of the model.
+struct Port {
+  std::string name;
+  Tensor tensor;
+};
+
 class Graph {
  public:
-  Graph(Builder& to, Dialect of, std::span<const Rewrite> passes, std::size_t file_bytes)
-      : builder(to), dialect(of), budget(file_bytes), passes_(passes) {}
+  Graph(ShapeRules& by, Dialect of, std::span<const Rewrite> passes, std::size_t file_bytes)
+      : rules(by), dialect(of), budget(file_bytes), passes_(passes) {}
+  Graph(const Graph&) = delete;
 
-  /// For a value that the builder has been given.
-  Tensor input(Type type, Value value);
   Tensor constant(const Array& values);
-  Tensor add(Op op, Tensors inputs, Label label);
+  Tensor add(Op op, Tensors operands, Label label);
 
-  /// The nodes that follow come from this operation, which must outlive the graph.
-  void enter(const Origin& origin);
-  const Origin& origin() const { return *origin_; }
-  const std::deque<Node>& nodes() const { return nodes_; }
+  /// Those that reach an output, in order, but for the constants.
+  std::vector<const Node*> live_nodes() const;
 
-  Builder& builder;
+  ShapeRules& rules;
   Dialect dialect;
   Budget budget;
+  const Origin* origin = &no_origin;  ///< Of the nodes that follow. It must outlive the graph.
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
   std::set<std::string> warnings;
 
  private:
-  Tensor append(Node node);
+  static inline const Origin no_origin;
+
+  Node& append(Node node);
 
   std::span<const Rewrite> passes_;
   std::deque<Node> nodes_;
-  const Origin* origin_ = nullptr;
 };
 
 /// Adds a node to the graph of its first input.
 inline Tensor make(Op op, const Tensors& inputs, Label label = {}) {
   return inputs.at(0)->graph->add(std::move(op), inputs, std::move(label));
 }
-
-/// If `x` comes straight from an input, that is declared as an image even if no layer needs it to be.
-void expect_image(Tensor x);
 
 /// A shape fault under a rule of the format's own.
 [[noreturn]] void fault(Tensor x, const std::string& rule);

@@ -46,6 +46,12 @@ Tensor squeeze(Tensor x, const Extents& axes, const Label& label) {
   return reshape(x, rest, label);
 }
 
+Tensor with_rank(Tensor x, int rank) {
+  Extents extents = x->extents;
+  extents.insert(extents.begin(), static_cast<std::size_t>(rank - x->rank()), 1);
+  return reshape(x, extents);
+}
+
 Tensor transpose(Tensor x, const Positions& order) {
   if (std::ssize(order) != x->rank())
     fault(x, "the permutation needs an entry for each axis of " + text_of(x->extents));
@@ -62,7 +68,8 @@ Tensor broadcast(Tensor x, const Extents& target, const Label& label) {
   if (common_extents(x->extents, target) != target)
     fault(x, text_of(x->extents) + " cannot be broadcast to " + text_of(target));
   if (count_of(target) == x->size()) return reshape(x, target, label);
-  return count_of(target) == 0 ? empty_like(x, target) : make(Broadcast{target}, {x}, label);
+  return count_of(target) == 0 ? empty_like(x, target)
+                               : make(Broadcast{target}, {with_rank(x, static_cast<int>(target.size()))}, label);
 }
 
 Tensor tile(Tensor x, const Extents& repeats, const Label& label) {

@@ -5,7 +5,8 @@
 
 #include <variant>
 
-#include "core/builder.hpp"
+#include "core/library.hpp"
+#include "core/refusal.hpp"
 #include "ir/array.hpp"
 
 namespace constshape::tool::ir {
@@ -26,8 +27,12 @@ enum class Function : std::uint8_t {
 };
 // clang-format on
 
-/// Its value is given from outside.
-struct Input {};
+struct Input {
+  Type type;
+  Extents extents;
+  bool stands_in = false;  ///< For the result of an operation that is not supported.
+};
+
 /// Its inputs are its tensors. It never reaches a network.
 struct Sequence {};
 

@@ -59,9 +59,7 @@ Extents Call::integers(std::size_t index, std::string_view what) {
     throw Refusal("there are more than " + std::to_string(most) + " numbers in its " + std::string(what));
   if (!is_whole(x->type) && x->size() > 0) throw Refusal("its " + std::string(what) + " must be whole numbers");
   graph.budget.read(x->array());
-  Extents values(static_cast<std::size_t>(x->size()));
-  for (std::int64_t i = 0; std::int64_t& value : values) value = x->array().at(i++).integer;
-  return values;
+  return x->array().integers<std::int64_t>();
 }
 
 bool Call::wants(std::size_t output) const {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/file.hpp"
 #include "ir/algebra.hpp"
 
 namespace constshape::tool::ir {

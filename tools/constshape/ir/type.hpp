@@ -45,28 +45,28 @@ struct TypeFacts {
   Kind kind = Kind::unsupported;
   int bits = 0;
   std::optional<Element> element{};  ///< What a network holds it in, if it can.
-  std::string_view saved_as{};       ///< Its type in an npy file, where that is not the element's.
+  std::string_view saved_as{};       ///< Its type in an npy file.
 };
 
 /// Indexed by Type.
 inline constexpr TypeFacts type_facts[] = {
     {"an unknown type"},
-    {"float32", Kind::real, 32, Element::float32},
-    {"uint8", Kind::unsigned_integer, 8, Element::uint8},
-    {"int8", Kind::signed_integer, 8, Element::int8},
+    {"float32", Kind::real, 32, Element::float32, "F32"},
+    {"uint8", Kind::unsigned_integer, 8, Element::uint8, "U8"},
+    {"int8", Kind::signed_integer, 8, Element::int8, "I8"},
     {"uint16", Kind::unsigned_integer, 16},
-    {"int16", Kind::signed_integer, 16, Element::int16},
-    {"int32", Kind::signed_integer, 32, Element::int32},
+    {"int16", Kind::signed_integer, 16, Element::int16, "I16"},
+    {"int32", Kind::signed_integer, 32, Element::int32, "I32"},
     {"int64", Kind::signed_integer, 64, Element::int32, "I64"},
     {"string"},
-    {"bool", Kind::boolean, 8, Element::uint8, "BOOL"},
+    {"bool", Kind::boolean, 8, Element::boolean, "BOOL"},
     {"float16", Kind::real, 16, Element::float32, "F16"},
     {"float64", Kind::real, 64, Element::float32, "F64"},
     {"uint32", Kind::unsigned_integer, 32},
     {"uint64", Kind::unsigned_integer, 64},
     {"complex64"},
     {"complex128"},
-    {"bfloat16", Kind::real, 16, Element::float32},
+    {"bfloat16", Kind::real, 16, Element::float32, "F32"},
     {"float8e4m3fn"},
     {"float8e4m3fnuz"},
     {"float8e5m2"},
@@ -79,7 +79,7 @@ inline constexpr TypeFacts type_facts[] = {
     {"int2", Kind::signed_integer, 2},
     {"float6e2m3"},
     {"float6e3m2"},
-    {"quantised int8", Kind::quantized, 8, Element::int8},
+    {"quantised int8", Kind::quantized, 8, Element::int8, "I8"},
     {"sequence type"},
 };
 

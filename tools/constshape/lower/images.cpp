@@ -7,6 +7,14 @@
 namespace constshape::tool::ir {
 namespace {
 
+PerAxis per_axis(const Extents& values) {
+  if (values.size() > max_rank)
+    throw Refusal("an option has " + std::to_string(values.size()) + " entries, more than any tensor has axes");
+  PerAxis list;
+  for (const std::int64_t value : values) list.values[list.count++] = value;
+  return list;
+}
+
 /// Equal pads on both sides are written once.
 template <class O>
 O options_of(const Sliding& window) {
@@ -33,11 +41,10 @@ Operand convolved(const Site& site, const Conv& op, const char* kind, O o, auto 
   o.bias = site.node.inputs.size() > 2;
   Designated text(o);
   fields(text)("bias", &O::bias);
-  const Kernel kernel{op.order, site.weights(1), o.bias ? site.weights(2) : Stored{}};
-  return site.tracer.call(
-      name_or(site.name, kind), x, {x.result, spell(op.window.policy), text.text()},
-      [&](const LayerName& own) { return layer(own, x.tensor, op.window.policy, o); }, kernel,
-      kind + (" of rank " + std::to_string(x.order.size()) + " in groups " + spell(op.groups)));
+  return site.call_with_kernel(
+      kind, x, {spell(op.window.policy), text.text()},
+      [&](const LayerName& own) { return layer(own, x.tensor, op.window.policy, o); }, op.order,
+      std::to_string(x.order.size()) + " axes in groups " + spell(op.groups));
 }
 
 template <class O>
@@ -69,15 +76,17 @@ Operand lower(const Site& site, const Conv& op) {
   O o = options_of<O>(op.window);
   o.filters = op.filters;
   o.groups = op.groups;
-  return convolved(site, op, "conv", o, Windowed<O>{conv},
-                   [](auto& text) -> auto& { return window_fields(text("filters", &O::filters))("groups", &O::groups); });
+  return convolved(site, op, "conv", o, Windowed<O>{conv}, [](auto& text) -> auto& {
+    return window_fields(text("filters", &O::filters))("groups", &O::groups);
+  });
 }
 
 Operand lower(const Site& site, const Pool& op) {
   const Operand x = site.as_image(site.reals());
   const AnyPolicy& policy = op.window.policy;
   auto mean = options_of<AvgPoolOptions>(op.window);
-  if (policy.divisor == Divisor::as_told && (op.window.is_padded() || !policy.takes_pads)) mean.count_include_pad = op.counts_pad;
+  if (policy.divisor == Divisor::as_told && (op.window.is_padded() || !policy.takes_pads))
+    mean.count_include_pad = op.counts_pad;
   Designated text(mean);
   window_fields(text)("count_include_pad", &AvgPoolOptions::count_include_pad);
   return site.call(x, {spell(policy), text.text()}, [&](const LayerName& own) {
@@ -127,11 +136,13 @@ Operand lower(const Site& site, Resize op) {
   }
   if (!first) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
 
-  const Operand x = site.as_image(transposed(reshaped(site.tracer, {}, op.linear ? site.reals() : site.operand(), extents), order));
+  const Operand x =
+      site.as_image(transposed(reshaped(site.tracer, {}, op.linear ? site.reals() : site.operand(), extents), order));
   Designated text(o);
   text("size", &O::size)("factor", &O::factor)("coordinates", &O::coordinates)("rounding", &O::rounding);
   const Operand y = site.call(x, {text.text()}, [&](const LayerName& own) {
-    return op.linear ? resize_bilinear(own, x.tensor, {o.size, o.factor, {}, o.coordinates}) : resize_nearest(own, x.tensor, o);
+    return op.linear ? resize_bilinear(own, x.tensor, {o.size, o.factor, {}, o.coordinates})
+                     : resize_nearest(own, x.tensor, o);
   });
   return reshaped(site.tracer, {}, transposed(y, inverse(order)), result);
 }
@@ -145,9 +156,10 @@ Operand lower(const Site& site, const ChannelShuffle& op) {
 Operand lower(const Site& site, const PixelShuffle& op) {
   const Operand x = site.as_image(site.operand());
   const BlockOptions o{op.block, op.order};
-  return site.call(x, {Designated(o)("block", &BlockOptions::block)("order", &BlockOptions::order).text()}, [&](const LayerName& own) {
-    return op.to_space ? depth_to_space(own, x.tensor, o) : space_to_depth(own, x.tensor, o);
-  });
+  return site.call(x, {Designated(o)("block", &BlockOptions::block)("order", &BlockOptions::order).text()},
+                   [&](const LayerName& own) {
+                     return op.to_space ? depth_to_space(own, x.tensor, o) : space_to_depth(own, x.tensor, o);
+                   });
 }
 
 }  // namespace constshape::tool::ir

@@ -5,9 +5,8 @@
 #include <map>
 #include <memory>
 
-#include "core/spelling.hpp"
-#include "core/tracer.hpp"
 #include "ir/graph.hpp"
+#include "lower/tracer.hpp"
 
 namespace constshape::tool::ir {
 
@@ -15,7 +14,7 @@ namespace constshape::tool::ir {
 class Lowering final : public ShapeRules {
  public:
   /// It traces into `network`.
-  Lowering(detail::Graph& network, Wishes wishes) : tracer_(std::in_place, network, std::move(wishes)) {}
+  Lowering(TracedNetwork& network, Wishes wishes) : tracer_(std::in_place, network, std::move(wishes)) {}
   /// It only answers for shapes and finds wishes, and takes any number of nodes.
   Lowering();
 
@@ -29,8 +28,8 @@ class Lowering final : public ShapeRules {
   Operand operand(Tensor x, const std::string& user);
 
   Tracer& tracer() { return *tracer_; }
-  /// Of the network that it traces into when it is given none.
-  const Fault& own_fault() const { return scratch_->fault(); }
+  /// The network that it traces into when it is given none.
+  const TracedNetwork& scratch() const { return *scratch_; }
 
  private:
   /// What a later tracing needs to know of an operand, to go on from there.
@@ -42,11 +41,19 @@ class Lowering final : public ShapeRules {
 
   void start_afresh();
 
-  std::unique_ptr<detail::Graph> scratch_;
+  std::unique_ptr<TracedNetwork> scratch_;
   int scratch_number_ = 0;
   std::optional<Tracer> tracer_;
   std::map<std::size_t, Outline> traced_;
 };
+
+/// Refuses a type that no network can hold.
+Element element_for(Type type);
+void check_rank(const Extents& extents);
+void check_fits_int32(Tensor constant);
+/// Its own, or else one after the layer that uses it.
+std::string constant_name(Tensor constant, const std::string& user);
+Stored stored(const Array& values);
 
 /// A node, while it is lowered.
 struct Site {
@@ -60,7 +67,6 @@ struct Site {
   Operand reals() const;
   /// With the channels where the format has them.
   Operand as_image(const Operand& x) const { return tracer.as_image(x, node.graph->dialect.channels); }
-  Stored weights(std::size_t input) const { return stored(node.inputs[input]->array()); }
 
   /// Traces a layer whose only tensor is `x`. `options` is how its other arguments are written.
   Operand call(const Operand& x, const std::vector<std::string>& options, const Tracer::Layer& layer) const {
@@ -68,6 +74,9 @@ struct Site {
     arguments.insert(arguments.end(), options.begin(), options.end());
     return tracer.call(name, x, arguments, layer);
   }
+  /// The same for a layer whose other inputs are a kernel and perhaps a bias. `use` says how it lays the kernel out.
+  Operand call_with_kernel(const char* kind, const Operand& x, const std::vector<std::string>& options,
+                           const Tracer::Layer& layer, KernelOrder order, const std::string& use) const;
 };
 
 // In images.cpp.
@@ -105,6 +114,7 @@ Operand lower(const Site& site, const Concat& op);
 Operand lower(const Site& site, const Pad& op);
 Operand lower(const Site& site, const BatchShuffle& op);
 
+Operand converted(Tracer& tracer, std::string_view name, const Operand& x, Type type);
 Operand reshaped(Tracer& tracer, std::string_view name, const Operand& x, const Extents& target);
 /// It costs nothing unless a later layer needs the elements moved.
 Operand transposed(const Operand& x, const Positions& order);

@@ -1,10 +1,5 @@
 // Layers that move, repeat or drop elements.
 
-#include <constshape/layers/broadcast.hpp>
-#include <constshape/layers/concat.hpp>
-#include <constshape/layers/pad.hpp>
-#include <constshape/layers/slice.hpp>
-
 #include <algorithm>
 
 #include "lower/lowering.hpp"
@@ -18,7 +13,8 @@ Positions layout_change(const Extents& from, const Extents& to) {
   for (const bool to_first : {true, false}) {
     Positions order = in_order(from.size());
     std::rotate(order.begin() + 1, to_first ? order.end() - 1 : order.begin() + 2, order.end());
-    if (std::ranges::equal(order, to, {}, [&](int axis) { return at(from, axis); }) && without_ones(from) == without_ones(to))
+    if (std::ranges::equal(order, to, {}, [&](int axis) { return at(from, axis); }) &&
+        without_ones(from) == without_ones(to))
       if ((to_first ? from.back() : from[1]) == 1 || without_ones(without_axis(from, 0)).size() < 2) return order;
   }
   return {};
@@ -36,7 +32,8 @@ Operand sliced(Tracer& tracer, std::string_view name, const Operand& x, const Ru
                     (run.step == 1 ? "" : ", " + spell(run.step)) + "}");
   }
   if (ranges.empty()) return x;
-  return tracer.call(name, x, {x.result, "{" + joined(texts) + "}"}, [&](const LayerName& own) { return slice_at_run_time(own, x.tensor, ranges); });
+  return tracer.call(name, x, {x.result, "{" + joined(texts) + "}"},
+                     [&](const LayerName& own) { return slice_ranges(own, x.tensor, ranges); });
 }
 
 Operand padded(Tracer& tracer, std::string_view name, const Operand& x, const Pad& op) {
@@ -53,7 +50,8 @@ Operand padded(Tracer& tracer, std::string_view name, const Operand& x, const Pa
   if (!x.are_spatial(axes)) o.axes = x.axes(axes);
   Designated text(o);
   text("before", &O::before)("after", &O::after)("mode", &O::mode)("value", &O::value)("axes", &O::axes);
-  return tracer.call(name, x, {x.result, text.text()}, [&](const LayerName& own) { return constshape::pad(own, x.tensor, o); });
+  return tracer.call(name, x, {x.result, text.text()},
+                     [&](const LayerName& own) { return constshape::pad(own, x.tensor, o); });
 }
 
 }  // namespace
@@ -70,19 +68,24 @@ Operand reshaped(Tracer& tracer, std::string_view name, const Operand& x, const 
   if (target == source) return x;
   if (const Positions order = layout_change(source, target); !order.empty()) return transposed(x, order);
   const bool features = target.size() == 2 && !source.empty() && source[0] == target[0];
-  return tracer.originate(tracer.reshaped(name, tracer.unscrambled(x), tracer.chosen_shape(target, features ? Layout::nc : Layout::none)));
+  return tracer.originate(
+      tracer.reshaped(name, tracer.unscrambled(x), tracer.chosen_shape(target, features ? Layout::nc : Layout::none)));
 }
 
 Operand repeated(Tracer& tracer, std::string_view name, const Operand& x, const Operand& like, const Extents& extents) {
   if (x.extents() == extents) return x;
   if (like.extents() == extents)
-    return tracer.call(name, x, {x.result, like.result}, [&](const LayerName& own) { return broadcast_like(own, x.tensor, like.tensor); });
+    return tracer.call(name, x, {x.result, like.result},
+                       [&](const LayerName& own) { return broadcast_like(own, x.tensor, like.tensor); });
   ShapeValue target = x.shape();
   for (std::size_t i = 0; i < extents.size(); ++i) target[x.order[i]] = extents[i];
-  return tracer.call(name, x, {x.result, spell_type(target) + "{}"}, [&](const LayerName& own) { return broadcast_to(own, x.tensor, target); });
+  return tracer.call(name, x, {x.result, spell_type(target) + "{}"},
+                     [&](const LayerName& own) { return broadcast_to(own, x.tensor, target); });
 }
 
-Operand lower(const Site& site, const Reshape& op) { return reshaped(site.tracer, site.name, site.operand(), op.target); }
+Operand lower(const Site& site, const Reshape& op) {
+  return reshaped(site.tracer, site.name, site.operand(), op.target);
+}
 Operand lower(const Site& site, const Transpose& op) { return transposed(site.operand(), op.order); }
 Operand lower(const Site& site, const Slice& op) { return sliced(site.tracer, site.name, site.operand(), op.runs); }
 Operand lower(const Site& site, const Pad& op) { return padded(site.tracer, site.name, site.operand(), op); }
@@ -113,7 +116,8 @@ Operand lower(const Site& site, const Tile& op) {
 }
 
 Operand lower(const Site& site, const Concat& op) {
-  if (site.node.inputs.size() > max_layers) throw Refusal("more than " + std::to_string(max_layers) + " tensors are concatenated");
+  if (site.node.inputs.size() > max_layers)
+    throw Refusal("more than " + std::to_string(max_layers) + " tensors are concatenated");
   std::vector<Operand> parts;
   while (parts.size() < site.node.inputs.size()) parts.push_back(site.operand(parts.size()));
   parts = site.tracer.alike(parts);
@@ -124,7 +128,8 @@ Operand lower(const Site& site, const Concat& op) {
     results.push_back(part.result);
   }
   const Axis axis = parts[0].axis(op.axis);
-  return site.tracer.call(site.name, parts[0], {results, spell(axis)}, [&](const LayerName& own) { return constshape::concat(own, tensors, axis); });
+  return site.tracer.call(site.name, parts[0], {results, spell(axis)},
+                          [&](const LayerName& own) { return constshape::concat(own, tensors, axis); });
 }
 
 /// For a channels-last image. One with a single spatial axis is given a width of 1.
@@ -145,8 +150,9 @@ Operand lower(const Site& site, const BatchShuffle& op) {
   const std::string& owner = site.node.origin->fallback;
   if (!op.to_space) {
     if (in[1] % block[0] != 0 || in[2] % block[1] != 0)
-      tracer.refuse(owner, x, "with the pads that the model fixes, it does not divide into blocks of " + text_of(op.block) +
-                                  ". Use the size that it was converted for");
+      tracer.refuse(owner, x,
+                    "with the pads that the model fixes, it does not divide into blocks of " + text_of(op.block) +
+                        ". Use the size that it was converted for");
     return shuffled({in[0], in[1] / block[0], block[0], in[2] / block[1], block[1], in[3]}, {2, 4, 0, 1, 3, 5},
                     {count_of({in[0], block[0], block[1]}), in[1] / block[0], in[2] / block[1], in[3]}, site.name);
   }
@@ -155,8 +161,10 @@ Operand lower(const Site& site, const BatchShuffle& op) {
   const Operand whole = shuffled({block[0], block[1], batch, in[1], in[2], in[3]}, {2, 3, 0, 4, 1, 5},
                                  {batch, in[1] * block[0], in[2] * block[1], in[3]}, {});
   Runs kept = all_of(whole.extents());
-  for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = {border.before[i], kept[i].count - border.before[i] - border.after[i]};
-  if (std::ranges::min(kept, {}, &Run::count).count < 1) tracer.refuse(owner, x, "its crops leave nothing. Use a larger input");
+  for (std::size_t i = 0; i < kept.size(); ++i)
+    kept[i] = {border.before[i], kept[i].count - border.before[i] - border.after[i]};
+  if (std::ranges::min(kept, {}, &Run::count).count < 1)
+    tracer.refuse(owner, x, "its crops leave nothing. Use a larger input");
   return sliced(tracer, site.name, whole, kept);
 }
 

@@ -27,8 +27,10 @@ Operand lower(const Site& site, const Reduce& op) {
   Operand y = site.call(x, {pools ? "" : spell(axes), keep ? "" : "{.keep_axes = false}"}, [&](const LayerName& own) {
     switch (op.reduction) {
       case Reduction::sum: return reduce_sum(own, x.tensor, axes, {keep});
-      case Reduction::mean: return pools ? global_avg_pool(own, x.tensor, {keep}) : reduce_mean(own, x.tensor, axes, {keep});
-      case Reduction::max: return pools ? global_max_pool(own, x.tensor, {keep}) : reduce_max(own, x.tensor, axes, {keep});
+      case Reduction::mean:
+        return pools ? global_avg_pool(own, x.tensor, {keep}) : reduce_mean(own, x.tensor, axes, {keep});
+      case Reduction::max:
+        return pools ? global_max_pool(own, x.tensor, {keep}) : reduce_max(own, x.tensor, axes, {keep});
       case Reduction::min: return reduce_min(own, x.tensor, axes, {keep});
       default: return reduce_prod(own, x.tensor, axes, {keep});
     }
@@ -40,15 +42,17 @@ Operand lower(const Site& site, const Reduce& op) {
 Operand lower(const Site& site, const ArgMax& op) {
   using O = ArgmaxOptions;
   const Operand x = site.reals();
-  Operand y = site.call(x, {spell(x.axis(op.axis)), Designated(op.options)("keep_axes", &O::keep_axes)("nan_wins", &O::nan_wins).text()},
-                        [&](const LayerName& own) { return argmax(own, x.tensor, x.axis(op.axis), op.options); });
+  Operand y = site.call(
+      x, {spell(x.axis(op.axis)), Designated(op.options)("keep_axes", &O::keep_axes)("nan_wins", &O::nan_wins).text()},
+      [&](const LayerName& own) { return argmax(own, x.tensor, x.axis(op.axis), op.options); });
   if (!op.options.keep_axes) y.order = order_without(x, {op.axis});
   return y;
 }
 
 Operand lower(const Site& site, const Softmax& op) {
   const Operand x = site.reals();
-  return site.call(x, {spell(x.axis(op.axis))}, [&](const LayerName& own) { return softmax(own, x.tensor, x.axis(op.axis)); });
+  return site.call(x, {spell(x.axis(op.axis))},
+                   [&](const LayerName& own) { return softmax(own, x.tensor, x.axis(op.axis)); });
 }
 
 }  // namespace constshape::tool::ir

@@ -1,7 +1,5 @@
 // Constants that are added or multiplied become the weights of the layer before them.
 
-#include <algorithm>
-
 #include "passes/match.hpp"
 #include "passes/passes.hpp"
 
@@ -22,10 +20,8 @@ Tensor into_layer_norm(Tensor norm, Tensor values, bool is_scale) {
 
 /// A convolution or a dense layer, perhaps behind reshapes that leave its channels as they are.
 Tensor into_bias(Tensor y, Tensor bias) {
-  const Tensors chain = reshapes_of(y);
-  const Tensor layer = chain.back();
-  if ((!layer->as<Conv>() && !layer->as<Dense>()) || std::ranges::any_of(chain, [](Tensor x) { return x->shared; }))
-    return {};
+  const Tensor layer = unshaped(y);
+  if ((!layer->as<Conv>() && !layer->as<Dense>()) || layer->shared) return {};
   const int axis = layer->as<Dense>() || y->graph->dialect.channels == Channels::last ? -1 : 1;
   if (y->rank() < (axis < 0 ? 1 : 2) || y->extent(axis) != layer->extent(axis) || bias->size() != y->extent(axis) ||
       (axis > 0 && y->extent(0) != layer->extent(0)))

@@ -91,13 +91,13 @@ class Directory {
 };
 
 /// Works out the types and the extents of tensors that are to be inputs. If that fails, what the file declares stays.
-void describe(Source& source, const std::vector<Id>& ids, const Cut& cut) {
+void describe(Source& source, const std::vector<Id>& ids, const Cut& cut, ShapeRules& rules) {
   std::vector<std::string> named = cut.shapes;
   std::erase_if(named, [](const std::string& shape) { return name_in(shape).empty(); });
   Source before = source;
   before.body.outputs = ids;
   put_in_order(before);
-  const std::vector<Slot> inferred = infer_outputs(before, InputShapes(named));
+  const std::vector<Slot> inferred = infer_outputs(before, InputShapes(named), rules);
   for (std::size_t i = 0; i < ids.size(); ++i) {
     Slot& slot = source.slots[ids[i]];
     if (std::ranges::count(source.inputs, ids[i]) > 0) continue;
@@ -154,13 +154,13 @@ void drop_unused_inputs(Source& source, const std::vector<Id>& wanted) {
 
 }  // namespace
 
-void apply_cut(Source& source, const Cut& cut) {
+void apply_cut(Source& source, const Cut& cut, ShapeRules& rules) {
   const bool cuts = !cut.inputs.empty() || !cut.outputs.empty();
   std::vector<Id> inputs;
   if (cuts) {
     const Directory directory(source);
     inputs = directory.find("--inputs", cut.inputs);
-    if (!inputs.empty()) describe(source, inputs, cut);
+    if (!inputs.empty()) describe(source, inputs, cut, rules);
     if (!cut.outputs.empty()) source.body.outputs = directory.find("--outputs", cut.outputs);
     add_inputs(source, inputs);
   }

@@ -6,6 +6,7 @@
 namespace constshape::tool {
 
 namespace ir {
+class ShapeRules;
 struct Slot;
 struct Source;
 }  // namespace ir
@@ -24,7 +25,7 @@ struct Cut {
 namespace ir {
 
 /// Gives the source the inputs and the outputs that are wanted, and puts it in order.
-void apply_cut(Source& source, const Cut& cut);
+void apply_cut(Source& source, const Cut& cut, ShapeRules& rules);
 
 /// Makes a constant of an input, from the VALUE of --set. `shape` is its --input-shape, or empty.
 void set_input(Slot& slot, std::string_view value, const std::string& shape);

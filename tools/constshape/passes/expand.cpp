@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <exception>
 
-#include "core/recording.hpp"
-#include "ir/lowering.hpp"
-#include "passes/int64.hpp"
+#include "core/network.hpp"
 #include "passes/match.hpp"
 #include "passes/passes.hpp"
 #include "passes/unsupported.hpp"
@@ -23,72 +21,70 @@ bool contradicts(const Slot& slot, const Extents& extents) {
 
 class Expansion {
  public:
-  Expansion(const Source& source, Builder& builder)
-      : source_(source),
-        builder_(builder),
-        graph_(builder, source.dialect, source.dialect.exported ? std::span<const Rewrite>(all_passes) : exact_passes,
-               source.file_bytes),
-        tensors_(source.slots.size()) {}
-
   /// It goes on after any failure, so as to list all that is not supported.
-  void read_all() {
+  Expansion(const Source& source, InputShapes& shapes, ShapeRules& rules)
+      : source_(source),
+        graph_(std::make_unique<Graph>(rules, source.dialect,
+                                       source.dialect.exported ? std::span<const Rewrite>(all_passes) : exact_passes,
+                                       source.file_bytes)),
+        tensors_(source.slots.size()) {
     try {
-      for (const Id id : source_.inputs) add_input(source_.slots[id], id);
+      if (source.inputs.empty()) throw Refusal("the model has no input");
+      if (source.body.outputs.empty()) throw Refusal("the model has no output");
+      if (std::max(source.inputs.size(), source.body.outputs.size()) > max_layers)
+        throw Refusal("the model has more than " + std::to_string(max_layers) + " inputs or outputs");
+      for (const Id id : source.inputs) add_input(id, shapes);
     } catch (const Refusal&) {
       stopped_by_ = std::current_exception();
+      std::ranges::fill(tensors_, Tensor());
     } catch (const ShapeFault&) {
       note_fault();
     }
-    for (const Operation& operation : source_.body.operations) read(operation, operation);
+    for (const Operation& operation : source.body.operations) read(operation, operation);
   }
 
-  Tensor operator[](Id id) { return tensor_in(source_, id, graph_, tensors_); }
+  Tensor operator[](Id id) { return tensor_in(source_, id, *graph_, tensors_); }
 
-  void finish() {
+  std::unique_ptr<Graph> finish() {
     if (!unsupported_.empty()) throw refusal_of(source_, unsupported_);
     if (stopped_by_) std::rethrow_exception(stopped_by_);
-    Tensors outputs;
-    for (const Id id : source_.body.outputs) outputs.push_back(add_output(source_.slots[id], (*this)[id]));
-    builder_.limit_int64_inputs(int64_input_limit(graph_, outputs));
-    for (const std::string& warning : source_.warnings) builder_.warn(warning);
-    for (const std::string& warning : graph_.warnings) builder_.warn(warning);
+    for (const Id id : source_.body.outputs) add_output(source_.slots[id], (*this)[id]);
+    return std::move(graph_);
   }
 
  private:
-  Element element_of_port(const std::string& port, Type type) {
+  static void check_port(const std::string& port, Type type) {
     if (!facts_of(type).element)
       throw Refusal(port + " is of " + name_of(type) + ", which a network cannot hold. Change its type in the model, " +
                     "or cut the model elsewhere with --inputs or --outputs");
-    return element_for(type, graph_);
   }
 
-  void add_input(const Slot& slot, Id id) {
+  void add_input(Id id, InputShapes& shapes) {
+    const Slot& slot = source_.slots[id];
     if (!slot.flaw.empty()) throw Refusal(slot.flaw);
-    const Element element = element_of_port("the input " + quote(slot.name), slot.type);
-    const Value x = builder_.input(slot.name, slot.extents, element, facts_of(slot.type).saved_as);
-    if (slot.quantization) builder_.set_quantization(x, *slot.quantization);
-    if (slot.is_image) builder_.expect_image(x);
-    bind(id, graph_.input(slot.type, x));
-    as_declared_ = as_declared_ && !contradicts(slot, builder_.extents(x));
+    check_port("the input " + quote(slot.name), slot.type);
+    const Tensor x =
+        graph_->add(Input{slot.type, shapes.take(slot.name, slot.extents)}, {}, {slot.name, slot.quantization});
+    if (slot.is_image) graph_->rules.expect_image(x);
+    bind(id, x);
+    graph_->inputs.push_back({slot.name, x});
+    as_declared_ = as_declared_ && !contradicts(slot, x->extents);
   }
 
-  Tensor add_output(const Slot& slot, Tensor y) {
+  void add_output(const Slot& slot, Tensor y) {
     const std::string port = "the output " + quote(slot.name);
     if (!y) throw Refusal(port + " cannot be worked out");
-    element_of_port(port, y->type);
-    const Origin origin{.title = slot.name, .type = "output", .fallback = slot.name};
-    graph_.enter(origin);
-    builder_.output(slot.name, value_of(y), facts_of(y->type).saved_as);
+    check_port(port, y->type);
+    if (y->is_constant()) graph_->budget.write(y->array());
+    graph_->outputs.push_back({slot.name, y});
     if (as_declared_ && slot.extents && contradicts(slot, y->extents))
-      graph_.warnings.insert(port + " is " + text_of(y->extents) + ", though the model declares " +
-                             text_of(*slot.extents));
-    return y;
+      graph_->warnings.insert(port + " is " + text_of(y->extents) + ", though the model declares " +
+                              text_of(*slot.extents));
   }
 
   void bind(Id id, Tensor y) {
     tensors_[id] = y;
-    if (source_.slots[id].readers > 1)
-      for (const Tensor x : reshapes_of(y)) x->shared = true;
+    if (source_.slots[id].readers > 1) y->shared = unshaped(y)->shared = true;
   }
 
   void note_fault() {
@@ -98,7 +94,7 @@ class Expansion {
 
   void read(const Operation& operation, const Operation& within) {
     if (operation.obstacle) unsupported_.push_back({&operation, *operation.obstacle, &within});
-    if (faulty_) {  // The builder takes no more layers, so only what needs no shapes can still be listed.
+    if (faulty_) {  // The library takes no more layers, so only what needs no shapes can still be listed.
       if (!operation.branches.empty() && source_.slots[operation.inputs[0]].varies)
         for (const Body& branch : operation.branches) read(branch, within);
       return;
@@ -117,8 +113,8 @@ class Expansion {
 
   bool spell_out(const Operation& operation, const Operation& within) {
     try {
-      graph_.enter(operation);
-      Call call(source_, operation, graph_, tensors_);
+      graph_->origin = &operation;
+      Call call(source_, operation, *graph_, tensors_);
       const Tensors results = operation.branches.empty() ? operation.expand(call) : choose(call, within);
       for (std::size_t i = 0; i < operation.outputs.size(); ++i) {
         const Id id = operation.outputs[i];
@@ -153,7 +149,7 @@ class Expansion {
     if (condition && condition->is_constant()) return results_of(operation.branches[condition->number() != 0 ? 0 : 1]);
     Tensors results = results_of(operation.branches[0]);
     const Tensors otherwise = results_of(operation.branches[1]);
-    graph_.enter(operation);
+    graph_->origin = &operation;
     for (std::size_t i = 0; i < results.size(); ++i) {
       if (!call.wants(i)) continue;
       if (results[i]->extents != otherwise[i]->extents)
@@ -167,22 +163,16 @@ class Expansion {
   /// Gives a tensor that could not be worked out the shape that the file declares, so that its readers are tried too.
   void stand_in(Id id) {
     const Slot& slot = source_.slots[id];
-    if (id == absent || stopped_by_ || source_.inputs.empty() || !slot.varies || !slot.extents ||
-        !facts_of(slot.type).element)
-      return;
+    if (id == absent || stopped_by_ || !slot.varies || !slot.extents || !facts_of(slot.type).element) return;
     Extents extents = *slot.extents;
     if (extents.size() > 1 && extents[0] == dynamic) extents[0] = 1;
     if (std::ssize(extents) > max_rank || std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; }))
       return;
-    const bool quantized = slot.type == Type::quantized;
-    const Value x = builder_.constant(
-        "stand_in", {.extents = extents, .quantization = std::vector<Quantization>(quantized ? 1 : 0)});
-    tensors_[id] = graph_.input(slot.type, builder_.cast({}, x, element_for(slot.type, graph_)));
+    tensors_[id] = graph_->add(Input{slot.type, extents, true}, {}, {});
   }
 
   const Source& source_;
-  Builder& builder_;
-  Graph graph_;
+  std::unique_ptr<Graph> graph_;
   Tensors tensors_;  ///< For each slot.
   std::vector<Unsupported> unsupported_;
   std::exception_ptr stopped_by_;
@@ -192,18 +182,12 @@ class Expansion {
 
 }  // namespace
 
-void expand(const Source& source, Builder& builder) {
-  Expansion expansion(source, builder);
-  expansion.read_all();
-  expansion.finish();
+std::unique_ptr<Graph> expand(const Source& source, InputShapes& shapes, ShapeRules& rules) {
+  return Expansion(source, shapes, rules).finish();
 }
 
-std::vector<Slot> infer_outputs(const Source& source, const InputShapes& shapes) {
-  const auto graph = std::make_unique<detail::Graph>();
-  Recording recording(*graph, shapes, {});
-  Builder builder(recording, source.dialect.channels);
-  Expansion expansion(source, builder);
-  expansion.read_all();
+std::vector<Slot> infer_outputs(const Source& source, InputShapes shapes, ShapeRules& rules) {
+  Expansion expansion(source, shapes, rules);
   std::vector<Slot> slots;
   for (const Id id : source.body.outputs) {
     Slot& slot = slots.emplace_back(source.slots[id]);

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/input_shapes.hpp"
+#include "ir/input_shapes.hpp"
 #include "ir/source.hpp"
 
 namespace constshape::tool::ir {
 
-/// Spells every operation of a source out, which makes its layers. The source must have been put in order.
+/// Spells out every operation of a source that has been put in order. Its inputs take their shapes from `shapes`.
 /// Throws one Refusal that lists all the operations that are not supported, or else lets a ShapeFault pass.
-void expand(const Source& source, Builder& builder);
+std::unique_ptr<Graph> expand(const Source& source, InputShapes& shapes, ShapeRules& rules);
 
-/// The types and the extents of a source's outputs, as far as they can be worked out.
-std::vector<Slot> infer_outputs(const Source& source, const InputShapes& shapes);
+/// The slots of its outputs, with their types and their extents as far as those can be worked out.
+std::vector<Slot> infer_outputs(const Source& source, InputShapes shapes, ShapeRules& rules);
 
 }  // namespace constshape::tool::ir

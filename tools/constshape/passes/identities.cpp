@@ -19,10 +19,7 @@ Tensor with_bare_numbers(const Node& node) {
   Tensors operands = node.inputs;
   for (Tensor& x : operands)
     if (x->number()) x = reshape(x, {});
-  const Tensor y = make(node.op, operands, node.label);
-  Extents extents = y->extents;
-  extents.insert(extents.begin(), static_cast<std::size_t>(rank - tensor_rank), 1);
-  return reshape(y, extents);
+  return with_rank(make(node.op, operands, node.label), rank);
 }
 
 Tensor chosen_beforehand(const Node& node) {
@@ -50,9 +47,10 @@ Tensor without_neutral_number(const Node& node) {
 }  // namespace
 
 Tensor drop_identities(const Node& node) {
-  if (const auto* op = node.as<Reshape>())
-    for (const Tensor earlier : reshapes_of(node.inputs[0]))
-      if (earlier->extents == op->target) return earlier;
+  const Tensor x = node.inputs[0];
+  if (const auto* op = node.as<Reshape>();
+      op && x->as<Reshape>() && std::ranges::count(op->target, -1) == 0 && count_of(op->target) == x->size())
+    return reshape(x->inputs[0], op->target, node.label.name.empty() ? x->label : node.label);
   if (!node.as<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant))
     return {};
   if (const Tensor y = with_bare_numbers(node)) return y;

@@ -1,7 +1,6 @@
 #include "passes/int64.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "ir/bounds.hpp"
 
@@ -34,16 +33,8 @@ std::string title_of(const Node& node) { return quote(node.origin->title) + " ("
 
 }  // namespace
 
-std::int32_t int64_input_limit(Graph& graph, const Tensors& outputs) {
-  std::vector<bool> needed(graph.nodes().size());
-  for (const Tensor y : outputs) needed[y->index] = true;
-  std::vector<const Node*> nodes;
-  for (const Node& node : std::views::reverse(graph.nodes())) {
-    if (!needed[node.index] || node.is_constant()) continue;
-    for (const Tensor x : node.inputs) needed[x->index] = true;
-    nodes.push_back(&node);
-  }
-  std::ranges::reverse(nodes);
+std::int32_t int64_input_limit(Graph& graph) {
+  const std::vector<const Node*> nodes = graph.live_nodes();
   if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return INT32_MAX;
 
   std::int32_t limit = INT32_MAX;

@@ -37,28 +37,38 @@ Tensor integer_power(const Node& node) {
                                       : binary(F::mul, half * half, x, node.label);
 }
 
+/// A number beyond int32 compares alike with all that a network can hold. PyTorch writes such for an open end.
+Tensor beside_huge_number(const Node& node, const Elementwise& op) {
+  const auto is_huge = [](Tensor x) { return x->number() && !bounds_of(x).within(bounds_of(Type::int32)); };
+  const bool huge_first = is_huge(node.inputs[0]);
+  if (node.inputs.size() != 2 || op.function < F::max || huge_first == is_huge(node.inputs[1])) return {};
+  const Tensor x = node.inputs[huge_first ? 1 : 0];
+  const Number huge = node.inputs[huge_first ? 0 : 1]->array().at(0);
+  const Number result = evaluate(op, x->type, huge_first ? huge : 0, huge_first ? 0 : huge);
+  if (node.type == Type::boolean) return x->graph->constant(filled(node.type, x->extents, result));
+  return result.integer == 0 ? x : Tensor();
+}
+
 Tensor legal_on_integers(const Node& node, const Elementwise& op) {
   const Tensor x = node.inputs.back();
-  if (op.function == F::select ||
-      (x->type == Type::boolean && (op.function == F::logical_not || op.function >= F::logical_and)))
-    return {};
+  const bool selects = op.function == F::select;
+  if (selects ? x->type != Type::int8 : op.function == F::logical_not || op.function >= F::logical_and) return {};
   if (is_narrow(x->type)) {
     Tensors operands = node.inputs;
-    for (Tensor& operand : operands) operand = cast(operand, Type::int32);
+    for (Tensor& operand : std::span(operands).subspan(selects ? 1 : 0)) operand = cast(operand, Type::int32);
     return cast(make(op, operands, node.label), node.type);
   }
-  // A bound beyond int32, as PyTorch writes for an open end, holds nothing back.
-  if (const WithNumber low = with_number(Tensor(node), F::max); low && low.number <= INT32_MIN) return low.x;
-  if (const WithNumber high = with_number(Tensor(node), F::min); high && high.number >= INT32_MAX) return high.x;
   switch (op.function) {
     case F::floor:
     case F::ceil:
     case F::round: return x;
+    case F::neg: return binary(F::sub, 0, x, node.label);
+    case F::abs: return binary(F::max, x, 0 - x, node.label);
     case F::relu: return binary(F::max, x, 0, node.label);
     case F::relu6: return binary(F::min, binary(F::max, x, 0), 6, node.label);
     case F::clip: return binary(F::min, binary(F::max, x, op.a), op.b, node.label);
     case F::pow: return integer_power(node);
-    default: return {};
+    default: return beside_huge_number(node, op);
   }
 }
 
@@ -72,14 +82,17 @@ Tensor real_floor_division(Tensor x, Tensor y, const Label& label) {
   return select(binary(F::logical_and, reached, fell_short), whole - 1, whole, label);
 }
 
-Tensor legal_on_reals(const Node& node, const Elementwise& op) {
-  const Tensor x = node.inputs[0];
-  if (op.function == F::floor_div) return real_floor_division(x, node.inputs[1], node.label);
-  if (op.function == F::tan) return binary(F::div, unary(F::sin, x), unary(F::cos, x), node.label);
-  if (op.function != F::pow || std::isfinite(node.inputs[1]->number().value_or(NAN))) return {};
-  if (const double base = x->number().value_or(0); base > 0)
-    return unary(F::exp, node.inputs[1] * std::log(base), node.label);
-  throw Refusal("its exponent must be one number, or its base one above 0");
+Tensor legal_elementwise(const Node& node, const Elementwise& op) {
+  // The library matches axes by name, so the operands need as many.
+  const int rank = std::ranges::max(node.inputs, {}, &Node::rank)->rank();
+  Tensors operands = node.inputs;
+  for (Tensor& x : operands)
+    if (op.broadcasts && x->rank() < rank) x = with_rank(x, rank);
+  if (operands != node.inputs) return make(op, operands, node.label);
+
+  if (is_whole(operands.back()->type)) return legal_on_integers(node, op);
+  if (op.function == F::neg) return binary(F::mul, operands[0], -1, node.label);
+  return op.function == F::floor_div ? real_floor_division(operands[0], operands[1], node.label) : Tensor();
 }
 
 /// Combines the two halves of each axis until one element is left.
@@ -115,9 +128,8 @@ Tensor legal_pick(const Node& node) {
 
 Tensor legalize(const Node& node) {
   if (node.as<Cast>()) return legal_cast(node);
-  const Type type = node.inputs.back()->type;
-  if (const auto* op = node.as<Elementwise>())
-    return is_whole(type) ? legal_on_integers(node, *op) : legal_on_reals(node, *op);
+  if (const auto* op = node.as<Elementwise>()) return legal_elementwise(node, *op);
+  const Type type = node.inputs[0]->type;
   const bool pools = node.as<Pool>() && node.as<Pool>()->reduction == Reduction::max;
   return is_whole(type) && (pools || node.as<Reduce>() || node.as<ArgMax>()) ? legal_pick(node) : Tensor();
 }

@@ -75,13 +75,6 @@ WithNumber with_number(Tensor y, Function function) {
   return {};
 }
 
-Tensors reshapes_of(Tensor x) {
-  constexpr std::size_t most = 6;
-  Tensors chain{x};
-  while (chain.size() < most && chain.back()->as<Reshape>()) chain.push_back(chain.back()->inputs[0]);
-  return chain;
-}
-
 bool Product::remove(Tensor factor) {
   const auto found = std::ranges::find(factors, factor);
   if (found == factors.end()) return false;

@@ -30,8 +30,8 @@ Tensor either_way(Tensor y, Function function, const auto& match) {
   return found ? found : match(y->inputs[1], y->inputs[0]);
 }
 
-/// `x` and the tensors that it is a reshape of, nearest first. It looks no further back than converters need.
-Tensors reshapes_of(Tensor x);
+/// What `x` is a reshape of, or else itself. No reshape follows another.
+inline Tensor unshaped(Tensor x) { return x->as<Reshape>() ? x->inputs[0] : x; }
 
 /// A product, in whatever order it was multiplied out.
 struct Product {

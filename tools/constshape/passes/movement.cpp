@@ -1,7 +1,6 @@
 // Layers that exporters spell out as reshapes, transpositions, tiles and slices.
 
 #include <algorithm>
-#include <ranges>
 
 #include "passes/match.hpp"
 #include "passes/passes.hpp"
@@ -11,7 +10,7 @@ namespace {
 
 /// Reshapes around a transposition that amount to a shuffle of an image's channels or pixels.
 Tensor shuffle(const Node& node, const Extents& target) {
-  const Tensor turned = reshapes_of(node.inputs[0]).back();
+  const Tensor turned = unshaped(node.inputs[0]);
   if (target.size() != 4 || !turned->as<Transpose>()) return {};
   const Positions& order = turned->as<Transpose>()->order;
   const Extents& cut = turned->inputs[0]->extents;
@@ -42,12 +41,9 @@ Tensor shuffle(const Node& node, const Extents& target) {
 
 /// A reduction that loses its axes, and is given them back.
 Tensor kept_axes(const Node& node, const Extents& target) {
-  const Tensors chain = reshapes_of(node.inputs[0]);
-  const Tensor y = chain.back();
+  const Tensor y = unshaped(node.inputs[0]);
   const auto* op = y->as<Reduce>();
-  if (!op || std::ranges::any_of(chain, [](Tensor x) { return x->shared; }) ||
-      reduced_extents(y->inputs[0]->extents, op->axes, true) != target)
-    return {};
+  if (!op || y->shared || reduced_extents(y->inputs[0]->extents, op->axes, true) != target) return {};
   return reduce(y->inputs[0], op->reduction, op->axes, true, y->label);
 }
 
@@ -95,15 +91,12 @@ Tensor upsampling_by_steps(const Node& node) {
 /// TensorFlow reshapes any tensor to a matrix for the sake of a dense layer, which can take it as it is.
 Tensor dense_at_each_position(const Node& node) {
   const Tensor rows = node.inputs[0];
-  if (rows->rank() != 2) return {};
-  const Tensors chain = reshapes_of(rows);
-  for (const Tensor whole : std::views::reverse(chain)) {
-    if (whole->rank() <= 2 || whole->extent(-1) != rows->extent(1) || whole->extent(0) == rows->extent(0)) continue;
-    Tensors inputs = node.inputs;
-    inputs[0] = whole;
-    return reshape(make(node.op, inputs, node.label), {rows->extent(0), -1});
-  }
-  return {};
+  Tensors inputs = node.inputs;
+  const Tensor whole = inputs[0] = unshaped(rows);
+  if (rows->rank() != 2 || whole->rank() <= 2 || whole->extent(-1) != rows->extent(1) ||
+      whole->extent(0) == rows->extent(0))
+    return {};
+  return reshape(make(node.op, inputs, node.label), {rows->extent(0), -1});
 }
 
 }  // namespace

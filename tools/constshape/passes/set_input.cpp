@@ -2,7 +2,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/input_shapes.hpp"
+#include "ir/input_shapes.hpp"
 #include "ir/source.hpp"
 #include "passes/cut.hpp"
 

@@ -1,8 +1,5 @@
 // What belongs to a convolution or a pool: the axis that made it 2-D, the pad before it, its dilation and its policy.
 
-#include <constshape/padding/policies.hpp>
-#include <constshape/padding/slide.hpp>
-
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -41,18 +38,11 @@ struct Draft {
 };
 
 bool has_window(const Node& node) {
-  const Sliding* window =
-      node.as<Conv>() ? &node.as<Conv>()->window : (node.as<Pool>() ? &node.as<Pool>()->window : nullptr);
-  return window && node.inputs[0]->extents.size() == window->kernel.size() + 2;
+  return node.window() && node.inputs[0]->extents.size() == node.window()->kernel.size() + 2;
 }
 
-/// The tensor of three axes to which reshapes have added this one, if there is such.
-Tensor narrowed(Tensor wide, int axis) {
-  if (wide->rank() != 4 || wide->extent(axis) != 1) return {};
-  for (const Tensor x : reshapes_of(wide))
-    if (x->extents == without_axis(wide->extents, axis)) return x;
-  return {};
-}
+/// Whether a reshape has added this axis to a tensor of three.
+bool is_widened(Tensor x, int axis) { return x->rank() == 4 && unshaped(x)->extents == without_axis(x->extents, axis); }
 
 /// TensorFlow makes a 1-D layer of a 2-D one, between reshapes that add and remove an axis.
 Tensor window_in_1d(const Node& node) {
@@ -67,7 +57,7 @@ Tensor window_in_1d(const Node& node) {
     const int unit = at(order, axis);
     const bool converted = node.graph->dialect.tensorflow && i == 0 && layer.along(1).input > 1;
     if (along.input != 1 || along.kernel != 1 || along.pad_before != 0 || along.pad_after != 0 ||
-        detail::place(window.policy, layer.op(), along).output != 1 || (!converted && !narrowed(wide, unit)))
+        place(window.policy, layer.op(), along).output != 1 || (!converted && !is_widened(wide, unit)))
       continue;
     order.erase(order.begin() + axis);
     for (int& other : order) other -= other > unit ? 1 : 0;
@@ -87,7 +77,7 @@ Tensor elementwise_in_1d(const Node& node, int axis) {
   if (lead == node.inputs.end()) return {};
   const Extents& wide = (*lead)->extents;
   const auto fits = [&](Tensor x) {
-    return x->is_constant() ? common_extents(x->extents, wide) == wide : x->extents == wide && narrowed(x, axis);
+    return x->is_constant() ? common_extents(x->extents, wide) == wide : x->extents == wide && is_widened(x, axis);
   };
   if (!std::ranges::all_of(node.inputs, fits)) return {};
   Tensors operands = node.inputs;
@@ -137,8 +127,8 @@ bool recover_tensorflow_policy(Draft& layer) {
     for (int i = 0; i < layer.rank(); ++i) {
       Window bare = layer.along(i);
       bare.pad_before = bare.pad_after = 0;
-      const detail::Placed ours = detail::place(window.policy, layer.op(), layer.along(i));
-      const detail::Placed theirs = detail::place(candidate, layer.op(), bare);
+      const Placed ours = place(window.policy, layer.op(), layer.along(i));
+      const Placed theirs = place(candidate, layer.op(), bare);
       if (ours.output != theirs.output || ours.window.pad_before != theirs.window.pad_before ||
           ours.window.pad_after != theirs.window.pad_after)
         return false;

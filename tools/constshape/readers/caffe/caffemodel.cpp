@@ -1,10 +1,10 @@
 #include "readers/caffe/caffemodel.hpp"
 
 #include <constshape/graph/graph.hpp>
-#include <constshape/io/file_kind.hpp>
 
 #include <schema.pb.h>
 
+#include "core/file.hpp"
 #include "core/refusal.hpp"
 #include "readers/wire.hpp"
 
@@ -74,9 +74,9 @@ void parse_layer(std::string_view bytes, const Generation& generation, Caffemode
 }  // namespace
 
 Caffemodel parse_caffemodel(std::string_view bytes) {
-  if (const Status status = detail::check_file_kind(bytes.substr(0, 512), {"a caffemodel", ""}); !status)
-    throw Refusal(bytes.starts_with("\x89HDF") ? "this is an HDF5 file; load it in Caffe and save it with net.save"
-                                               : status.message());
+  if (const std::optional<Impostor> other = impostor_in(bytes))
+    throw Refusal("this is " + other->name + ", not a caffemodel; " +
+                  (bytes.starts_with("\x89HDF") ? "load it in Caffe and save it with net.save" : other->advice));
   Caffemodel model;
   for_each_part(bytes, [&](int field, std::string_view layer) {
     if (field == 100 || field == 2) parse_layer(layer, field == 100 ? current : old_layers, model);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/stored.hpp"
+#include "core/axes.hpp"
 #include "readers/caffe/prototxt.hpp"
 
 namespace constshape::tool::caffe {

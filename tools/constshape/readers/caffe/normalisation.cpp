@@ -41,10 +41,6 @@ Tensor batch_norm_layer(Layer& layer) {
 }
 
 Tensor learned_operand(Layer& layer, const std::string& name, Tensor blob, const Extents& extents) {
-  const auto without_ones = [](Extents list) {
-    std::erase(list, 1);
-    return list;
-  };
   layer.require(!layer.saved || without_ones(blob->extents) == without_ones(extents),
                 "its blob is " + text_of(blob->extents) + " in the caffemodel, not " + text_of(extents));
   Elements named = *blob->array().elements;

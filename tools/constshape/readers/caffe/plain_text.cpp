@@ -1,7 +1,5 @@
 #include "readers/caffe/plain_text.hpp"
 
-#include <constshape/diagnostics/utf8.hpp>
-
 #include <iconv.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/library.hpp"
 #include "core/refusal.hpp"
 
 namespace constshape::tool::caffe {
@@ -109,7 +108,7 @@ class Cleaner {
       const char32_t c = take();
       if (!escaped && among(closing, c)) break;
       if (!escaped && c == '"') text_ += '\\';
-      detail::append_utf8(text_, c == U'\u00A0' ? U' ' : c);
+      append_utf8(text_, c == U'\u00A0' ? U' ' : c);
       escaped = !escaped && c == '\\';
     }
     text_ += '"';
@@ -134,7 +133,7 @@ class Cleaner {
       if (c == '}') open_.pop_back();
     } else if (!among(invisible, c)) {
       std::string character;
-      detail::append_utf8(character, c);
+      append_utf8(character, c);
       refuse(line_, "the character " + quote(character) + " cannot stand outside a string or a comment");
     }
   }

@@ -44,7 +44,7 @@ struct Complaints : google::protobuf::io::ErrorCollector {
   std::vector<UnknownField> unknown;
 
   void AddError(int line, int /*column*/, const std::string& text) override {
-    if (first_error.empty()) first_error = at_line(line + 1) + detail::printable(text, detail::shown_name_bytes);
+    if (first_error.empty()) first_error = at_line(line + 1) + shown_name(text);
   }
 
   void AddWarning(int line, int column, const std::string& text) override {

@@ -77,7 +77,7 @@ class Reader {
       source_.file_bytes = file.bytes.size();
       weights_ = parse_caffemodel(file.bytes);
     } catch (const Refusal& refusal) {
-      throw Refusal("its weights, " + shown(caffemodel) + ": " + refusal.what());
+      throw Refusal("its weights, " + shown_path(caffemodel) + ": " + refusal.what());
     }
   }
 

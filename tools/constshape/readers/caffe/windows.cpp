@@ -1,7 +1,5 @@
 // Convolutions, pools and the inner product.
 
-#include <constshape/padding/policies.hpp>
-
 #include <algorithm>
 
 #include "readers/caffe/layer.hpp"

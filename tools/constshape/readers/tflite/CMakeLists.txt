@@ -9,9 +9,7 @@ add_custom_command(
 add_custom_target(constshape_tflite_schema DEPENDS ${generated}/tflite_schema_generated.h)
 add_dependencies(constshape_schemas constshape_tflite_schema)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp operators/*.cpp)
-add_library(constshape_tflite STATIC ${sources} ${generated}/tflite_schema_generated.h)
-set_target_properties(constshape_tflite PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+add_part(tflite constshape_ir . operators)
 target_include_directories(constshape_tflite SYSTEM PRIVATE ${generated})
-target_link_libraries(constshape_tflite PUBLIC constshape_ir PRIVATE flatbuffers::flatbuffers)
+target_link_libraries(constshape_tflite PRIVATE flatbuffers::flatbuffers)
 add_dependencies(constshape_tflite constshape_tflite_schema)

@@ -1,7 +1,5 @@
 #include "readers/tflite/int8.hpp"
 
-#include <constshape/weights/int8_check.hpp>
-
 #include "readers/tflite/decode.hpp"
 
 namespace constshape::tool::tflite {
@@ -30,9 +28,8 @@ std::vector<Quantization> quantizations(const FileTensor& tensor, const std::str
   for (std::uint32_t i = 0; i < scheme.scale()->size(); ++i) {
     const float scale = scheme.scale()->Get(i);
     const std::int64_t zero_point = zero_point_of(tensor, i);
-    if (!detail::is_scale(scale))
-      throw Refusal("a scale of " + title + " is " + detail::real_text(double{scale}) +
-                    ", and must be finite and above 0");
+    if (!is_scale(scale))
+      throw Refusal("a scale of " + title + " is " + real_text(double{scale}) + ", and must be finite and above 0");
     if (zero_point < INT8_MIN || zero_point > INT8_MAX)
       throw Refusal("the zero point of " + title + " is " + std::to_string(zero_point) +
                     ", and must be from -128 to 127");
@@ -88,16 +85,15 @@ void check_scale_is_kept(const Call& call) {
   for (const FileTensor* tensor : tensors_of(call.file, call.op)) {
     if (!tensor->varies && (tensor->type() == FileType::INT32 || tensor->type() == FileType::INT64)) continue;
     if (const Quantization other = quantization_of(*tensor); other != output)
-      throw Refusal("it cannot rescale, but " + quote(tensor->name) + " has " + detail::quantization_text(other) +
-                    ", and its output has " + detail::quantization_text(output));
+      throw Refusal("it cannot rescale, but " + quote(tensor->name) + " has " + quantization_text(other) +
+                    ", and its output has " + quantization_text(output));
   }
 }
 
 void check_scale_is(const Call& call, Quantization prescribed) {
   if (!call.op.is_quantised) return;
   if (const Quantization output = quantization_of(call.output()); output != prescribed)
-    throw Refusal("its output has " + detail::quantization_text(output) + ", and must have " +
-                  detail::quantization_text(prescribed));
+    throw Refusal("its output has " + quantization_text(output) + ", and must have " + quantization_text(prescribed));
 }
 
 }  // namespace constshape::tool::tflite

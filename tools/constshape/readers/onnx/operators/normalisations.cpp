@@ -65,7 +65,7 @@ Tensor standardised(Call& call, Tensor x, const Positions& axes) {
 Tensor instance_normalization_op(Call& call) {
   const Tensor x = call.input(0);
   if (x->rank() < 3) fault(x, "it needs a batch, channels and at least one more axis");
-  expect_image(x);
+  if (!x->is_constant()) call.graph.rules.expect_image(x);
   return standardised(call, x, positions_from(2, x->rank()));
 }
 

@@ -1,4 +1,3 @@
-#include <constshape/primitives/index_maps.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -20,7 +19,7 @@ double shortest(float number) {
 /// The library multiplies in double, and ONNX Runtime in float.
 double factor_giving(std::int64_t output, std::int64_t input, float scale) {
   const double factor = std::max(shortest(scale), static_cast<double>(output) / static_cast<double>(input));
-  return detail::scaled(input, factor) < output ? std::nextafter(factor, HUGE_VAL) : factor;
+  return static_cast<double>(input) * factor < static_cast<double>(output) ? std::nextafter(factor, HUGE_VAL) : factor;
 }
 
 Resize by_scales(Tensor x, const Positions& axes, const std::vector<float>& scales) {
@@ -55,7 +54,7 @@ std::vector<float> scales_in(Call& call, std::size_t index) {
   if (!call.has(index)) return call.attribute<std::vector<float>>("scales").value_or(std::vector<float>{});
   const Tensor given = call.known(index, "scales");
   if (given->size() > max_rank) throw Refusal("it has more scales than a tensor has axes");
-  return call.graph.budget.weights(given->array()).read();
+  return given->array().floats();
 }
 
 /// Of a Resize node, or with `old` of one before opset 11 or an Upsample.
@@ -79,12 +78,10 @@ Resize target_of(Call& call, bool old) {
 
 /// Whether the library, which works in float, rounds every output's position as exact arithmetic does.
 bool rounds_exactly(Coordinates coordinates, int input, int output, double factor) {
-  const auto resampling =
-      detail::Resampling::make(coordinates, input, output, factor > 0 ? static_cast<float>(1 / factor) : 0);
+  const auto resampling = Resampling::make(coordinates, input, output, factor > 0 ? static_cast<float>(1 / factor) : 0);
   for (int o = 0; o < output; ++o) {
     const std::int64_t twice = std::int64_t{input} * (2 * o + (coordinates == Coordinates::asymmetric ? 0 : 1));
-    const std::int64_t exact =
-        detail::divide_up(twice - (coordinates == Coordinates::asymmetric ? output : 2 * output), 2 * output);
+    const std::int64_t exact = (twice - 1 + (coordinates == Coordinates::asymmetric ? output : 0)) / (2 * output);
     if (resampling.nearest(Rounding::half_down, o) != resampling.within(static_cast<int>(exact))) return false;
   }
   return true;

@@ -1,8 +1,5 @@
 // Convolutions and pools.
 
-#include <constshape/padding/policies.hpp>
-#include <constshape/padding/slide.hpp>
-
 #include <algorithm>
 
 #include "readers/onnx/operators/operators.hpp"
@@ -17,7 +14,7 @@ Extents window_list(Call& call, std::string_view key, std::size_t count, std::in
     throw Refusal(std::string(key) + " has " + std::to_string(values.size()) + " entries, not " +
                   std::to_string(count));
   for (const std::int64_t value : values)
-    if (value < otherwise || value > detail::max_window_number)
+    if (value < otherwise || value > max_window_number)
       throw Refusal(std::string(key) + " has an entry of " + std::to_string(value));
   return values;
 }
@@ -56,7 +53,7 @@ void fit_output_shape(Sliding& window, Tensor x, Extents shape) {
   for (std::size_t i = 0; i < shape.size(); ++i) {
     window.before[i] = window.after[i] = 0;
     const auto full =
-        detail::place(window.policy, WindowOp::conv_transpose, window.along(static_cast<int>(i), x->extents[i + 2]));
+        place(window.policy, WindowOp::conv_transpose, window.along(static_cast<int>(i), x->extents[i + 2]));
     if (full.fault != FaultKind::none) throw Refusal("its window is absurd");
     const std::int64_t excess = full.output - count_of({shape[i]});
     if (-excess >= window.stride[i])
@@ -71,7 +68,7 @@ Tensor conv_op(Call& call) {
   const std::int64_t groups = call.integer("group", 1);
   const Tensor weights = call.known(1, "weights");
   if (weights->rank() < 3) throw Refusal("its weights are " + text_of(weights->extents));
-  if (groups < 1 || groups > detail::max_window_number) throw Refusal("group is " + std::to_string(groups));
+  if (groups < 1 || groups > max_window_number) throw Refusal("group is " + std::to_string(groups));
   Tensors inputs{call.input(0), weights};
   if (call.has(2)) inputs.push_back(call.known(2, "bias"));
   Conv op{window_of(call, {weights->extents.begin() + 2, weights->extents.end()}), weights->extent(0), groups};

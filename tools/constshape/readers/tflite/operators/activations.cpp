@@ -1,7 +1,5 @@
 // Operators on one tensor that keep its shape.
 
-#include <constshape/weights/int8_tables.hpp>
-
 #include "readers/tflite/int8.hpp"
 #include "readers/tflite/operators/operators.hpp"
 
@@ -67,8 +65,7 @@ Tensor quantize_op(Call& call) {
   const Array x = call.data()->array();
   return call.graph.constant(call.graph.budget.derive(Type::float32, x.extents, {x}, [=](std::int64_t i) {
     const std::int8_t element = from.quantize(static_cast<float>(x.at(i).real));
-    return double{
-        to.dequantize(is_float ? element : detail::table_entry({.op = detail::Op::quantize}, from, to, element))};
+    return double{to.dequantize(is_float ? element : requantized(element, from, to))};
   }));
 }
 

@@ -1,8 +1,5 @@
 // Convolutions, pools and the dense layer.
 
-#include <constshape/padding/policies.hpp>
-#include <constshape/padding/slide.hpp>
-
 #include <algorithm>
 
 #include "readers/tflite/int8.hpp"
@@ -78,10 +75,10 @@ Sliding fitted(const Sliding& window, Tensor x, const Extents& output) {
   for (int i = 0; i < std::ssize(window.kernel); ++i) {
     const Window w = window.along(i, x->extent(i + 1));
     const std::int64_t size = at(output, i + 1);
-    const detail::Placed back = detail::place(window.policy, WindowOp::conv, window.along(i, size));
+    const Placed back = place(window.policy, WindowOp::conv, window.along(i, size));
     if (back.fault != FaultKind::none || back.output != w.input)
       fault(x, "the model fixes its output at " + text_of(output) + ", which this input does not give");
-    usual = usual && detail::place(window.policy, WindowOp::conv_transpose, w).output == size;
+    usual = usual && place(window.policy, WindowOp::conv_transpose, w).output == size;
     const std::int64_t surplus = w.full() - back.window.pad_before - size;
     at(padded.before, i) = back.window.pad_before;
     at(padded.after, i) = std::max<std::int64_t>(surplus, 0);

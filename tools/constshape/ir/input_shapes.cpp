@@ -1,9 +1,9 @@
-#include "core/input_shapes.hpp"
+#include "ir/input_shapes.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-#include "core/builder.hpp"
+#include "core/refusal.hpp"
 #include "core/spelling.hpp"
 
 namespace constshape::tool {
@@ -70,7 +70,7 @@ Extents InputShapes::take(std::string_view name, const std::optional<Extents>& d
   }
 
   const std::string advice = ". Give its extents in the model's own order, as in --input-shape " +
-                             (inputs_.size() > 1 || !left_.empty() ? detail::printable(name, 200) + "=" : "");
+                             (inputs_.size() > 1 || !left_.empty() ? shown_name(name) + "=" : "");
   if (!declared) throw Refusal(input + " has no shape" + advice + "1x3x224x224");
   Extents extents = *declared;
   if (extents.size() > 1 && extents[0] == dynamic) extents[0] = 1;

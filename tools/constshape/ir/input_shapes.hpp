@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/stored.hpp"
+#include "core/axes.hpp"
 
 namespace constshape::tool {
 

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <constshape/graph/graph.hpp>
-
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "core/input_shapes.hpp"
-#include "core/listing.hpp"
-#include "core/model.hpp"
+#include "core/network.hpp"
+#include "ir/input_shapes.hpp"
+#include "lower/listing.hpp"
 
 namespace constshape::tool {
+
+namespace ir {
+struct Source;
+}
 
 /// An input or an output: its name in the model, and the type of its npy file.
 struct Terminal {
@@ -22,16 +20,14 @@ struct Terminal {
 struct Translation {
   Fault fault;  ///< If there is one, only the warnings are filled.
   std::vector<std::string> warnings;
-  std::unique_ptr<detail::Graph> graph;
+  std::unique_ptr<TracedNetwork> graph = std::make_unique<TracedNetwork>();
   Listing listing;
   std::vector<Terminal> inputs;
   std::vector<Terminal> outputs;
+  std::int32_t int64_limit = INT32_MAX;  ///< On the magnitude of an int64 input's elements.
 };
 
 /// Throws a Refusal for what is not supported.
-Translation translate(const Model& model, const InputShapes& shapes);
-
-/// Weights whose int8 layers are filled in.
-detail::StoredWeights int8_weights(const Translation& translation);
+Translation translate(const ir::Source& source, const InputShapes& shapes);
 
 }  // namespace constshape::tool

@@ -2,22 +2,12 @@
 
 // Calls the library's layers on a run-time graph, and lists each call as C++.
 
-#include <constshape/graph/draft.hpp>
-#include <constshape/graph/queries.hpp>
-
-#include <functional>
 #include <map>
-#include <span>
-#include <string>
-#include <string_view>
-#include <tuple>
-#include <utility>
-#include <vector>
 
-#include "core/listing.hpp"
-#include "core/model.hpp"
 #include "core/names.hpp"
-#include "core/stored.hpp"
+#include "core/network.hpp"
+#include "core/spelling.hpp"
+#include "lower/listing.hpp"
 
 namespace constshape::tool {
 
@@ -35,6 +25,9 @@ struct Operand {
   Axes axes(const Positions& model_axes) const;
   /// In the model's order.
   Extents extents() const;
+  bool is_image() const { return tool::is_image(shape().layout()); }
+  /// Whether these are the spatial axes of an image, and all of them.
+  bool are_spatial(const Positions& model_axes) const;
 };
 
 /// For each step that is free to choose its layout, the one that a later layer asked for.
@@ -44,7 +37,7 @@ class Tracer {
  public:
   using Layer = std::function<Tensor(const LayerName&)>;
 
-  Tracer(detail::Graph& graph, Wishes wishes) : graph_(graph), granted_(wishes), wishes_(std::move(wishes)) {}
+  Tracer(TracedNetwork& into, Wishes wishes) : network(into), granted_(wishes), wishes_(std::move(wishes)) {}
 
   const Wishes& wishes() const { return wishes_; }
   Listing& listing() { return listing_; }
@@ -55,24 +48,21 @@ class Tracer {
   }
 
   Operand input(std::string_view name, const Extents& extents, Element element, Layout usual);
-  void set_outputs(const Tensors& tensors) { graph_.set_outputs(tensors); }
   /// An input, for layers that read none.
   const Operand& first_input() const { return first_input_; }
 
   /// Traces a layer, and lists its arguments but for the name and empty ones. The result's axes lie as those of `like`
   /// do. Throws ShapeFault.
   Operand call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer);
-  /// The same for a convolution or a dense layer, which is given its kernel. It shares that with an earlier layer if
-  /// the two agree in it and in `use`.
+  /// The same for a convolution or a dense layer. It shares the weights of an earlier one with the same `identity`, if
+  /// that is not empty; otherwise it calls `give_weights`.
   Operand call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer,
-               const Kernel& kernel, const std::string& use);
-  [[noreturn]] void refuse(std::string_view name, const char* kind, const Fault& cause);
-
-  // These give the last layer a tensor, if it has such a one. Other extents than it needs are a fault.
-  void attach(const Affine& tensors, const Operand& x, const Positions& axes);
-  void attach(Role role, const Stored& stored, const Operand& x, const Positions& axes);
-  /// For a last layer that has its own.
-  void attach(Quantization quantization);
+               const std::string& identity, const std::function<void()>& give_weights);
+  [[noreturn]] void refuse(std::string_view name, const Operand& x, const std::string& rule) {
+    network.refuse(storable(name), where_, x.shape(), rule);
+  }
+  /// Gives the last layer weights that vary along these axes of `x`.
+  void give(Role role, const Stored& values, const Operand& x, Positions axes);
 
   /// The shape of this step's result: in the layout that was wished for, or else the usual one.
   ShapeValue chosen_shape(const Extents& extents, Layout usual) const;
@@ -91,23 +81,20 @@ class Tracer {
   Operand unscrambled(const Operand& x);
   Operand reshaped(std::string_view name, const Operand& x, const ShapeValue& target);
 
+  TracedNetwork& network;
+
  private:
   /// As `call`, for a layer of the tool's own that several may need.
   Operand convert(const Operand& x, const char* function, const std::string& argument, const Layer& layer);
-  void attach(const Kernel& kernel);
-  void attach(Role role, const Stored& stored, const Extents& needed, std::function<std::vector<float>()> read);
-  void attach_int8(Role role, const Stored& stored, const std::function<std::vector<float>()>& read);
 
-  detail::Graph& graph_;
   Wishes granted_;
   Wishes wishes_;
   Listing listing_;
   UniqueNames names_;
   std::map<std::pair<Result, std::string>, Operand> conversions_;
-  std::map<std::tuple<const void*, const void*, Extents, KernelOrder, std::string>, std::string> kernel_owners_;
+  std::map<std::string, std::string> kernel_owners_;
   Operand first_input_;
   int step_ = 0;
-  int last_node_ = 0;
   SourceLine where_;
 };
 

@@ -1,11 +1,7 @@
 #pragma once
 
-// What tracing leaves beside the graph: the calls that made it, as C++, and the weights of its layers.
+// What tracing leaves beside the network: the calls that made it, as C++.
 
-#include <constshape/graph/parameters.hpp>
-#include <constshape/weights/stored.hpp>
-
-#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -30,16 +26,8 @@ struct Statement {
   bool shares = false;  ///< It has the weights of the earlier layer of its name.
 };
 
-struct Parameter {
-  int node;
-  Role role;
-  std::function<std::vector<float>()> read;  ///< In the library's order. Empty if the model has no weights.
-};
-
 struct Listing {
   std::vector<Statement> statements;
-  std::vector<Parameter> parameters;                              ///< Of the float layers.
-  std::vector<std::function<void(detail::StoredWeights&)>> int8;  ///< Each sets a part of the others.
   std::vector<Result> outputs;
 };
 

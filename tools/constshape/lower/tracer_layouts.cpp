@@ -1,13 +1,10 @@
 // How a tensor gets the axes that a layer needs. Any order of events gives the right values: wishes only save layers.
 
-#include <constshape/ops/layers.hpp>
-
 #include <algorithm>
 #include <cstddef>
 #include <tuple>
 
-#include "core/spelling.hpp"
-#include "core/tracer.hpp"
+#include "lower/tracer.hpp"
 
 namespace constshape::tool {
 namespace {
@@ -52,7 +49,7 @@ Operand Tracer::moved(const Operand& x, const Positions& order) {
     axes.push_back(x.axis(model_axis));
     shape.append(x.axis(model_axis), 1);
   }
-  Operand y = detail::is_image(shape.layout())
+  Operand y = is_image(shape.layout())
                   ? convert(x, "to_layout", spell(shape.layout()),
                             [&](const LayerName& name) { return to_layout(name, x.tensor, shape.layout()); })
                   : convert(x, "transpose", spell(axes),
@@ -71,7 +68,7 @@ Operand Tracer::reshaped(std::string_view name, const Operand& x, const ShapeVal
   Operand y = x;
   if (from != target) {
     // The library takes this for a mistake unless a flatten comes first.
-    if (detail::looks_transposed(from, target))
+    if (looks_transposed(from, target))
       y = convert(x, "flatten", "", [&](const LayerName& none) { return flatten(none, x.tensor); });
     const bool flattens = target.layout() == Layout::nc && from.position(Axis::N) == 0 && from[0] == target[0] &&
                           from.size() == target.size();
@@ -100,7 +97,7 @@ Operand Tracer::arrange(const Operand& x, const Positions& order, const ShapeVal
 
 std::vector<Operand> Tracer::alike(std::vector<Operand> parts) {
   const auto weight = [](const Operand& x) {
-    return std::tuple(detail::is_image(x.shape().layout()), x.shape().layout() != Layout::none, x.shape().size());
+    return std::tuple(is_image(x.shape().layout()), x.shape().layout() != Layout::none, x.shape().size());
   };
   const Operand leader = *std::ranges::max_element(parts, {}, weight);
   for (Operand& part : parts)  // With another rank, the layer has a fault to report.
@@ -119,7 +116,7 @@ Operand Tracer::as_image(const Operand& x, Channels channels) {
   const ShapeValue names(image_layout(rank, channels), x.extents());
   const ShapeValue in_place = renamed_in_place(x, in_order(rank), names);
   // Every layer takes either layout, so the elements move only if they lie in neither.
-  return detail::is_image(in_place.layout()) ? arrange(x, x.order, in_place) : arrange(x, in_order(rank), names);
+  return is_image(in_place.layout()) ? arrange(x, x.order, in_place) : arrange(x, in_order(rank), names);
 }
 
 }  // namespace constshape::tool
