@@ -5,7 +5,7 @@
 //
 // A case is a model. Beside it, and named like it, lie a .safetensors file with input0, input1... and output0...,
 // and for a prototxt perhaps a .caffemodel. The inputs' shapes are given to the model as --input-shape would.
-// The tolerance is for floats: integers must be equal.
+// The tolerance is for floats: integers must be equal. The message for a model that is not imported starts with "refused".
 
 #include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/io.hpp>
@@ -81,9 +81,16 @@ void run_case(const fs::path& path, double tolerance) {
   if (std::ranges::count(shapes, "a scalar") > 0) shapes.clear();
 
   const fs::path caffemodel = fs::path(path).replace_extension(".caffemodel");
-  const auto model = cs::tool::read_model(path, exists(caffemodel) ? caffemodel : fs::path());
-  const cs::tool::Translation translation = cs::tool::translate(model, cs::tool::InputShapes(shapes));
-  if (translation.fault) throw Refusal(std::string(translation.fault.message.view()));
+  cs::tool::ir::Source model;
+  cs::tool::Translation translation;
+  try {
+    model = cs::tool::read_model(path, exists(caffemodel) ? caffemodel : fs::path());
+    translation = cs::tool::translate(model, cs::tool::InputShapes(shapes));
+    if (translation.fault) throw Refusal(std::string(translation.fault.message.view()));
+    translation.graph->check_weights();
+  } catch (const Refusal& refusal) {
+    throw Refusal(std::string("refused: ") + refusal.what());
+  }
   if (translation.inputs.size() + translation.outputs.size() != record.size())
     throw Refusal("the record has another number of inputs and outputs");
 

@@ -98,7 +98,7 @@ Bounds exact_bounds(const Node& node, const std::function<Bounds(Tensor)>& of_in
   const auto* reduce = node.as<Reduce>();
   const auto* pool = node.as<Pool>();
   const bool picks = node.as<Cast>() || node.as<Reshape>() || node.as<Transpose>() || node.as<Broadcast>() ||
-                     node.as<Tile>() || node.as<Slice>() || node.as<Concat>() || (resize && !resize->linear) ||
+                     node.as<Slice>() || node.as<Concat>() || (resize && !resize->linear) ||
                      node.as<ChannelShuffle>() || node.as<PixelShuffle>() ||
                      (reduce && (reduce->reduction == Reduction::max || reduce->reduction == Reduction::min)) ||
                      (pool && pool->reduction == Reduction::max);

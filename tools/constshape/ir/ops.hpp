@@ -51,6 +51,7 @@ struct Cast {
 
 struct Reshape {
   Extents target;
+  bool merged = false;  ///< Of several. Only a single one can be a converter's way to write a change of layout.
 };
 
 struct Transpose {

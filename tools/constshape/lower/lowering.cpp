@@ -44,7 +44,8 @@ Operand lower(const Site& site, const Array& values) {
   return converted(site.tracer, {}, site.tracer.originate(y), values.type);
 }
 
-Operand lower(const Site& /*site*/, const Sequence& /*op*/) { throw Refusal("a network cannot hold a sequence"); }
+/// A sequence, or what the passes always replace.
+Operand lower(const Site& /*site*/, const auto& /*op*/) { throw Refusal("the library has no layer for it"); }
 
 }  // namespace
 

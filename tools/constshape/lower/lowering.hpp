@@ -108,7 +108,6 @@ Operand lower(const Site& site, const Softmax& op);
 Operand lower(const Site& site, const Reshape& op);
 Operand lower(const Site& site, const Transpose& op);
 Operand lower(const Site& site, const Broadcast& op);
-Operand lower(const Site& site, const Tile& op);
 Operand lower(const Site& site, const Slice& op);
 Operand lower(const Site& site, const Concat& op);
 Operand lower(const Site& site, const Pad& op);

@@ -66,7 +66,7 @@ Operand reshaped(Tracer& tracer, std::string_view name, const Operand& x, const 
   check_rank(target);
   const Extents source = x.extents();
   if (target == source) return x;
-  if (const Positions order = layout_change(source, target); !order.empty()) return transposed(x, order);
+  
   const bool features = target.size() == 2 && !source.empty() && source[0] == target[0];
   return tracer.originate(
       tracer.reshaped(name, tracer.unscrambled(x), tracer.chosen_shape(target, features ? Layout::nc : Layout::none)));
@@ -84,8 +84,11 @@ Operand repeated(Tracer& tracer, std::string_view name, const Operand& x, const 
 }
 
 Operand lower(const Site& site, const Reshape& op) {
-  return reshaped(site.tracer, site.name, site.operand(), op.target);
+  const Operand x = site.operand();
+  const Positions order = op.merged ? Positions() : layout_change(x.extents(), op.target);
+  return order.empty() ? reshaped(site.tracer, site.name, x, op.target) : transposed(x, order);
 }
+
 Operand lower(const Site& site, const Transpose& op) { return transposed(site.operand(), op.order); }
 Operand lower(const Site& site, const Slice& op) { return sliced(site.tracer, site.name, site.operand(), op.runs); }
 Operand lower(const Site& site, const Pad& op) { return padded(site.tracer, site.name, site.operand(), op); }
@@ -93,26 +96,6 @@ Operand lower(const Site& site, const Pad& op) { return padded(site.tracer, site
 Operand lower(const Site& site, const Broadcast& op) {
   const Operand x = site.operand();
   return repeated(site.tracer, site.name, x, x, op.target);
-}
-
-/// Along an axis of 1 it is a broadcast. Along another, it is a broadcast of a new axis before that one.
-Operand lower(const Site& site, const Tile& op) {
-  Operand y = site.operand();
-  Extents extents = y.extents();
-  for (int axis = 0; axis < std::ssize(extents); ++axis) {
-    const std::int64_t copies = at(op.repeats, axis);
-    if (copies == 1) continue;
-    const std::string name = count_of(op.repeats, axis + 1, std::ssize(extents)) == 1 ? site.name : "";
-    const std::int64_t rows = count_of(extents, 0, axis);
-    const std::int64_t columns = count_of(extents, axis, std::ssize(extents));
-    if ((at(extents, axis) *= copies) == copies) {
-      y = repeated(site.tracer, name, y, y, extents);
-    } else {
-      y = reshaped(site.tracer, {}, y, {rows, 1, columns});
-      y = reshaped(site.tracer, name, repeated(site.tracer, {}, y, y, {rows, copies, columns}), extents);
-    }
-  }
-  return y;
 }
 
 Operand lower(const Site& site, const Concat& op) {

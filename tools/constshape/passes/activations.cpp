@@ -97,9 +97,10 @@ Tensor clipped(Tensor y) {
   const bool high_last = y->is(F::min);
   const WithNumber outer = high_last ? with_number(y, F::min) : lower_bound_of(y);
   const WithNumber inner = high_last ? lower_bound_of(outer.x) : with_number(outer.x, F::min);
-  const auto low = static_cast<float>((high_last ? inner : outer).number);
-  const auto high = static_cast<float>((high_last ? outer : inner).number);
-  if (inner && low <= high) return unary({F::clip, low, high}, inner.x, y->label);
+  const auto last = static_cast<float>(outer.number);  // Where the bounds cross, it wins.
+  const auto first = static_cast<float>(inner.number);
+  if (inner && !std::isnan(first) && !std::isnan(last))
+    return unary({F::clip, high_last ? std::min(first, last) : last, high_last ? last : std::max(first, last)}, inner.x, y->label) ;
   return y->is(F::max) && outer && outer.number == 0 ? unary(F::relu, outer.x, y->label) : Tensor();
 }
 

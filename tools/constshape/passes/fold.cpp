@@ -23,18 +23,6 @@ class Folder {
   std::optional<Array> operator()(const Transpose& op) const { return transposed(op.order); }
   std::optional<Array> operator()(const Broadcast& op) const { return spread(x_, op.target); }
 
-  std::optional<Array> operator()(const Tile& op) const {
-    Extents extents = x_.extents;
-    for (std::size_t i = 0; i < extents.size(); ++i) extents[i] *= op.repeats[i];
-    return budget_.derive(x_.type, extents, {x_},
-                          [x = x_, extents, strides = strides_of(x_.extents)](std::int64_t index) {
-                            std::int64_t source = 0;
-                            for (std::size_t i = extents.size(); i-- > 0; index /= extents[i])
-                              source += index % x.extents[i] * strides[i];
-                            return x.at(source);
-                          });
-  }
-
   std::optional<Array> operator()(const Slice& op) const {
     Extents extents;
     Extents strides = strides_of(x_.extents);

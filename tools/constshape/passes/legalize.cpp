@@ -124,9 +124,25 @@ Tensor legal_pick(const Node& node) {
   return arg ? make(*arg, {binary(F::equal, x, reduce(x, Reduction::max, {arg->axis}))}, node.label) : Tensor();
 }
 
+/// Along an axis of 1 it is a broadcast. Along another, it is a broadcast of a new axis before that one.
+Tensor tiled(Tensor y, const Extents& repeats, const Label& label) {
+  for (int axis = 0; axis < y->rank(); ++axis) {
+    const std::int64_t copies = at(repeats, axis);
+    if (copies == 1) continue;
+    const Label own = count_of(repeats, axis + 1, y->rank()) == 1 ? label : Label();
+    const std::int64_t rows = count_of(y->extents, 0, axis);
+    Extents extents = y->extents;
+    y = (at(extents, axis) *= copies) == copies
+            ? broadcast(y, extents, own)
+            : reshape(broadcast(reshape(y, {rows, 1, -1}), {rows, copies, y->size() / rows}), extents, own);
+  }
+  return y;
+}
+
 }  // namespace
 
 Tensor legalize(const Node& node) {
+  if (const auto* op = node.as<Tile>()) return tiled(node.inputs[0], op->repeats, node.label);
   if (node.as<Cast>()) return legal_cast(node);
   if (const auto* op = node.as<Elementwise>()) return legal_elementwise(node, *op);
   const Type type = node.inputs[0]->type;
