@@ -105,6 +105,18 @@ Tensor chain(Tensor x, int layers) {
 TEST_CASE("the limit on layers is exact") {
   CHECK_FALSE(test::fault_of([](Tensor x, Tensor /*y*/) { return chain(x, max_layers); }));
   CHECK_REFUSED(chain(x, max_layers + 1), too_many_layers, "relu8192", "the network has more than the limit of 8192");
+
+  const auto with_constants = [](Tensor x, Tensor /*y*/) {
+    for (int i = 0; i < max_layers; ++i) x = add(x, constant(Name{"c"} + i, x, Axis::C));
+    return x;
+  };
+  CHECK_FALSE(test::fault_of(with_constants));
+  const auto reshapes = [](Tensor x, Tensor /*y*/) {
+    for (int i = 0; i <= 4 * max_layers; ++i) x = flatten(x);
+    return x;
+  };
+  test::check_fault(test::fault_of(reshapes), FaultKind::too_many_layers, "flatten",
+                    "the network has more than the limit of 32768 layers with its constants");
 }
 
 // Its elements fit in 64 bits, but its bytes in an arena would not.

@@ -15,7 +15,7 @@
 
 namespace constshape {
 
-/// The most layers that a network can have.
+/// The most layers that a network can have. Constants, broadcasts and reshapes compute nothing, and are not counted.
 inline constexpr int max_layers = 8192;
 
 namespace detail {
@@ -135,7 +135,8 @@ class Graph {
   friend class Draft;
 
   static constexpr Node no_node{.op = &operator_of<InputOp>};
-  static constexpr unsigned name_slots = 2 * max_layers;
+  static constexpr unsigned name_slots = max_layers;
+  static constexpr int max_nodes = 4 * max_layers;
   // Totals and their terms stay below these, so no sum can wrap.
   static constexpr std::int64_t most = overflowed / 4;
   static constexpr std::int64_t most_values = smaller(max_bytes, most) / 4;
@@ -148,6 +149,14 @@ class Graph {
                          " bytes that the target can address. ", "Use a smaller tensor."});
     return make_fault(FaultKind::overflow, {"with a tensor of ", say(node.shape), ", the count of MACs, weights or ",
                                             "bytes overflows. Use a smaller tensor or layer."});
+  }
+
+  constexpr Fault too_many_layers() const {
+    const bool in_all = counted_ <= max_layers;
+    return make_fault(
+        FaultKind::too_many_layers,
+        {"the network has more than the limit of ", say(in_all ? max_nodes : max_layers, Label::limit), " layers",
+         in_all ? " with its constants, broadcasts and reshapes" : "", ". Split it into several networks."});
   }
 
   /// An input that is returned, as the state of a delay is, gets a copy. Else filling that input would change an
@@ -166,13 +175,11 @@ class Graph {
 
   /// Adds a layer whose own rule holds, if the rules that all layers share hold too. Returns its id, or -1.
   constexpr int add(const LayerName& name, Node& node) {
-    if (++layers_ > 2 * max_layers && std::is_constant_evaluated()) the_network_has_far_too_many_layers();
+    counted_ += node.op->repeats || node.op->view || node.op->literal ? 0 : 1;
+    if ((++layers_ > 2 * max_nodes || counted_ > 2 * max_layers) && std::is_constant_evaluated())
+      the_network_has_far_too_many_layers();
     if (fault_.kind != FaultKind::none) return -1;
-    if (layers_ > max_layers)
-      return refuse(name, node,
-                    make_fault(FaultKind::too_many_layers,
-                               {"the network has more than the limit of ", say(max_layers, Label::limit),
-                                " layers. Split it into several networks."}));
+    if (counted_ > max_layers || layers_ > max_nodes) return refuse(name, node, too_many_layers());
     if (!claim(name, node)) return -1;
     if (overrides_.layer >= 0 && nodes_.size() == overrides_.layer)
       node.shape = resized(node.shape, overrides_.output_size);
@@ -183,7 +190,7 @@ class Graph {
   /// The next tensor of the layer that ends with the node `last`. It counts as no layer.
   constexpr int add_output(const LayerName& name, int last, const ShapeValue& shape, Element element) {
     const Node& layer = nodes_[last];
-    Node node{layer.op, element, layer.kind, {}, 0, layer.where, layer.inputs, shape, layer.options, layer.axes};
+    Node node{layer.op, element, layer.kind, {}, 0, 0, layer.where, layer.inputs, shape, layer.options, layer.axes};
     node.output = layer.output + 1;
     node.outputs = layer.outputs;
     if (!claim(name, node)) return -1;
@@ -219,10 +226,13 @@ class Graph {
   constexpr bool claim(const LayerName& name, Node& node) {
     if (name.size_ == 0 && node.parameters == 0 && node.statistics == 0) return true;
     if (name.size_ == 0 || name.size_ > Name::max_size) return refuse(name, node, bad_name(name)) >= 0;
-    unsigned slot = name.hash_ % name_slots;
-    while (named_[slot] != 0 && !is_named(nodes_[named_[slot]], name)) slot = (slot + 1) % name_slots;
-    if (named_[slot] != 0 || name.shared_) return share(name, node, named_[slot]);
-    named_[slot] = static_cast<std::uint16_t>(nodes_.size());
+    int& last = named_[name.hash_ % name_slots];
+    int namesake = last;
+    while (namesake != 0 && !is_named(nodes_[namesake], name)) namesake = nodes_[namesake].same_slot;
+    if (namesake != 0 || name.shared_) return share(name, node, namesake);
+
+    node.same_slot = last;
+    last = nodes_.size();
     node.name = {chars_.size(), static_cast<int>(name.size_)};
     node.name_hash = name.hash_;
     chars_.append(name.chars_, node.name.count);
@@ -266,6 +276,7 @@ class Graph {
     node.name = owner.name;
     node.offset = owner.offset;
     node.shares = true;
+    node.owner = owner_id;
     return !fault_;
   }
 
@@ -280,10 +291,11 @@ class Graph {
   List<int> edges_;
   List<char> chars_;
   List<int> words_;
-  std::uint16_t named_[name_slots]{};  ///< Node ids, by hash. Node 0 is an input, so 0 is free.
+  int named_[name_slots]{};  ///< Node ids, by hash. Node 0 is an input, so 0 is free.
   Overrides overrides_;
   Totals totals_;
   int layers_ = 0;
+  int counted_ = 0;  ///< Those of them that `max_layers` limits.
   int read_at_fault_ = 0;
   int questions_after_fault_ = 0;
   bool size_was_asked_ = false;

@@ -32,13 +32,11 @@ constexpr bool has_own_quantization(const GraphView& graph, const Node& node) {
 }
 
 /// The layer whose weights a node uses: itself, unless it shares them.
-constexpr int weights_owner(const GraphView& graph, int id) {
-  return graph[id].shares ? graph.find(graph.name(graph[id])) : id;
-}
+constexpr int weights_owner(const GraphView& graph, int id) { return graph[id].shares ? graph[id].owner : id; }
 
 /// Whether a layer that has its own scale has a name under which the weights hold it.
 constexpr bool names_its_quantization(const GraphView& graph, const Node& node) {
-  return node.name.count > 0 && (!node.shares || has_own_quantization(graph, graph[graph.find(graph.name(node))]));
+  return node.name.count > 0 && (!node.shares || has_own_quantization(graph, graph[node.owner]));
 }
 
 /// The node that sets the scale and zero point of an int8 tensor. They are its own, or fixed.

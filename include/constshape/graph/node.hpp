@@ -68,6 +68,7 @@ struct Node {
   const char* kind = "input";  ///< The function that the user called.
   Extract name{};
   std::uint32_t name_hash = 0;
+  int same_slot = 0;  ///< The last node before it whose name has the same slot in the graph's table.
   SourceLine where{};
   Extract inputs{};
   ShapeValue shape{};
@@ -84,7 +85,8 @@ struct Node {
   std::int64_t statistics = 0;
   Element weight_element = Element::float32;
   std::int64_t offset = 0;  ///< Of its values in the network's floats, if they are float.
-  bool shares = false;      ///< They belong to an earlier layer.
+  bool shares = false;      ///< They belong to the earlier layer `owner`.
+  int owner = 0;
 
   std::int64_t state = 0;  ///< The floats that it keeps from one run to the next.
   std::int64_t state_offset = 0;

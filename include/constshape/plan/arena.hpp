@@ -4,21 +4,16 @@
 // quick method is tried first, and a second only if that misses the peak of live bytes, which nothing can beat.
 
 #include <constshape/graph/list.hpp>
+#include <constshape/plan/placement.hpp>
 #include <constshape/plan/schedule.hpp>
 #include <constshape/shape/checked.hpp>
 
-#include <climits>
 #include <cstdint>
 
 namespace constshape::detail {
 
 /// A cache line, and the widest vector.
 inline constexpr std::int64_t arena_alignment = 64;
-
-struct Arena {
-  List<std::int64_t> offsets;
-  std::int64_t bytes = 0;
-};
 
 /// The inputs, and the outputs that stay apart from them.
 constexpr std::int64_t bytes_between_runs(const Lifetime* blocks, int count, std::int64_t alignment) {
@@ -40,7 +35,7 @@ class ArenaPlanner {
 
   constexpr Arena plan() const {
     const std::int64_t least = peak();
-    Arena in_time = place_in_time(least);
+    Arena in_time = InTimePlacer(blocks_, count_, least).place();
     clear_inputs(in_time);
     if (in_time.bytes == least || overlaps() > max_overlaps) return in_time;
     Arena by_size = place_by_size();
@@ -64,44 +59,6 @@ class ArenaPlanner {
  private:
   /// Keeps the second method within the steps that clang allows.
   static constexpr int max_overlaps = 4000;
-
-  /// Puts each block against the neighbour that will live longest, the ends of the arena living for ever. Gaps then
-  /// merge as blocks die. A plain sequence alternates between the two ends, which is optimal.
-  constexpr Arena place_in_time(std::int64_t capacity) const {
-    Arena arena{List<std::int64_t>(count_, 0), capacity};
-    std::int64_t* offsets = arena.offsets.begin();
-    List<int> list(count_, 0);
-    int* live = list.begin();  // In the order of their offsets.
-    for (int b = 0, size = 0; b < count_; ++b) {
-      int kept = 0;
-      for (int i = 0; i < size; ++i)
-        if (blocks_[live[i]].last >= blocks_[b].first) live[kept++] = live[i];
-      int slot = choose_gap(b, live, size = kept, arena);
-      for (int i = size++; i > slot; --i) live[i] = live[i - 1];
-      live[slot] = b;
-      if (offsets[b] + blocks_[b].bytes > arena.bytes) arena.bytes = offsets[b] + blocks_[b].bytes;
-    }
-    return arena;
-  }
-
-  /// Sets the block's offset, and returns its place among the live. With no gap that fits, it goes above them all.
-  constexpr int choose_gap(int b, const int* live, int size, Arena& arena) const {
-    std::int64_t* offsets = arena.offsets.begin();
-    int slot = size;
-    int longest = INT_MIN;
-    for (int i = 0; i <= size; ++i) {
-      const std::int64_t low = i == 0 ? 0 : offsets[live[i - 1]] + blocks_[live[i - 1]].bytes;
-      const std::int64_t high = (i == size ? arena.bytes : offsets[live[i]]) - blocks_[b].bytes;
-      if (high < low && (i < size || longest != INT_MIN)) continue;
-      const int below = i == 0 || high < low ? INT_MAX : blocks_[live[i - 1]].last;
-      const int above = i == size ? INT_MAX : blocks_[live[i]].last;
-      if (below <= longest && above <= longest) continue;
-      longest = below >= above ? below : above;
-      offsets[b] = below >= above ? low : high;
-      slot = i;
-    }
-    return slot;
-  }
 
   /// Where an output is in the way of an input, moves whichever of the two leaves the arena smaller.
   constexpr void clear_inputs(Arena& arena) const {
@@ -131,15 +88,16 @@ class ArenaPlanner {
     return lowest_place(offsets, b, neighbours.begin(), neighbours.size());
   }
 
-  /// Past each neighbour in the way, and then from the first again.
+  /// Past each neighbour in the way. They are met from both ends by turns, since they tend to be in order.
   constexpr std::int64_t lowest_place(const std::int64_t* offsets, int b, const int* neighbours, int count) const {
     std::int64_t offset = 0;
-    for (int i = 0; i < count;) {
-      const std::int64_t low = offsets[neighbours[i]];
-      const std::int64_t high = low + blocks_[neighbours[i]].bytes;
-      const bool collides = offset < high && low < offset + blocks_[b].bytes;
-      offset = collides ? high : offset;
-      i = collides ? 0 : i + 1;
+    for (std::int64_t before = -1, pass = 0; offset != before; ++pass) {
+      before = offset;
+      for (int i = 0; i < count; ++i) {
+        const int other = neighbours[pass % 2 == 0 ? i : count - 1 - i];
+        if (offset < offsets[other] + blocks_[other].bytes && offsets[other] < offset + blocks_[b].bytes)
+          offset = offsets[other] + blocks_[other].bytes;
+      }
     }
     return offset;
   }

@@ -128,7 +128,7 @@ class FrameworkReader {
   /// One copy of the weights serves every use of a layer, so all must want them in the same order.
   Status check_shared(int id, Role role, const Entry& entry, const Arrangement& expected) const {
     file_.note_shared(entry);
-    const int owner = graph_.find(graph_.name(graph_[id]));
+    const int owner = graph_[id].owner;
     if (arrangement(owner, role, entry.second.shape).value_or(Arrangement{}).loops == expected.loops &&
         feature_order(owner, role) == feature_order(id, role))
       return {};

@@ -44,3 +44,15 @@ constexpr cs::Tensor net(cs::Tensor x) {
 using Net = cs::Network<net, Image>;
 static_assert(Net::parameters == 1600 * 84 && Net::arena_bytes == 2 * 28 * 28 * 3 * 4);
 }  // namespace a_fault_in_every_block
+
+// mismatched_extent: concat H
+namespace six_hundred_branches {
+constexpr cs::Tensor net(cs::Tensor x) {
+  cs::Tensors branches;
+  for (int i = 0; i < 600; ++i)
+    branches.push_back(cs::conv(cs::Name{"branch"} + i, x, cs::TfValid{}, {.filters = 4, .kernel = 1}));  // fault: = 1} => = 1 + i / 599}
+  return cs::concat(branches, cs::Axis::C);  // faulty line
+}
+using Net = cs::Network<net, Image>;
+static_assert(Net::arena_bytes <= (2 * 600 * 4 + 3) * 28 * 28 * 4);
+}  // namespace six_hundred_branches

@@ -25,57 +25,72 @@ constexpr auto place_in_chain() {
     return Impl{};
 }
 
-template <class Steps, class D, class... Extras>
-class KernelsOfSteps;
+template <class D, std::size_t Index, class... Extras>
+using KernelAlone = KernelFor<KernelAt<D, Index, Extras...>,
+                              (std::is_same_v<Extras, NoWinograd> || ...) ? Packing::reordered : Packing::winograd>;
 
-template <std::size_t... Step, class D, class... Extras>
-class KernelsOfSteps<std::index_sequence<Step...>, D, Extras...> {
-  static constexpr Packing packing =
-      (std::is_same_v<Extras, NoWinograd> || ...) ? Packing::reordered : Packing::winograd;
-  static constexpr bool eager = (std::is_same_v<Extras, EagerChains> || ...);
+template <std::size_t Steps>
+struct Flows {
+  RowFlow of[Steps + 1];
+};
 
-  template <std::size_t Index>
-  using Alone = KernelFor<KernelAt<D, Index, Extras...>, packing>;
+/// The steps are a pack only in these functions. As a class's they would make each member cost as much as all.
+template <class D, class... Extras>
+class KernelsOf {
+  static constexpr std::size_t count = plan_of<D>.step_count;
+  using Steps = std::make_index_sequence<count>;
 
-  static constexpr RowFlow flows[] = {Alone<Step>::flow..., {}};
-  static constexpr FrozenList<bool, sizeof...(Step)> links{find_links(graph_of<D>, timetable_of<D>, flows, eager)};
+  template <std::size_t... Step>
+  static constexpr Flows<count> flows_of(std::index_sequence<Step...> /*steps*/) {
+    return {{KernelAlone<D, Step, Extras...>::flow...}};
+  }
+
+  static constexpr Flows<count> flows = flows_of(Steps{});
+  static constexpr FrozenList<bool, count> links{
+      find_links(graph_of<D>, timetable_of<D>, flows.of, (std::is_same_v<Extras, EagerChains> || ...))};
 
   static constexpr std::int64_t ring_bytes(std::size_t step) {
-    return links.items[step] ? in_whole_lines(flows[step].row_bytes * flows[step + 1].input_rows()) : 0;
+    return links.items[step] ? in_whole_lines(flows.of[step].row_bytes * flows.of[step + 1].input_rows()) : 0;
   }
 
  public:
   template <std::size_t Index>
-  using At = decltype(place_in_chain<Alone<Index>, (Index > 0 && links.items[Index - 1]), links.items[Index]>());
+  using At = decltype(place_in_chain<KernelAlone<D, Index, Extras...>, (Index > 0 && links.items[Index - 1]),
+                                     links.items[Index]>());
 
-  static const KernelEntry* table() {
-    static constexpr KernelEntry entries[] = {KernelEntry::of<At<Step>>(ring_bytes(Step))..., {}};
-    return entries;
-  }
+  static const KernelEntry* table() { return table_of(Steps{}); }
 
   static constexpr const PlanView& plan() {
-    if constexpr (std::count(links.items, links.items + sizeof...(Step), true) > 0)
+    if constexpr (std::count(links.items, links.items + count, true) > 0)
       return ChainedPlan<D, links>::view;
     else
       return plan_of<D>;
   }
 
-  /// For one thread. The rings of a chain lie in it, one after another.
-  static constexpr std::int64_t scratch_bytes() {
+  /// For one thread.
+  static constexpr std::int64_t scratch_bytes() { return scratch_of(Steps{}); }
+
+  static constexpr KernelSet set() { return {instruction_set, &plan(), table, scratch_bytes()}; }
+
+ private:
+  template <std::size_t... Step>
+  static const KernelEntry* table_of(std::index_sequence<Step...> /*steps*/) {
+    static constexpr KernelEntry entries[] = {KernelEntry::of<At<Step>>(ring_bytes(Step))..., {}};
+    return entries;
+  }
+
+  /// The rings of a chain lie in it, one after another.
+  template <std::size_t... Step>
+  static constexpr std::int64_t scratch_of(std::index_sequence<Step...> /*steps*/) {
     constexpr std::int64_t needs[] = {At<Step>::scratch_bytes..., 0};
     std::int64_t most = 0;
     std::int64_t rings = 0;
-    for (std::size_t step = 0; step < std::size(needs); ++step) {
+    for (std::size_t step = 0; step <= count; ++step) {
       rings = links.items[step] ? rings + ring_bytes(step) : 0;
       most = larger(most, larger(needs[step], rings));
     }
     return in_whole_lines(most);
   }
-
-  static constexpr KernelSet set() { return {instruction_set, &plan(), table, scratch_bytes()}; }
 };
-
-template <class D, class... Extras>
-using KernelsOf = KernelsOfSteps<std::make_index_sequence<plan_of<D>.step_count>, D, Extras...>;
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

@@ -17,13 +17,7 @@ namespace detail {
 
 struct DenseOp : FiltersOp {
   static constexpr OperatorId id = operator_id("dense");
-  static constexpr Traits traits{.family = Family::weighted,
-                                 .filters = true,
-                                 .takes_affine = true,
-                                 .takes_residual = true,
-                                 .takes_activation = true,
-                                 .walk = Walk::by_pixel,
-                                 .channels = ChannelUse::last};
+  static constexpr Traits traits = traits_with(Walk::by_pixel, ChannelUse::last);
 };
 
 }  // namespace detail

@@ -53,13 +53,7 @@ namespace detail {
 
 struct ConvOp : FiltersOp {
   static constexpr OperatorId id = operator_id("conv");
-  static constexpr Traits traits{.family = Family::weighted,
-                                 .filters = true,
-                                 .takes_affine = true,
-                                 .takes_residual = true,
-                                 .takes_activation = true,
-                                 .walk = Walk::by_pixel,
-                                 .channels = ChannelUse::first};
+  static constexpr Traits traits = traits_with(Walk::by_pixel, ChannelUse::first);
 
   static constexpr AxisMap reads(const LayerView& layer, int position) {
     if (position == 0) return same_cell(0);
@@ -69,12 +63,7 @@ struct ConvOp : FiltersOp {
 
 struct ConvTransposeOp : ConvOp {
   static constexpr OperatorId id = operator_id("conv_transpose");
-  static constexpr Traits traits{.family = Family::weighted,
-                                 .filters = true,
-                                 .takes_affine = true,
-                                 .takes_residual = true,
-                                 .takes_activation = true,
-                                 .channels = ChannelUse::first};
+  static constexpr Traits traits = traits_with(Walk::any, ChannelUse::first);
 };
 
 constexpr bool check_groups(const Draft& layer, std::int64_t channels, std::int64_t filters, std::int64_t groups) {

@@ -56,6 +56,16 @@ struct FiltersOp : RowOp {
                                         {Role::bias, "/bias", ".bias", RoleFacts::Use::trained, Element::int32},
                                         {Role::weight_scale, "", "", RoleFacts::Use::int8_scale}};
 
+  static constexpr Traits traits_with(Walk walk, ChannelUse channels) {
+    return {.family = Family::weighted,
+            .filters = true,
+            .takes_affine = true,
+            .takes_residual = true,
+            .takes_activation = true,
+            .walk = walk,
+            .channels = channels};
+  }
+
   struct Options {
     std::int64_t groups = 1;
     std::int64_t depthwise = 0;  ///< It was declared so, which changes the order of its weights in int8 and in Keras.
