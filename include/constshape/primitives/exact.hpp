@@ -106,9 +106,13 @@ struct Select : Terms {
 
   template <class K>
   CONSTSHAPE_DETAIL_FORMULA static T result(const Point& at, int lane, const Operands& io) {
-    const T a = read<K, T, 1>(at, lane, io);
-    const T b = read<K, T, 2>(at, lane, io);
-    return read<K, bool, 0>(at, lane, io) ? a : b;
+    // By a mask, since a compiler would branch on the condition, and a processor cannot foresee it.
+    using Bits =
+        std::conditional_t<sizeof(T) == 4, std::int32_t, std::conditional_t<sizeof(T) == 2, std::int16_t, std::int8_t>>;
+    const auto a = __builtin_bit_cast(Bits, read<K, T, 1>(at, lane, io));
+    const auto b = __builtin_bit_cast(Bits, read<K, T, 2>(at, lane, io));
+    const int mask = -static_cast<int>(read<K, std::uint8_t, 0>(at, lane, io));
+    return __builtin_bit_cast(T, static_cast<Bits>(b ^ ((a ^ b) & mask)));
   }
 };
 

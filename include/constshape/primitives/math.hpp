@@ -66,6 +66,37 @@ CONSTSHAPE_DETAIL_FORMULA V error_function(V x) {
   }
 }
 
+/// cosh if `Sign` is 1, and sinh if it is -1.
+template <int Sign, class V>
+CONSTSHAPE_DETAIL_FORMULA V hyperbolic(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return Sign > 0 ? ::coshf(x) : ::sinhf(x);
+  } else {
+    const V root = exponential(0.5F * greater_of(x, -x));  // e^x overflows before its half does.
+    const V sum = 0.5F * root * root + Sign * 0.5F / root / root;
+    if constexpr (Sign > 0) return sum;
+    const V near_zero = x * polynomial(x * x, 1.0F / 5040, 1.0F / 120, 1.0F / 6, 1.0F);
+    return x * x < 0.25F ? near_zero : (x < 0.0F ? -sum : sum);
+  }
+}
+
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V arc_tangent(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return ::atanf(x);
+  } else {  // A Taylor series about the nearest multiple of pi / 4.
+    const V size = greater_of(x, -x);
+    const auto steep = size > 2.41421356F;
+    const auto flat = size < 0.41421356F;
+    const V one = splat<V>(1);
+    const V t = (steep ? -one : (flat ? size : size - 1.0F)) / (steep ? size : (flat ? one : size + 1.0F));
+    const V angle =
+        (steep ? 2.0F * one : (flat ? V{} : one)) * 0.785398163F +
+        t * polynomial(t * t, -1.0F / 15, 1.0F / 13, -1.0F / 11, 1.0F / 9, -1.0F / 7, 1.0F / 5, -1.0F / 3, 1.0F);
+    return x < 0.0F ? -angle : angle;
+  }
+}
+
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V square_root(V x) {
   if constexpr (lanes_of<V> == 1) {

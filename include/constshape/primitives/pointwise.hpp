@@ -31,9 +31,7 @@ CONSTSHAPE_DETAIL_FORMULA V by_lane(V x, [[maybe_unused]] float exponent) {
     if constexpr (C == ActivationKind::tan) x = ::tanf(x);
     if constexpr (C == ActivationKind::asin) x = ::asinf(x);
     if constexpr (C == ActivationKind::acos) x = ::acosf(x);
-    if constexpr (C == ActivationKind::atan) x = ::atanf(x);
-    if constexpr (C == ActivationKind::sinh) x = ::sinhf(x);
-    if constexpr (C == ActivationKind::cosh) x = ::coshf(x);
+
     if constexpr (C == ActivationKind::asinh) x = ::asinhf(x);
     if constexpr (C == ActivationKind::acosh) x = ::acoshf(x);
     if constexpr (C == ActivationKind::atanh) x = ::atanhf(x);
@@ -86,6 +84,12 @@ CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe
     x = x > 0.0F ? x : 0.0F - x;
   else if constexpr (C == ActivationKind::erf)
     x = error_function(x);
+  else if constexpr (C == ActivationKind::sinh)
+    x = hyperbolic<-1>(x);
+  else if constexpr (C == ActivationKind::cosh)
+    x = hyperbolic<1>(x);
+  else if constexpr (C == ActivationKind::atan)
+    x = arc_tangent(x);
   else if constexpr (C == ActivationKind::mish)
     x = x * mish_gate(x);
   else if constexpr (C == ActivationKind::pow)
@@ -97,15 +101,24 @@ CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe
 
 // NOLINTEND(readability-function-cognitive-complexity)
 
-template <Arithmetic A, class V>
+/// Where there are vectors there is quick double arithmetic, and in that a modest quotient leaves an exact remainder.
+template <bool InDouble>
+CONSTSHAPE_DETAIL_FORMULA float remainder_of(float a, float b) {
+  if constexpr (InDouble)
+    if (const double quotient = double{a} / double{b}; ::fabs(quotient) < 0x1p24 && ::fabsf(b) < 0x1p127F)
+      return ::copysignf(static_cast<float>(double{a} - static_cast<int>(quotient) * double{b}), a);
+  return ::fmodf(a, b);
+}
+
+template <Arithmetic A, bool InVector = false, class V>
 CONSTSHAPE_DETAIL_FORMULA V combined_by_lane(V a, V b) {
   if constexpr (lanes_of<V> > 1) {
-    for (int i = 0; i < lanes_of<V>; ++i) a[i] = combined_by_lane<A, float>(a[i], b[i]);
+    for (int i = 0; i < lanes_of<V>; ++i) a[i] = combined_by_lane<A, true, float>(a[i], b[i]);
     return a;
   } else if constexpr (A == Arithmetic::pow) {
     return ::powf(a, b);
   } else {
-    const float rest = ::fmodf(a, b);
+    const float rest = remainder_of<InVector>(a, b);
     return A == Arithmetic::mod && rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
   }
 }

@@ -60,6 +60,8 @@ void exact_ops(auto& visit) {
                    atanh(x), mul(log1p(mul(x, 1e-9F)), 1e9F), mul(expm1(mul(x, 1e-9F)), 1e9F)},
                   Axis::C);
   });
+  op("far_values", Nc<1, 32>{},
+     [](Tensor x) { return concat({sinh(x), cosh(x), atan(x), fmod(x, 0.75F), fmod(3, x)}, Axis::C); });
 }
 
 }  // namespace conformance

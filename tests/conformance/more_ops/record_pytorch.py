@@ -138,6 +138,10 @@ def exact() -> None:
     names = ["log1p", "expm1", "tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"]
     near_zero = [(x * 1e-9).log1p() * 1e9, (x * 1e-9).expm1() * 1e9]
     given("rare_functions", [x], [getattr(torch, name)(x) for name in names] + near_zero)
+    x = torch.tensor([[0, 1e-20, 0.4, 0.42, 0.49, 0.51, 2.4, 2.5, 20, 89, 90, 1e7, 1e9, 3e38, inf, nan]])
+    x = torch.cat([x, -x], 1)
+    wide = x.double()  # In float, PyTorch's vectors overflow before the result does.
+    given("far_values", [x], [wide.sinh(), wide.cosh(), x.atan(), wide.fmod(0.75), torch.tensor(3.0).fmod(x)])
 
 
 def main() -> None:
