@@ -66,8 +66,10 @@ template <class Layer, std::size_t Outputs>
 constexpr std::array<Tensor, Outputs> add_user_layer(const LayerName& name, const Layer& user,
                                                      const std::array<ShapeValue, Outputs>& shapes, Tensor x,
                                                      auto... others) {
+  static_assert(Outputs == 1 || !HasInt8Form<Layer>, "constshape: a layer with an int8 form can have only one output.");
   std::array<Tensor, Outputs> results;
   results.fill(x);
+  if (Graph::follows_fault(x)) return results;
   Draft layer(name, Layer::name, operator_of<UserOp<Layer>>, x);
   if (!layer.at_most(max_layer_inputs, "inputs", 1 + sizeof...(others)) ||
       !layer.at_most(max_layer_outputs, "outputs", Outputs) || !(layer.needs_tensor(others) && ...))
