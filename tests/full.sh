@@ -8,7 +8,10 @@ require_cortex_m_packages
 
 # Without the download, the test of ResNet-18 is reported as skipped.
 resnet18=$(examples/resnet18/download.sh) || resnet18=""
-default_suite -DCONSTSHAPE_FULL_TESTS=ON -DCONSTSHAPE_WERROR=ON -DCONSTSHAPE_RESNET18_WEIGHTS="$resnet18"
+python3 -m venv build/onnx
+build/onnx/bin/pip install -q -r tests/tool/onnx/requirements.txt
+default_suite -DCONSTSHAPE_FULL_TESTS=ON -DCONSTSHAPE_WERROR=ON -DCONSTSHAPE_RESNET18_WEIGHTS="$resnet18" \
+  -DCONSTSHAPE_ONNX_PYTHON="$PWD/build/onnx/bin/python"
 
 other=(-DCONSTSHAPE_WERROR=ON -DCONSTSHAPE_CUDA=OFF -DCONSTSHAPE_BUILD_EXAMPLES=OFF)
 suite gcc11-sse2 "portable kernels" "${other[@]}" -DCMAKE_CXX_COMPILER=g++-11 -DCONSTSHAPE_ARCH=x86-64 \

@@ -21,6 +21,8 @@ function(add_tool_test name script)
 endfunction()
 
 add_tool_test(commands test_commands.py)
+add_tool_test(cuts test_cuts.py)
+add_tool_test(exact_values test_exact_values.py)
 add_tool_test(program test_program.py Quick)
 if(CONSTSHAPE_FULL_TESTS AND CONSTSHAPE_INSTALL)
   add_tool_test(program_in_full test_program.py Full)

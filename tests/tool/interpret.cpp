@@ -1,11 +1,12 @@
 // Imports models without compiling them: writes each one's weights, loads that file, runs the reference interpreter on
 // recorded inputs, and compares with recorded outputs.
 //
-//   interpret [--tolerance 1e-4] CASE...
+//   interpret [--tolerance 1e-4] [--inputs NAME] [--outputs NAME] [--set NAME=VALUE] CASE...
 //
 // A case is a model. Beside it, and named like it, lie a .safetensors file with input0, input1... and output0...,
 // and for a prototxt perhaps a .caffemodel. The inputs' shapes are given to the model as --input-shape would.
-// The tolerance is for floats: integers must be equal. The message for a model that is not imported starts with "refused".
+// The tolerance is for floats: integers must be equal. The message for a model that is not imported starts with
+// "refused".
 
 #include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/io.hpp>
@@ -72,7 +73,7 @@ void compare(const std::string& key, const std::vector<double>& got, const std::
   }
 }
 
-void run_case(const fs::path& path, double tolerance) {
+void run_case(const fs::path& path, const cs::tool::Cut& cut, double tolerance) {
   cs::SavedTensors record;
   require(cs::read_safetensors(fs::path(path).replace_extension(".safetensors").string(), record));
   std::vector<std::string> shapes;
@@ -84,7 +85,7 @@ void run_case(const fs::path& path, double tolerance) {
   cs::tool::ir::Source model;
   cs::tool::Translation translation;
   try {
-    model = cs::tool::read_model(path, exists(caffemodel) ? caffemodel : fs::path());
+    model = cs::tool::read_model(path, exists(caffemodel) ? caffemodel : fs::path(), cut);
     translation = cs::tool::translate(model, cs::tool::InputShapes(shapes));
     if (translation.fault) throw Refusal(std::string(translation.fault.message.view()));
     translation.graph->check_weights();
@@ -115,14 +116,17 @@ void run_case(const fs::path& path, double tolerance) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   std::vector<std::string> cases(argv + 1, argv + argc);
   double tolerance = 1e-4;
-  if (cases.size() > 1 && cases[0] == "--tolerance") {
-    tolerance = std::stod(cases[1]);
-    cases.erase(cases.begin(), cases.begin() + 2);
+  cs::tool::Cut cut;
+  for (; cases.size() > 1 && cases[0].starts_with("--"); cases.erase(cases.begin(), cases.begin() + 2)) {
+    if (cases[0] == "--tolerance")
+      tolerance = std::stod(cases[1]);
+    else
+      (cases[0] == "--set" ? cut.settings : (cases[0] == "--inputs" ? cut.inputs : cut.outputs)).push_back(cases[1]);
   }
   std::size_t failures = 0;
   for (const std::string& path : cases) {
     try {
-      run_case(path, tolerance);
+      run_case(path, cut, tolerance);
     } catch (const std::exception& error) {
       std::cout << "FAILED " << path << ": " << error.what() << '\n';
       ++failures;

@@ -25,8 +25,6 @@ class Prototxts(ToolTest):
             "CR after comments": CLEAN.replace("\n", " # it's a \u201ccomment {\r"),
             "C++ comments": CLEAN.replace("\n", " // }\n"),
             "byte-order mark": "\ufeff" + CLEAN,
-            "UTF-16": CLEAN.encode("utf-16"),
-            "UTF-16, big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
             "one line": CLEAN.replace("\n", " "),
             "non-breaking spaces": CLEAN.replace(" ", "\u00a0"),
             "other spaces": CLEAN.replace(" ", "\u2003\t\u200b"),
@@ -34,7 +32,6 @@ class Prototxts(ToolTest):
             "primes": quoted("\u201d", "\u2033"),
             "single quotes": quoted("'", "'"),
             "curly single quotes": quoted("\u2018", "\u2019"),
-            "Windows-1252": quoted("\u201c", "\u201d").replace(" ", "\u00a0").encode("cp1252"),
             "code fence": f"```\n{CLEAN}```\n",
             "code fence with a language": f"```protobuf \r\n{CLEAN}```",
             "code fence on one line": "```" + CLEAN.replace("\n", " ") + "```",
@@ -46,6 +43,17 @@ class Prototxts(ToolTest):
                 self.assertEqual(
                     self.tool("check", self.write("pasted.txt", text), "--weights", WEIGHTS).stdout, expected
                 )
+
+    def test_another_encoding_is_named_as_the_cause(self):
+        for name, text, line in [
+            ("pasted.txt", CLEAN.encode("utf-16"), 1),
+            ("pasted.txt", ("\ufeff" + CLEAN).encode("utf-16-be"), 1),
+            ("net.prototxt", CLEAN.encode("utf-16-le"), 1),
+            ("net.prototxt", CLEAN.replace('"data"', "\u201cdata\u201d").encode("cp1252"), 2),
+        ]:
+            self.tool(
+                "check", self.write(name, text), code=2, says=[f"line {line}: the file is not in UTF-8", "UTF-16"]
+            )
 
     def test_an_error_gives_its_line(self):
         for old, new, says in [
@@ -112,6 +120,14 @@ class Caffemodels(ToolTest):
                 self.case("old", norm % 'scale_filler { type: "constant" value: 1 }', old, [-5, 2]),
             ]
         )
+
+    def test_a_batch_norm_of_one_axis_has_one_channel(self):
+        """The saved sums are twice the mean of 1 and the variance of 4."""
+        self.write("bn.caffemodel", saved_layer(b"bn", blob([2]), blob([8]), blob([2])))
+        record = {"input0": Array.of((3,), [1, 3, -3]), "output0": Array.of((3,), [0, 1, -2])}
+        write_safetensors(self.folder / "bn.safetensors", record)
+        text = 'input: "x" input_shape { dim: 3 } layer { name: "bn" type: "BatchNorm" bottom: "x" top: "y" }'
+        self.interpret([self.write("bn.prototxt", text)])
 
     def test_weights_under_a_shared_or_repeated_name(self):
         scales = "".join(

@@ -23,6 +23,8 @@ LAYERS = {
     "tf2onnx_activations": f"{ACTIVATIONS} elu elu mul softplus leaky_relu prelu",
     "tf2onnx_classifier": "conv relu depthwise_conv scale relu6 add max_pool conv flatten dense softmax",
     "tf2onnx_decoder": "conv_transpose resize_nearest resize_bilinear concat slice depthwise_conv conv",
+    "opset20_spelled_out": "mul gelu gelu_tanh silu sigmoid hard_swish hard_sigmoid leaky_relu elu relu6",
+    "tf2onnx_gate": "conv global_avg_pool flatten dense sigmoid reshape broadcast_like mul layer_norm dense",
     "tf2onnx_grey": "mul add conv avg_pool conv",
     "tf2onnx_sequence": "conv relu conv scale max_pool global_max_pool flatten dense",
 }

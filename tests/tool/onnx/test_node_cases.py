@@ -29,8 +29,9 @@ VARIANTS = {
 # The same for "data", counting only operators with one output, and not their expansions into others.
 FLOOR_OF_PLAIN_CASES = 0
 
-# Where the tool follows the frameworks, and they differ from ONNX's reference.
+# Where the tool differs from ONNX's reference, as docs/importing.md says.
 DIFFERENT = {
+    "log1p_near_negative_one_float64": "float64 is computed in float32, with a warning, and this input rounds to -1",
     "resize_downsample_scales_linear_align_corners": "PyTorch and ONNX Runtime divide by the size that is rounded",
     "dilations_large_count_include_pad_is_1_ceil": "PyTorch and ONNX Runtime do not count what overhangs the pad",
 }
@@ -75,8 +76,8 @@ class NodeCases(ToolTest):
         by_tolerance = {1e-4: [], 2e-3: []}
         for case, inputs, outputs in self.cases:
             live = [index for index, x in enumerate(inputs) if is_live(index, x) and x.dtype in KINDS]
-            if inputs and is_live(0, inputs[0]) and 0 not in live:
-                continue
+            if (inputs and is_live(0, inputs[0]) and 0 not in live) or any(inputs[i].size == 0 for i in live):
+                continue  # No network can be given such an input.
             write_case(self.folder / case.name, case, inputs, outputs, live)
             halves = any(x.dtype == np.float16 for x in inputs + outputs)
             by_tolerance[2e-3 if halves else 1e-4].append(case.name)
@@ -85,7 +86,7 @@ class NodeCases(ToolTest):
             command = [os.environ["CONSTSHAPE_INTERPRET"], "--tolerance", tolerance, *(f"{x}.onnx" for x in names)]
             report = self.expect(run(command, folder=self.folder), code=(0, 1), says="give the recorded values")
             failures |= dict(failure.split(".onnx: ", 1) for failure in report.stdout.split("FAILED ")[1:])
-        if os.environ.get("CONSTSHAPE_LIST_REFUSALS"):
+        if "-v" in sys.argv:
             print(*(f"{name}: {why.strip()}" for name, why in failures.items()), sep="\n")
         wrong = {name: why for name, why in failures.items() if not why.startswith("refused")}
         self.assertEqual({name: why for name, why in wrong.items() if not re.search("|".join(DIFFERENT), name)}, {})
@@ -97,7 +98,9 @@ class NodeCases(ToolTest):
         for variant, (is_live, floor) in VARIANTS.items():
             with self.subTest(variant):
                 passing = self.passing(is_live)
-                print(f"{variant}: {len(passing)} of {len(self.cases)} pass, {len(passing & plain)} of {len(plain)} plain")
+                print(
+                    f"{variant}: {len(passing)} of {len(self.cases)} pass, {len(passing & plain)} of {len(plain)} plain"
+                )
                 self.assertGreaterEqual(len(passing), floor)
                 self.assertGreaterEqual(len(passing & plain), FLOOR_OF_PLAIN_CASES if variant == "data" else 0)
 

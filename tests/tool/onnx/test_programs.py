@@ -15,6 +15,9 @@ class Programs(ToolTest):
     def test_element_types(self):
         self.assert_program_matches(FIXTURES / "opset21_types.onnx")
 
+    def test_integers_with_their_constants_embedded(self):
+        self.assert_program_matches(FIXTURES / "opset20_integers.onnx", "--embed", tolerance=0)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from harness import ToolTest, read_safetensors, run
-from wire import STRING, field, function, integers, model, node, tensor
+from wire import INT64, STRING, field, function, integers, model, node, tensor
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RELU = [node("Relu", "x", "y")]
@@ -63,15 +63,43 @@ class Unsupported(OnnxTest):
             with self.subTest(says):
                 self.check(model([bad], constants), says)
 
-    def test_a_choice_from_what_may_not_be_finite(self):
-        nodes = [node("Greater", "x w", "above"), node("Log", "x", "log"), node("Where", "above log x", "y")]
-        self.check(model(nodes, [KERNEL]), "infinities")
+    def test_what_lies_behind_an_unsupported_node_is_listed_too(self):
+        nodes = [
+            node("LSTM", "x", "a"),
+            node("Gather", "w a", "b", "lookup"),
+            node("Conv", "b b", "c", "filter"),
+            node("QuantizeLinear", "c w", "y", "rounding"),
+        ]
+        self.check(model(nodes, [KERNEL]), "4 nodes", '"lookup" (Gather): its indices must not depend', "--inputs")
+        self.check(model(nodes, [KERNEL], ("open", "open")), "4 nodes")
+
+    def test_check_refuses_the_weights_that_import_would(self):
+        for bad in (math.nan, math.inf):
+            self.check(model(CONV, [tensor("w", [1, 2, 1, 1], struct.pack("<2f", 1, bad))]), '"conv" is not finite')
+        self.check(model([node("Div", "k k", "q"), node("Add", "x q", "y")], [integers("k", 0)], kind=INT64), "by 0")
+
+    def test_an_int64_is_never_cut_short_in_silence(self):
+        def on_int64(op, number, *says, **expected):
+            return self.check(
+                model([node(op, "x k", "y", "it")], [integers("k", number)], kind=INT64), *says, **expected
+            )
+
+        on_int64("Add", 2**31, '"it" (Add)', "does not fit in int32")
+        on_int64("Add", 2**31 - 1, '"it" (Add)', "may not fit in int32")
+        on_int64("Mul", 1000, "warning", '"it" (Mul)', "within +-2147483", code=0)
+        self.assertEqual(on_int64("Mod", 1000, code=0).stderr, "")
+        self.check(
+            model([node("Cast", "x", "y", "it", to=INT64)]), "warning", '"it" (Cast) casts a float beyond', code=0
+        )
+        bounded = model([node("Tanh", "x", "a"), node("Cast", "a", "y", to=INT64)])
+        self.assertEqual(self.check(bounded, code=0).stderr, "")
 
     def test_opsets_and_types(self):
         self.check(model(RELU, opset=6), "opset is 6")
         self.check(model(RELU, opset=99), "opset is 99")
         self.check(model(RELU, kind=STRING), "string")
-        self.check(model(CONV, [tensor("w", [1, 2, 1, 1], b"ab", 17)]), "data type 17")
+        self.check(model(CONV, [tensor("w", [1, 2, 1, 1], b"ab", 17)]), "float8e4m3fn")
+        self.check(model([node("Cast", "x", "y", to=14)]), "complex64")
 
 
 class Shapes(OnnxTest):
@@ -114,6 +142,12 @@ class Shapes(OnnxTest):
     def test_a_kernel_is_shared_only_by_layers_that_lay_it_out_alike(self):
         twice = [node("Conv", "x w", "a", group=2), node("Conv", "a w", "y", group=4)]
         self.check(model(twice, [tensor("w", [4, 1, 1, 1], bytes(16))]), "NCHW 1x4x4x4", code=0)
+
+    def test_what_is_fused_away_does_not_count_towards_the_limit(self):
+        nodes = [node("Identity", "x", "t0"), node("Identity", "t5000", "y")]
+        for i in range(5000):
+            nodes += [node("Sigmoid", f"t{i}", f"s{i}"), node("Mul", f"t{i} s{i}", f"t{i + 1}")]
+        self.assertEqual(self.check(model(nodes), code=0).stdout.count(" silu "), 5000)
 
     def test_nodes_need_not_be_in_order(self):
         self.check(model([node("Relu", "a", "y"), node("Tanh", "x", "a")]), "tanh", code=0)

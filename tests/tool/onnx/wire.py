@@ -2,7 +2,7 @@
 
 import struct
 
-FLOAT, INT64, STRING = 1, 7, 8
+FLOAT, INT64, STRING, BOOL = 1, 7, 8, 9
 
 
 def varint(number):
@@ -32,7 +32,7 @@ def integers(name, *values):
 
 
 def attribute(name, value):
-    number, kind = {float: (2, 1), int: (3, 2), str: (4, 3), list: (8, 7)}[type(value)]
+    number, kind = {float: (2, 1), int: (3, 2), str: (4, 3), list: (8, 7), bytes: (6, 5)}[type(value)]
     return field(1, name) + field(number, value) + field(20, kind)
 
 
@@ -47,9 +47,17 @@ def function(name, nodes):
     return field(1, name) + field(4, "x") + field(5, "y") + field(7, nodes) + field(10, "own")
 
 
-def model(nodes, initializers=(), shape=(1, 2, 4, 4), kind=FLOAT, opset=18, functions=()):
-    """It takes x to y."""
+def port(name, kind, shape):
     dims = [field(2 if isinstance(extent, str) else 1, extent) for extent in shape]
-    x = field(1, "x") + field(2, field(1, field(1, kind) + field(2, field(1, dims))))
-    graph = field(1, nodes) + field(5, list(initializers)) + field(11, x) + field(12, field(1, "y"))
-    return field(1, 8) + field(7, graph) + field(8, field(2, opset)) + field(25, list(functions))
+    return field(1, name) + field(2, field(1, field(1, kind) + field(2, field(1, dims))))
+
+
+def graph(nodes, output):
+    return field(1, nodes) + field(12, field(1, output))
+
+
+def model(nodes, initializers=(), shape=(1, 2, 4, 4), kind=FLOAT, opset=18, functions=(), others=None):
+    """It takes x to y. `others` has the type and the shape of any further inputs."""
+    inputs = [port(name, *facts) for name, facts in ({"x": (kind, shape)} | (others or {})).items()]
+    main = graph(nodes, "y") + field(5, list(initializers)) + field(11, inputs)
+    return field(1, 8) + field(7, main) + field(8, field(2, opset)) + field(25, list(functions))

@@ -120,11 +120,11 @@ class Refusals(ToolTest):
         self.tool("check", fixture(f"refused/{name}"), code=2, says=says, memory=200 << 20)
 
     def test_unsupported_operators_are_all_listed_by_name(self):
-        self.refuse("unsupported", "3 nodes", '"curve" (FlexErf)', '"running" (CUMSUM)', "(TOPK_V2)")
+        self.refuse("unsupported", "2 nodes", '"curve" (FlexErf)', "(TOPK_V2)", "--outputs")
 
     def test_so_are_options_that_would_change_the_result(self):
-        nodes = ("with_tanh", "live_kernel", "both_modes", "batched", "shuffled", "narrowing", "integers", "where")
-        self.refuse("options", "9 nodes", '"own" (MyOwnOperator)', *(f'"{node}"' for node in nodes))
+        nodes = ("with_tanh", "live_kernel", "both_modes", "batched", "shuffled")
+        self.refuse("options", "6 nodes", '"own" (MyOwnOperator)', *(f'"{node}"' for node in nodes))
 
     def test_a_cycle_and_absurd_sizes(self):
         self.refuse("cycle", '"fed_back"', "cycle")

@@ -22,6 +22,8 @@ Tensor unary(const Elementwise& function, Tensor x, const Label& label = {});
 Tensor binary(Function function, const Term& a, const Term& b, const Label& label = {});
 Tensor select(Tensor condition, const Term& a, const Term& b, const Label& label = {});
 Tensor cast(Tensor x, Type to, const Label& label = {});
+/// A bool or an integer of fewer than 32 bits as an int32, on which a network computes.
+inline Tensor widened(Tensor x) { return is_whole(x->type) && facts_of(x->type).bits < 32 ? cast(x, Type::int32) : x; }
 /// With no axes it changes nothing.
 Tensor reduce(Tensor x, Reduction reduction, Positions axes, bool keep_axes = true, const Label& label = {});
 /// A tensor whose maxima lie where the minima of `x` do.

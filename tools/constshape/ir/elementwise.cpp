@@ -8,7 +8,8 @@ namespace {
 
 Tensor beside(const Term& term, Tensor other) {
   if (!term.number) return term.tensor;
-  return other->graph->constant(filled(other->type, {}, *term.number));
+  return other->graph->constant(
+      filled(other->type, {}, is_whole(other->type) ? held_as(other->type, *term.number) : *term.number));
 }
 
 }  // namespace
@@ -33,11 +34,7 @@ Tensor reduce(Tensor x, Reduction reduction, Positions axes, bool keep_axes, con
   return axes.empty() ? x : make(Reduce{reduction, axes, keep_axes}, {x}, label);
 }
 
-Tensor in_reverse_order(Tensor x) {
-  if (!is_whole(x->type)) return unary(F::neg, x);
-  const Tensor wide = facts_of(x->type).bits < 32 ? cast(x, Type::int32) : x;
-  return wide->graph->constant(filled(wide->type, {}, held_as(wide->type, -1))) - wide;  // This cannot overflow.
-}
+Tensor in_reverse_order(Tensor x) { return is_whole(x->type) ? -1 - widened(x) : unary(F::neg, x); }
 
 Tensor last_argmax(Tensor x, const ArgMax& op, const Label& label) {
   const std::int64_t count = x->extent(op.axis);
@@ -84,7 +81,7 @@ Tensor cumulative(Function function, Tensor x, int axis, bool exclusive, bool re
 }
 
 Tensor one_hot(Tensor indices, int axis, std::int64_t depth, std::int64_t first) {
-  const Tensor wide = indices->type == Type::int32 ? indices : cast(indices, Type::int64);
+  const Tensor wide = widened(indices);
   Extents along(indices->extents.size(), 1);
   at(along, axis) = depth;
   Graph& graph = *indices->graph;
@@ -130,9 +127,12 @@ Tensor matmul(Tensor a, Tensor b, const Label& label) {
   // There is no layer for this, so every product is formed, and they are summed.
   if (a->extent(-1) != b->extent(-2))
     fault(a->is_constant() ? b : a, text_of(a->extents) + " cannot be multiplied by " + text_of(b->extents));
-  const Tensor rows = reshape(a, with_unit_axes(a->extents, {-1}));
-  const Tensor terms = rows * reshape(b, with_unit_axes(b->extents, {-3}));
-  return reduce(terms, Reduction::sum, {terms->rank() - 2}, false, label);
+  // The sums run along whichever axis spares `b` a transposition.
+  const bool by_rows = b->as<Transpose>() && b->as<Transpose>()->order.back() == b->rank() - 2;
+  const Tensor left = reshape(a, with_unit_axes(a->extents, {by_rows ? -2 : -1}));
+  const Tensor right = by_rows ? swap_last_two(b) : b;
+  const Tensor terms = left * reshape(right, with_unit_axes(right->extents, {-3}));
+  return reduce(terms, Reduction::sum, {terms->position(by_rows ? -1 : -2)}, false, label);
 }
 
 Positions varying_axes(Tensor values, Tensor x) {

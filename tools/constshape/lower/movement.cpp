@@ -66,7 +66,7 @@ Operand reshaped(Tracer& tracer, std::string_view name, const Operand& x, const 
   check_rank(target);
   const Extents source = x.extents();
   if (target == source) return x;
-  
+
   const bool features = target.size() == 2 && !source.empty() && source[0] == target[0];
   return tracer.originate(
       tracer.reshaped(name, tracer.unscrambled(x), tracer.chosen_shape(target, features ? Layout::nc : Layout::none)));

@@ -100,7 +100,8 @@ Tensor clipped(Tensor y) {
   const auto last = static_cast<float>(outer.number);  // Where the bounds cross, it wins.
   const auto first = static_cast<float>(inner.number);
   if (inner && !std::isnan(first) && !std::isnan(last))
-    return unary({F::clip, high_last ? std::min(first, last) : last, high_last ? last : std::max(first, last)}, inner.x, y->label) ;
+    return unary({F::clip, high_last ? std::min(first, last) : last, high_last ? last : std::max(first, last)}, inner.x,
+                 y->label);
   return y->is(F::max) && outer && outer.number == 0 ? unary(F::relu, outer.x, y->label) : Tensor();
 }
 

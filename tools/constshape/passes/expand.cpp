@@ -83,6 +83,7 @@ class Expansion {
   }
 
   void bind(Id id, Tensor y) {
+    if (y->is_constant() && working_type(y->type) != y->type) y = make(Cast{y->type}, {y});
     tensors_[id] = y;
     if (source_.slots[id].readers > 1) y->shared = unshaped(y)->shared = true;
   }

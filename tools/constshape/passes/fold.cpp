@@ -76,7 +76,7 @@ class Folder {
       return budget_.derive(node_.type, extents, in,
                             [in](std::int64_t i) { return in[in[0].at(i).integer != 0 ? 1 : 2].at(i); });
     return budget_.derive(node_.type, extents, in, [in, op, type = node_.type](std::int64_t i) {
-      return held_as(type, evaluate(op, in[0].type, in[0].at(i), in.size() > 1 ? in[1].at(i) : Number()));
+      return held_as(working_type(type), evaluate(op, in[0].type, in[0].at(i), in.size() > 1 ? in[1].at(i) : Number()));
     });
   }
 
@@ -89,7 +89,8 @@ class Folder {
     const auto element = [=, rows = rows, count = count](std::int64_t row) {
       Number total = count > 0 ? rows.at(row * count) : if_empty;
       for (std::int64_t i = 1; i < count; ++i) total = evaluate(step, rows.type, total, rows.at(row * count + i));
-      return held_as(rows.type, kind == Reduction::mean ? evaluate(F::div, rows.type, total, count) : total);
+      return held_as(working_type(rows.type),
+                     kind == Reduction::mean ? evaluate(F::div, rows.type, total, count) : total);
     };
     return budget_.derive(x_.type, reduced_extents(x_.extents, op.axes, op.keep_axes), {rows}, element, count);
   }

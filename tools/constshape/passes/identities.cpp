@@ -50,7 +50,9 @@ Tensor drop_identities(const Node& node) {
   const Tensor x = node.inputs[0];
   if (const auto* op = node.as<Reshape>();
       op && x->as<Reshape>() && std::ranges::count(op->target, -1) == 0 && count_of(op->target) == x->size())
-    return op->target == x->inputs[0]->extents ? x->inputs[0] : make(Reshape{op->target, true}, x->inputs, node.label.name.empty() ? x->label : node.label);
+    return op->target == x->inputs[0]->extents
+               ? x->inputs[0]
+               : make(Reshape{op->target, true}, x->inputs, node.label.name.empty() ? x->label : node.label);
   if (!node.as<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant))
     return {};
   if (const Tensor y = with_bare_numbers(node)) return y;

@@ -55,7 +55,7 @@ Tensor legal_on_integers(const Node& node, const Elementwise& op) {
   if (selects ? x->type != Type::int8 : op.function == F::logical_not || op.function >= F::logical_and) return {};
   if (is_narrow(x->type)) {
     Tensors operands = node.inputs;
-    for (Tensor& operand : std::span(operands).subspan(selects ? 1 : 0)) operand = cast(operand, Type::int32);
+    for (Tensor& operand : std::span(operands).subspan(selects ? 1 : 0)) operand = widened(operand);
     return cast(make(op, operands, node.label), node.type);
   }
   switch (op.function) {
@@ -100,7 +100,7 @@ Tensor reduced_by_halves(Tensor x, const Reduce& op, const Label& label) {
   const Extents result = reduced_extents(x->extents, op.axes, op.keep_axes);
   const std::int64_t count = x->size() / count_of(result);
   const Type type = x->type;
-  if (is_narrow(type)) x = cast(x, Type::int32);
+  x = widened(x);
   for (const int axis : op.axes) {
     Tensors left_over;
     for (std::int64_t extent = x->extent(axis); extent > 1; extent /= 2) {

@@ -29,6 +29,9 @@ inline constexpr Rewrite all_passes[] = {fold_constants,  drop_identities, narro
 /// One element of a function's result. `x` and `y` are of `type`, and `y` is unused by a function of one operand.
 Number evaluate(const Elementwise& op, Type type, Number x, Number y);
 
+/// Within one operation of the file, floats of 16 bits are worked out in float32, as the frameworks do.
+constexpr Type working_type(Type type) { return is_real(type) && facts_of(type).bits == 16 ? Type::float32 : type; }
+
 /// The function that takes a reduction one element further.
 constexpr Function step_of(Reduction reduction) {
   if (reduction == Reduction::max || reduction == Reduction::min) return reduction == Reduction::max ? F::max : F::min;

@@ -5,7 +5,7 @@ from assembler import SAME, VALID, Assembler, assembled, filled
 from case import scalar, values, w
 
 RELU, RELU_N1_TO_1, RELU6 = 1, 2, 3
-INT32, INT4 = 2, 17
+INT32, UINT8, BOOL, INT4 = 2, 3, 6, 17
 BORDER = [[0, 0], [1, 1], [1, 2], [0, 0]]
 
 
@@ -159,3 +159,46 @@ def converter_names(m: Assembler) -> list[int]:
     for name in names:
         x = m.conv(x, w(1, 1, 1, 1), w(1), name=name, fusedActivationFunction=RELU)
     return [m.op("TANH", x, name="m_1/torch.nn.modules.activation.Tanh_last_act_1;")]
+
+
+@assembled()
+def logic_and_integers(m: Assembler) -> list[int]:
+    x = m.input(3, 4)
+    root = m.op("SQRT", x)  # NaN where x is negative.
+    whole = m.op("CAST", m.op("MUL", x, scalar(1e9), options="Mul"), kind=INT32)
+    sound, even = (
+        m.op("EQUAL", root, root, kind=BOOL),
+        m.op("NOT_EQUAL", m.op("FLOOR_MOD", whole, [3], kind=INT32), [1], kind=BOOL),
+    )
+    either = m.op(
+        "LOGICAL_OR", m.op("LOGICAL_NOT", sound, kind=BOOL), m.op("LOGICAL_AND", sound, even, kind=BOOL), kind=BOOL
+    )
+    digits = m.op("FLOOR_MOD", whole, [5], kind=INT32)
+    one = m.constant(np.array(1, np.int32))
+    return [
+        either,
+        m.op("SELECT_V2", sound, root, scalar(-np.inf)),
+        m.op("SELECT", m.op("REDUCE_ALL", even, [1], options="Reducer", kind=BOOL), x, root),
+        m.op("REDUCE_ANY", sound, [0], options="Reducer", kind=BOOL),
+        m.op("FLOOR_MOD", x, scalar(-0.3)),
+        m.op("FLOOR_DIV", m.op("ROUND", m.op("MUL", x, scalar(9), options="Mul")), scalar(0.1)),
+        m.op("FLOOR_DIV", m.op("SUB", whole, [1], options="Sub", kind=INT32), [-7], kind=INT32),
+        m.op("ABS", whole, kind=INT32),
+        m.op("CAST", whole, kind=UINT8),
+        m.op("SUM", digits, [0, 1], options="Reducer", kind=INT32),
+        m.op("CUMSUM", x, one, options="Cumsum", exclusive=True, reverse=True),
+        m.op("ONE_HOT", digits, np.array(5, np.int32), scalar(2), scalar(-1), options="OneHot", axis=1),
+    ]
+
+
+@assembled()
+def branch_at_run_time(m: Assembler) -> list[int]:
+    main, x = m.graph, m.input(1, 6)
+    for code in ("TANH", "EXP"):
+        m.graph = filled("SubGraph", tensors=[], inputs=[], outputs=[], operators=[])
+        m.model.subgraphs.append(m.graph)
+        m.graph.outputs = [m.op(code, m.input(1, 6))]
+    m.graph = main
+    mean = m.op("MEAN", x, [0, 1], options="Reducer")
+    conditions = [m.op(code, mean, scalar(0), kind=BOOL) for code in ("LESS", "GREATER")]
+    return [m.op("IF", test, x, options="If", thenSubgraphIndex=1, elseSubgraphIndex=2) for test in conditions]

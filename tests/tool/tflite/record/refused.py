@@ -4,7 +4,6 @@ from assembler import Assembler, assembled, filled
 from case import scalar, w
 
 TANH = 4
-INT32 = 2
 
 
 @assembled("refused/")
@@ -19,9 +18,6 @@ def options(m: Assembler) -> list[int]:
         m.op("RESIZE_NEAREST_NEIGHBOR", x, [3, 3], name="both_modes", **corners),
         m.op("GATHER", x, [[0]], name="batched", options="Gather", axis=1, batchDims=1),
         m.op("FULLY_CONNECTED", x, w(4, 2), -1, name="shuffled", options="FullyConnected", weightsFormat=1),
-        m.op("CAST", m.op("CAST", x, kind=INT32), name="narrowing", kind=3),
-        m.op("ABS", m.op("CAST", x, kind=INT32), name="integers", kind=INT32),
-        m.op("SELECT", m.op("LESS", x, scalar(0.5), kind=6), x, custom, name="where"),
     ]
 
 

@@ -82,20 +82,17 @@ Operators activations() {
       {"ThresholdedRelu",
        [](Call& c) { return select(binary(F::greater, c.input(0), c.real("alpha", 1)), c.input(0), 0, c.name); }},
   };
-  constexpr std::pair<std::string_view, Function> plain[] = {{"Abs", F::abs},           {"Acos", F::acos},
-                                                             {"Acosh", F::acosh},       {"Asin", F::asin},
-                                                             {"Asinh", F::asinh},       {"Atan", F::atan},
-                                                             {"Atanh", F::atanh},       {"Ceil", F::ceil},
-                                                             {"Cos", F::cos},           {"Cosh", F::cosh},
-                                                             {"Erf", F::erf},           {"Exp", F::exp},
-                                                             {"Floor", F::floor},       {"HardSwish", F::hard_swish},
-                                                             {"IsNaN", F::is_nan},      {"Log", F::log},
-                                                             {"Mish", F::mish},         {"Neg", F::neg},
-                                                             {"Not", F::logical_not},   {"Relu", F::relu},
-                                                             {"Round", F::round},       {"Sigmoid", F::sigmoid},
-                                                             {"Sin", F::sin},           {"Sinh", F::sinh},
-                                                             {"Softplus", F::softplus}, {"Sqrt", F::sqrt},
-                                                             {"Tan", F::tan},           {"Tanh", F::tanh}};
+  constexpr std::pair<std::string_view, Function> plain[] = {
+      {"Abs", F::abs},      {"Acos", F::acos},   {"Acosh", F::acosh},
+      {"Asin", F::asin},    {"Asinh", F::asinh}, {"Atan", F::atan},
+      {"Atanh", F::atanh},  {"Ceil", F::ceil},   {"Cos", F::cos},
+      {"Cosh", F::cosh},    {"Erf", F::erf},     {"Exp", F::exp},
+      {"Expm1", F::expm1},  {"Floor", F::floor}, {"HardSwish", F::hard_swish},
+      {"IsNaN", F::is_nan}, {"Log", F::log},     {"Log1p", F::log1p},
+      {"Mish", F::mish},    {"Neg", F::neg},     {"Not", F::logical_not},
+      {"Relu", F::relu},    {"Round", F::round}, {"Sigmoid", F::sigmoid},
+      {"Sin", F::sin},      {"Sinh", F::sinh},   {"Softplus", F::softplus},
+      {"Sqrt", F::sqrt},    {"Tan", F::tan},     {"Tanh", F::tanh}};
   for (const auto& entry : plain) all[entry.first] = [entry](Call& c) { return applied(c, entry.second); };
   return all;
 }

@@ -29,6 +29,19 @@ Tensor pow_op(Call& call) {
   return cast(binary(F::pow, cast(base, Type::float64), cast(exponent, Type::float64)), base->type);
 }
 
+/// An amount that is out of range shifts every bit out.
+Tensor bit_shift_op(Call& call) {
+  const bool left = call.choice("direction", {"LEFT", "RIGHT"}) == 0;
+  const Tensor given = widened(call.known(1, "amounts"));
+  const Tensor x = call.input(0);
+  if (!is_integer(x->type)) throw Refusal("it shifts " + name_of(x->type));
+  const double bits = facts_of(x->type).bits;
+  const Tensor amounts = select(binary(F::less, given, 0), bits, binary(F::min, given, bits));
+  if (left) return cast(binary(F::mul, widened(x), binary(F::pow, 2, amounts), call.name), x->type);
+  const Tensor half = binary(F::floor_div, widened(x), binary(F::pow, 2, amounts / 2));  // One divisor would not fit.
+  return cast(binary(F::floor_div, half, binary(F::pow, 2, amounts - amounts / 2), call.name), x->type);
+}
+
 Tensor gemm_op(Call& call) {
   const float alpha = call.real("alpha", 1);
   const float beta = call.real("beta", 1);
@@ -88,6 +101,7 @@ Tensor quantize_op(Call& call) {
 
 Operators arithmetic() {
   Operators all{
+      {"BitShift", bit_shift_op},
       {"Cast", [](Call& c) { return converted(c, type_numbered(c.required<std::int64_t>("to"))); }},
       {"CastLike", [](Call& c) { return converted(c, c.input(1)->type); }},
       {"DequantizeLinear", dequantize_op},

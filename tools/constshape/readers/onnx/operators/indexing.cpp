@@ -74,6 +74,23 @@ Tensor gather_nd_op(Call& call) {
   return gather(reshape(x, merged), 0, positions, {listed.begin(), listed.end() - 1}, call.name);
 }
 
+Tensor gather_elements_op(Call& call) {
+  Extents positions = call.integers(1, "indices");
+  const Extents& picked = call.input(1)->extents;
+  const Tensor x = call.input(0);
+  const int along = x->position(call.integer("axis", 0));
+  if (picked.size() != x->extents.size()) throw Refusal("its indices do not fit its data");
+  const Extents strides = strides_of(picked);
+  for (std::int64_t i = 0; i < std::ssize(positions); ++i) {
+    const std::int64_t given = std::exchange(at(positions, i), 0);
+    for (int axis = 0; axis < x->rank(); ++axis) {
+      const std::int64_t index = axis == along ? given : i / at(strides, axis) % at(picked, axis);
+      at(positions, i) = at(positions, i) * x->extent(axis) + index_along(x, axis, index);
+    }
+  }
+  return gather(reshape(x, {x->size()}), 0, positions, picked, call.name);
+}
+
 }  // namespace
 
 Extents sizes_of_parts(std::int64_t total, std::int64_t each) {
@@ -86,7 +103,11 @@ Extents sizes_of_parts(std::int64_t total, std::int64_t each) {
 }
 
 Operators indexing() {
-  return {{"Gather", gather_op}, {"GatherND", gather_nd_op}, {"Slice", slice_op}, {"Split", split_op}};
+  return {{"Gather", gather_op},
+          {"GatherElements", gather_elements_op},
+          {"GatherND", gather_nd_op},
+          {"Slice", slice_op},
+          {"Split", split_op}};
 }
 
 }  // namespace constshape::tool::onnx

@@ -10,7 +10,7 @@ namespace {
 Results dropout_op(Call& call) {
   call.ignore({"ratio", "seed"});
   call.pass_over(1);
-  if (call.has(2) && call.number(2, "training_mode").real != 0 && (!call.has(1) || call.number(1, "ratio").real != 0))
+  if (call.has(2) && call.number(2, "training_mode").real != 0 && (!call.has(1) || call.input(1)->number() != 0))
     throw Refusal("it is in training mode. Export the model for inference");
   const Tensor x = call.input(0);
   return Tensors{x, call.graph.constant(filled(call.node.opset < 10 ? x->type : Type::boolean, x->extents, 1))};

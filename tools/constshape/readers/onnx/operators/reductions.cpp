@@ -70,6 +70,24 @@ Tensor one_hot_op(Call& call) {
   return select(hot, off_and_on[1], off_and_on[0], call.name);
 }
 
+/// The negative log-likelihood of the labels, and the logarithms that it is taken from.
+Tensors loss_op(Call& call) {
+  const std::size_t reduction = call.choice("reduction", {"mean", "sum", "none"});
+  const std::optional<std::int64_t> ignored = call.attribute<std::int64_t>("ignore_index");
+  const Tensor x = call.input(0);
+  const Tensor logarithms = call.is("SoftmaxCrossEntropyLoss") ? log_softmax(x, {x->position(1)}, {}) : x;
+  const Tensor labels = reshape(call.input(1), reduced_extents(x->extents, {1}, true));
+  Tensor hot = one_hot(labels, 1, x->extent(1));
+  if (ignored) hot = binary(F::logical_and, hot, binary(F::not_equal, labels, call.scalar(labels->type, *ignored)));
+  Extents per_class(x->extents.size(), 1);
+  per_class[1] = x->extent(1);
+  const Tensor weights = call.has(2) ? reshape(call.input(2), per_class) : call.scalar(x->type, 1);
+  const Positions axes = reduction == 2 ? Positions{1} : in_order(per_class.size());
+  const auto total = [&](Tensor terms) { return reduce(select(hot, terms, 0), Reduction::sum, axes, false); };
+  const Tensor loss = unary(F::neg, total(logarithms * weights), reduction == 0 ? "" : call.name);
+  return {reduction == 0 ? binary(F::div, loss, total(weights), call.name) : loss, logarithms};
+}
+
 Tensor cumulative_op(Call& call) {
   const bool exclusive = call.flag("exclusive");
   const bool reverse = call.flag("reverse");
@@ -105,8 +123,10 @@ Operators reductions() {
       {"GlobalMaxPool", global_pool_op},
       {"Hardmax", softmax_op},
       {"LogSoftmax", softmax_op},
+      {"NegativeLogLikelihoodLoss", loss_op},
       {"OneHot", one_hot_op},
       {"Softmax", softmax_op},
+      {"SoftmaxCrossEntropyLoss", loss_op},
       {"ReduceLogSumExp", reduce_log_sum_exp_op},
       {"ReduceMax", reduce_op<Reduction::max>},
       {"ReduceMean", reduce_op<Reduction::mean>},
