@@ -140,7 +140,7 @@ class Refusals(ToolTest):
         draw = random.Random(6)
         models = sorted([*FIXTURES.glob("*.tflite"), *FIXTURES.glob("int8/*.tflite")])
         codes = set()
-        for attempt in range(int(os.environ.get("CONSTSHAPE_MUTATIONS", "150"))):
+        for attempt in range(int(os.environ.get("CONSTSHAPE_MUTATIONS", "600"))):
             model = draw.choice(models)
             data = bytearray(model.read_bytes())
             # Most words are offsets. The small ones include the indices, extents and options, which pass the verifier.
