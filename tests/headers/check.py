@@ -31,6 +31,7 @@ FOLDERS = [
     "backends",
     "compare",
     "profile",
+    "runner",
 ]
 HEAVY = {"vector", "string", "memory", "iostream", "ostream", "sstream", "algorithm", "functional", "cuda_runtime.h"}
 

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -35,20 +37,44 @@ inline std::uint16_t to_f16(float value) {
                                     (rounded + (exponent < -14 ? 0 : static_cast<std::uint32_t>(exponent + 14) << 10)));
 }
 
-/// Calls `visit` with a value of the integer type that safetensors spells so. False if it spells none.
-template <class Visit>
-bool visit_integer_type(std::string_view type, const Visit& visit) {
-  const auto is = [&](std::string_view name, auto example) { return type == name && (visit(example), true); };
-  return is("I8", std::int8_t{}) || is("I16", std::int16_t{}) || is("I32", std::int32_t{}) ||
-         is("I64", std::int64_t{}) || is("U8", std::uint8_t{}) || is("U16", std::uint16_t{}) ||
-         is("U32", std::uint32_t{}) || is("U64", std::uint64_t{}) || is("BOOL", std::uint8_t{});
-}
+/// An integer type as a value, so that a conversion is not compiled for each pair of them.
+struct IntegerType {
+  std::size_t bytes;
+  std::int64_t lowest;
+  std::uint64_t highest;
 
-template <class To, class From>
-Status check_range(From value, std::size_t index) {
-  if (std::in_range<To>(value)) return {};
-  return failure({"holds ", value, " at index ", index, ", which does not fit in ", 8 * sizeof(To), " bits"});
-}
+  template <std::integral T>
+  static constexpr IntegerType of() {
+    return {sizeof(T), std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
+  }
+
+  /// The one that safetensors spells so, if any.
+  static std::optional<IntegerType> named(std::string_view type) {
+    constexpr std::pair<std::string_view, IntegerType> all[] = {
+        {"I8", of<std::int8_t>()},    {"I16", of<std::int16_t>()},  {"I32", of<std::int32_t>()},
+        {"I64", of<std::int64_t>()},  {"U8", of<std::uint8_t>()},   {"U16", of<std::uint16_t>()},
+        {"U32", of<std::uint32_t>()}, {"U64", of<std::uint64_t>()}, {"BOOL", of<bool>()}};
+    for (const auto& [name, integer] : all)
+      if (name == type) return integer;
+    return std::nullopt;
+  }
+
+  /// Reads one that is little-endian, and extends it to 64 bits.
+  std::uint64_t load(const std::byte* from) const {
+    std::uint64_t bits = lowest < 0 && from[bytes - 1] >= std::byte{0x80} ? UINT64_MAX : 0;
+    for (std::size_t i = bytes; i-- > 0;) bits = bits << 8 | std::to_integer<std::uint64_t>(from[i]);
+    return bits;
+  }
+
+  /// Whether this can hold a value of the type `from`, which has been extended to 64 bits.
+  Status check_fit(std::uint64_t bits, const IntegerType& from, std::size_t index) const {
+    const auto as_signed = static_cast<std::int64_t>(bits);
+    const bool negative = from.lowest < 0 && as_signed < 0;
+    if (negative ? as_signed >= lowest : bits <= highest) return {};
+    return failure({"holds ", negative ? MessagePiece(as_signed) : MessagePiece(bits), " at index ", index,
+                    ", which does not fit in ", highest == 1 ? "a bool" : compose({8 * bytes, " bits"})});
+  }
+};
 
 template <class T, class Encode>
 std::vector<std::byte> encode_each(const std::vector<T>& values, const Encode& encode) {
@@ -83,21 +109,20 @@ inline Status replace_bytes(SavedTensor& tensor, std::size_t count, std::vector<
 
 inline Status to_values(const SavedTensor& tensor, std::vector<float>& values) { return to_floats(tensor, values); }
 
-/// Replaces `values` with those of a tensor of any integer type, if each of them fits.
+/// Replaces `values` with those of a tensor of any integer type or of BOOL, if each of them fits. `T` may be bool.
 template <std::integral T>
 Status to_values(const SavedTensor& tensor, std::vector<T>& values) {
-  Status status = detail::failure({"holds ", detail::printable_name(tensor.type), " values, not integers"});
-  std::vector<T> read;
-  detail::visit_integer_type(tensor.type, [&]<class Saved>(Saved /*example*/) {
-    status = detail::check_byte_count(tensor, sizeof(Saved));
-    for (std::size_t at = 0; status && at < tensor.bytes.size(); at += sizeof(Saved)) {
-      const auto value = static_cast<Saved>(detail::load_little_endian<std::make_unsigned_t<Saved>>(&tensor.bytes[at]));
-      status = detail::check_range<T>(value, read.size());
-      read.push_back(static_cast<T>(value));
-    }
-  });
-  if (status) values = std::move(read);
-  return status;
+  const auto saved = detail::IntegerType::named(tensor.type);
+  if (!saved) return detail::failure({"holds ", detail::printable_name(tensor.type), " values, not integers"});
+  if (Status status = detail::check_byte_count(tensor, saved->bytes); !status) return status;
+  std::vector<T> read(tensor.bytes.size() / saved->bytes);
+  for (std::size_t i = 0; i < read.size(); ++i) {
+    const std::uint64_t bits = saved->load(&tensor.bytes[i * saved->bytes]);
+    if (Status status = detail::IntegerType::of<T>().check_fit(bits, *saved, i); !status) return status;
+    read[i] = static_cast<T>(bits);
+  }
+  values = std::move(read);
+  return {};
 }
 
 /// Gives a tensor its bytes, in the type and shape that it already has: F32, F64, or F16, to which values are rounded.
@@ -111,17 +136,19 @@ inline Status from_values(const std::vector<float>& values, SavedTensor& tensor)
   return detail::replace_bytes(tensor, values.size(), detail::encode_each(values, widen));
 }
 
-/// The same for any integer type that each value fits.
+/// The same for any integer type that each value fits, or BOOL.
 template <std::integral T>
 Status from_values(const std::vector<T>& values, SavedTensor& tensor) {
-  Status status = detail::failure({"has the type ", detail::printable_name(tensor.type), ", which is not an integer"});
-  detail::visit_integer_type(tensor.type, [&]<class Saved>(Saved /*example*/) {
-    status = {};
-    for (std::size_t i = 0; status && i < values.size(); ++i) status = detail::check_range<Saved>(values[i], i);
-    const auto bits = [](T value) { return static_cast<std::make_unsigned_t<Saved>>(value); };
-    if (status) status = detail::replace_bytes(tensor, values.size(), detail::encode_each(values, bits));
-  });
-  return status;
+  const auto saved = detail::IntegerType::named(tensor.type);
+  if (!saved)
+    return detail::failure({"has the type ", detail::printable_name(tensor.type), ", which is not an integer"});
+  std::vector<std::byte> bytes(values.size() * saved->bytes);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto bits = static_cast<std::uint64_t>(+values[i]);
+    if (Status status = saved->check_fit(bits, detail::IntegerType::of<T>(), i); !status) return status;
+    for (std::size_t k = 0; k < saved->bytes; ++k) bytes[i * saved->bytes + k] = static_cast<std::byte>(bits >> 8 * k);
+  }
+  return detail::replace_bytes(tensor, values.size(), std::move(bytes));
 }
 
 }  // namespace constshape

@@ -53,7 +53,7 @@ std::string port_table(const std::string& name, const std::vector<Terminal>& ter
   for (const Terminal& terminal : terminals)
     entries.push_back("{" + string_literal(detail::printable(terminal.name, detail::shown_name_bytes)) + ", \"" +
                       terminal.saved_as + "\"}");
-  return wrapped("constexpr Port " + name + "[] = {", entries, "};");
+  return wrapped("  constexpr cs::cpu::NpyPort " + name + "[] = {", entries, "};");
 }
 
 }  // namespace
