@@ -22,20 +22,25 @@ class Sweep {
  public:
   static constexpr int tasks = split == inner ? divide_up(space[inner], longest_run) : space[split];
 
-  /// Calls `visit(first point, Count<length>)` for each run.
-  template <int Loop = 0, class Visit>
-  CONSTSHAPE_DETAIL_INLINE static void for_each_run(Range wanted, const Visit& visit, Point at = {}) {
-    if constexpr (Loop < inner) {
-      const Range turns = Loop == split ? wanted : Range{0, space[Loop]};
-      for (at[Loop] = turns.first; at[Loop] < turns.end; ++at[Loop]) for_each_run<Loop + 1>(wanted, visit, at);
-    } else if constexpr (split == inner && tasks > 1) {
-      in_pieces<space[inner], longest_run>(wanted, [&](int first, auto length) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-        at[inner] = first;
-        visit(at, length);
-      });
-    } else {
-      visit(at, Count<space[inner]>{});
-    }
+  /// Calls `visit(first point, Count<length>)` for each run. The loops are written out, since g++ optimises the body
+  /// again in every function that it is inlined into.
+  template <class Visit>
+  CONSTSHAPE_DETAIL_INLINE static void for_each_run(Range wanted, const Visit& visit) {
+    Point first{};
+    Point end = space;
+    first[split] = wanted.first;
+    end[split] = wanted.end;
+    for (int a = first[0]; a < end[0]; ++a)
+      for (int b = first[1]; b < end[1]; ++b)
+        for (int c = first[2]; c < end[2]; ++c)
+          for (int d = first[3]; d < end[3]; ++d)
+            for (int e = first[4]; e < end[4]; ++e)
+              if constexpr (split == inner && tasks > 1)
+                in_pieces<space[inner], longest_run>(wanted, [&](int f, auto length) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+                  visit(Point{{a, b, c, d, e, f}}, length);
+                });
+              else
+                visit(Point{{a, b, c, d, e, 0}}, Count<space[inner]>{});
   }
 };
 

@@ -154,7 +154,7 @@ using TileFor =
 
 /// Puts the weights of each block of filters together, in the order in which they are read:
 /// [group][block][tap and channel][filter of the block].
-inline void pack_filters(const Conv& g, int block, const float* weights, float* to) {
+[[gnu::noinline]] inline void pack_filters(const Conv& g, int block, const float* weights, float* to) {
   const int filters = g.space[inner];
   for (int group = 0; group < g.space[loop::group]; ++group) {
     for (int first = 0; first < filters; first += block) {

@@ -22,7 +22,7 @@ inline constexpr float least_energy = 1e-26F;
 inline constexpr float least_importance = 1e-10F;
 
 /// How much each channel counts, from weights that are [tap][channel][filter]. One that is not finite gives NaN.
-inline void weigh_channels(const float* weights, std::size_t channels, std::size_t filters, float* importances) {
+[[gnu::noinline]] inline void weigh_channels(const float* weights, std::size_t channels, std::size_t filters, float* importances) {
   std::vector<double> energies(channels);
   for (std::size_t row = 0; row < 9 * channels; ++row, weights += filters) {
     Vector sum{};

@@ -80,7 +80,7 @@ CONSTSHAPE_DETAIL_INLINE void transform_filter(const Vector (&taps)[3], Vector (
 /// Transforms the weights along both axes, from [tap][channel][filter] to
 /// [block][point][channel][filter of the block].
 template <int Size>
-void pack_winograd(const float* weights, std::ptrdiff_t channels, int filters, int block, float* to) {
+[[gnu::noinline]] void pack_winograd(const float* weights, std::ptrdiff_t channels, int filters, int block, float* to) {
   constexpr int span = Size + 2;
   for (int first = 0; first < filters; first += block) {
     const int count = block < filters - first ? block : filters - first;
@@ -104,7 +104,7 @@ void pack_winograd(const float* weights, std::ptrdiff_t channels, int filters, i
 inline constexpr int cross_taps[] = {1, 3, 4, 5, 7};
 
 /// Copies those to [block][tap of the cross][channel][filter of the block].
-inline void pack_cross(const float* weights, std::ptrdiff_t channels, int filters, int block, float* to) {
+[[gnu::noinline]] inline void pack_cross(const float* weights, std::ptrdiff_t channels, int filters, int block, float* to) {
   for (int first = 0; first < filters; first += block) {
     const int count = block < filters - first ? block : filters - first;
     for (const int tap : cross_taps)
