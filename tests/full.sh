@@ -39,6 +39,10 @@ for arch in icelake-server x86-64-v4 alderlake; do
   g++ -std=c++20 -march=$arch -Wall -Wextra -Werror -Iinclude -Itests -c tests/vectors/instantiate.cpp -o /dev/null
 done
 
+if command -v nvcc >/dev/null; then # Its front end has rules of its own for vectors and builtins.
+  nvcc -std=c++20 -x cu -Xcompiler -march=icelake-server -Iinclude -Itests -c tests/vectors/instantiate.cpp -o /dev/null
+fi
+
 announce "the oldest CMake"
 python3 -m venv build/old-cmake
 build/old-cmake/bin/pip install -q "cmake==3.22.*"

@@ -1,7 +1,7 @@
 #pragma once
 
-// The instructions of cpu/int8/x86_instructions.hpp as plain loops, after their definitions in Intel's manual. With
-// them a processor that lacks AVX-512 or VNNI runs everything else of those kernels.
+// The instructions of backends/cpu/int8/x86_instructions.hpp as plain loops, after their definitions in Intel's manual.
+// With them a processor that lacks AVX-512 or VNNI runs everything else of those kernels.
 
 #include <constshape/backends/cpu/int8/vectors.hpp>
 
@@ -36,22 +36,8 @@ inline Bytes vpacksswb(Shorts a, Shorts b) {
 inline Shorts vpaddsw(Shorts a, Shorts b) {
   return each<Shorts, std::int16_t>([&](int i) { return a[i] + b[i]; });
 }
-inline Ints vpermd(Ints order, Ints x) {
-  return each<Ints, std::int32_t>([&](int i) { return x[order[i] % lanes]; });
-}
 inline Longs vpmuldq(Ints a, Ints b) {
   return each<Longs, std::int64_t>([&](int i) { return std::int64_t{a[2 * i]} * b[2 * i]; });
-}
-inline Ints vpunpckldq(Ints a, Ints b) {
-  return each<Ints, std::int32_t>([&](int i) { return (i % 2 == 0 ? a : b)[i / 4 * 4 + i % 4 / 2]; });
-}
-inline Ints vpunpckhdq(Ints a, Ints b) {
-  return each<Ints, std::int32_t>([&](int i) { return (i % 2 == 0 ? a : b)[i / 4 * 4 + 2 + i % 4 / 2]; });
-}
-template <int Choice>
-Ints vshufps(Longs a, Longs b) {
-  return each<Ints, std::int32_t>(
-      [&](int i) { return as<Ints>(i % 4 < 2 ? a : b)[i / 4 * 4 + (Choice >> (i % 4 * 2) & 3)]; });
 }
 inline Shorts vpmovsxbw(const std::int8_t* from) {
   return each<Shorts, std::int16_t>([&](int i) { return from[i]; });

@@ -1,7 +1,7 @@
 #pragma once
 
 // The primitives of the int8 kernels for aarch64, with or without the dot-product extension. primitives.hpp describes
-// them. They are written in assembly because <arm_neon.h> would add a fifth to the time that cpu.hpp takes to compile.
+// them. They are assembly because a Jetson's nvcc may compile cpu.hpp, and it fails on <arm_neon.h> and its builtins.
 
 #include <constshape/backends/cpu/int8/vectors.hpp>
 

@@ -20,7 +20,7 @@ inline constexpr int vector_bytes = 4 * lanes;
 using Bytes [[gnu::vector_size(vector_bytes)]] = std::int8_t;
 using Shorts [[gnu::vector_size(vector_bytes)]] = std::int16_t;
 using Ints [[gnu::vector_size(vector_bytes)]] = std::int32_t;
-using Longs [[gnu::vector_size(vector_bytes)]] = std::int64_t;
+using Longs [[gnu::vector_size(vector_bytes)]] = long long;  // As x86's builtins have it.
 using Reals [[gnu::vector_size(vector_bytes)]] = float;
 
 // With no dot product of bytes, operands have 16 bits. What multiplies bytes there can saturate, and so is not exact.

@@ -11,6 +11,7 @@
 #endif
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8 {
@@ -54,6 +55,24 @@ CONSTSHAPE_DETAIL_INLINE Ints interleave(const std::int8_t* const (&from)[Count]
   return input_offset == 0 ? words : as<Ints>(as<Bytes>(words) ^ INT8_MIN);
 }
 
+/// Each lane takes the one that `Source` names among those of `a` and then `b`.
+template <int (&Source)(int), class V, int... Lane>
+CONSTSHAPE_DETAIL_INLINE V shuffle(V a, V b, std::integer_sequence<int, Lane...> /*lanes*/) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, Source(Lane)...);
+#else
+  return __builtin_shuffle(a, b, Ints{std::integral_constant<int, Source(Lane)>::value...});
+#endif
+}
+
+inline constexpr std::make_integer_sequence<int, lanes> each_lane;
+
+// Each is one instruction. All but the last work within 16 bytes, as packing does, and the last undoes that.
+constexpr int unpack_low(int lane) { return lane % 2 * lanes + lane / 4 * 4 + lane % 4 / 2; }
+constexpr int unpack_high(int lane) { return unpack_low(lane) + 2; }
+constexpr int odd_lanes(int lane) { return lane % 4 / 2 * lanes + lane / 4 * 4 + lane % 2 * 2 + 1; }
+constexpr int after_packing(int lane) { return lane % (lanes / 4) * 4 + lane / (lanes / 4); }
+
 /// x86 multiplies only half of the lanes to 64 bits at once.
 struct Products {
   Longs low;
@@ -61,7 +80,7 @@ struct Products {
 
   /// Each lane's number has the low half `a` and the high half `b`.
   CONSTSHAPE_DETAIL_INLINE static Products join(Ints a, Ints b) {
-    return {as<Longs>(vpunpckldq(a, b)), as<Longs>(vpunpckhdq(a, b))};
+    return {as<Longs>(shuffle<unpack_low>(a, b, each_lane)), as<Longs>(shuffle<unpack_high>(a, b, each_lane))};
   }
 
   /// Of the low halves.
@@ -71,17 +90,19 @@ struct Products {
   CONSTSHAPE_DETAIL_INLINE Products operator+(const Products& other) const {
     return {low + other.low, high + other.high};
   }
-  CONSTSHAPE_DETAIL_INLINE Ints high_halves() const { return vshufps<0xDD>(low, high); }
+  CONSTSHAPE_DETAIL_INLINE Ints high_halves() const {
+    return as<Ints>(shuffle<odd_lanes>(as<Reals>(low), as<Reals>(high), each_lane));
+  }
 };
+
+/// With `~Ints{}` for the ones, nvcc fails an assertion of its own.
+CONSTSHAPE_DETAIL_INLINE Ints low_bits(Ints count) { return ~(filled<Ints>(-1) << count); }
 
 template <Known Case>
 class Rescale {
  public:
   CONSTSHAPE_DETAIL_INLINE explicit Rescale(const Multipliers& m)
-      : fraction_(Products::join(m.fraction, m.fraction)),
-        left_(m.left),
-        right_(m.right),
-        mask_(~(~Ints{} << m.right)) {}
+      : fraction_(Products::join(m.fraction, m.fraction)), left_(m.left), right_(m.right), mask_(low_bits(m.right)) {}
 
   CONSTSHAPE_DETAIL_INLINE Ints operator()(Ints x) const {
     x <<= left_;
@@ -106,7 +127,7 @@ class Rescale<Known::small> {
         left_(m.left + 1),
         right_(m.right),
         rounds_down_below_((m.right == 0) & INT32_MIN) {
-    const Ints mask = ~(~Ints{} << m.right);
+    const Ints mask = low_bits(m.right);
     halves_ = Products::join(Ints{} + INT32_MIN, mask - (mask >> 1));
   }
 
@@ -145,15 +166,9 @@ class Rescale<Known::clipped> {
   Ints right_;
 };
 
-/// Packing works within each 16 bytes, which leaves the words in this order.
-template <int... Word>
-CONSTSHAPE_DETAIL_INLINE Ints packed_order(std::integer_sequence<int, Word...> /*words*/) {
-  return Ints{(Word % (lanes / 4) * 4 + Word / (lanes / 4))...};
-}
-
 CONSTSHAPE_DETAIL_INLINE Bytes narrow(const Ints (&x)[4], Shorts offset) {
   const Bytes packed = vpacksswb(vpaddsw(vpackssdw(x[0], x[1]), offset), vpaddsw(vpackssdw(x[2], x[3]), offset));
-  return as<Bytes>(vpermd(packed_order(std::make_integer_sequence<int, lanes>{}), as<Ints>(packed)));
+  return as<Bytes>(shuffle<after_packing>(as<Ints>(packed), as<Ints>(packed), each_lane));
 }
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail::int8
