@@ -22,16 +22,22 @@ Code = list[tuple[int, str]]
 def functions(objdump: str, path: str) -> Iterator[tuple[str, Code]]:
     text = subprocess.run([objdump, "-dC", "--no-show-raw-insn", path], capture_output=True, text=True, check=True)
     for name, body in re.findall(r"^[0-9a-f]+ <(.*)>:\n((?: .*\n)+)", text.stdout, re.MULTILINE):
-        yield name, [(int(at, 16), words) for at, words in re.findall(r"^ *([0-9a-f]+):\t(.*)", body, re.MULTILINE)]
+        yield (
+            name,
+            [
+                (int(at, 16), instruction)
+                for at, instruction in re.findall(r"^ *([0-9a-f]+):\t(.*)", body, re.MULTILINE)
+            ],
+        )
 
 
 def inner_loops(code: Code) -> Iterator[list[str]]:
-    jumps = ((int(found[1], 16), at) for at, words in code if (found := BRANCH.match(words)))
+    jumps = ((int(found[1], 16), at) for at, instruction in code if (found := BRANCH.match(instruction)))
     loops = [(start, end) for start, end in jumps if start <= end]
     for start, end in loops:
-        body = [words for at, words in code if start <= at <= end]
-        straight = not any(BRANCH.match(words) for words in body[:-1])
-        if straight and any(MULTIPLIES.match(words) for words in body):
+        body = [instruction for at, instruction in code if start <= at <= end]
+        straight = not any(BRANCH.match(instruction) for instruction in body[:-1])
+        if straight and any(MULTIPLIES.match(instruction) for instruction in body):
             yield body
 
 
@@ -41,7 +47,7 @@ def main(objdump: str, *paths: str) -> None:
         for name, code in functions(objdump, path):
             for body in inner_loops(code) if TILES.search(name) else ():
                 loops += 1
-                if spills := [words for words in body if SPILL.match(words)]:
+                if spills := [instruction for instruction in body if SPILL.match(instruction)]:
                     spilling += 1
                     short = re.sub(r"constshape::(cpu::\w+::)?detail::", "", name.partition("(")[0])
                     print(f"{len(spills)} of {len(body)} instructions, such as `{spills[0]}`, in {short}")

@@ -15,7 +15,7 @@ constexpr cs::Tensor with_shortcut(cs::Tensor x, cs::Tensor shortcut) {
   return cs::relu(cs::add(three_by_three<80, 1>(x), shortcut));
 }
 
-/// Puts one outlier among values near 1, at each place of a square in turn. The first channel is a thousand times the
+/// Puts one outlier among values near 1, at each place of a tile in turn. The first channel is a thousand times the
 /// others, and its weights a thousandth. Every output must be right to the size of its own window's products.
 template <int Filters, int Pad, class Input>
 void check_outliers(std::string_view kernel) {
@@ -50,15 +50,15 @@ void check_outliers(std::string_view kernel) {
 
 }  // namespace
 
-TEST_CASE("Winograd: squares that overhang the output, in batches, with a residual added in place") {
+TEST_CASE("Winograd: tiles that overhang the output, in batches, with a residual added in place") {
   test::check_kernel<with_shortcut, cs::Nhwc<2, 11, 15, 35>, cs::Nhwc<2, 11, 15, 80>>("Winograd 4x4");
 }
 
-TEST_CASE("Winograd: squares that lie wholly on padding") {
+TEST_CASE("Winograd: tiles that lie wholly on padding") {
   test::check_kernel<three_by_three<32, 9>, cs::Nhwc<1, 4, 1, 32>>("Winograd 4x4");
 }
 
-TEST_CASE("Winograd: small squares, with no padding") {
+TEST_CASE("Winograd: small tiles, with no padding") {
   test::check_kernel<three_by_three<64, 0>, cs::Nhwc<1, 4, 15, 48>>("Winograd 2x2");
 }
 

@@ -31,7 +31,7 @@
 #define CONSTSHAPE_DETAIL_UNROLL CONSTSHAPE_DETAIL_UNROLL_BY(, 32)
 #define CONSTSHAPE_DETAIL_UNROLL_TWICE CONSTSHAPE_DETAIL_UNROLL_BY(2, 2)
 
-#define CONSTSHAPE_DETAIL_PRAGMA(words) _Pragma(#words)
+#define CONSTSHAPE_DETAIL_PRAGMA(text) _Pragma(#text)
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define CONSTSHAPE_DETAIL_UNROLL_BY(turns, gcc_turns) CONSTSHAPE_DETAIL_PRAGMA(unroll turns)
 #elif defined(__CUDACC__)  // nvcc does not know the pragma, but passes it on to g++.

@@ -6,7 +6,7 @@
 #include <constshape/backends/micro/alignment.hpp>
 #include <constshape/backends/micro/dsp.hpp>
 #include <constshape/backends/micro/int8_results.hpp>
-#include <constshape/backends/micro/square.hpp>
+#include <constshape/backends/micro/register_tile.hpp>
 #include <constshape/backends/micro/walk.hpp>
 #include <constshape/primitives/int8_windows.hpp>
 
@@ -131,22 +131,22 @@ class FilterPairs {
   template <int Second>
   CONSTSHAPE_DETAIL_INLINE void next() {
     const ConvRecord record = records_.record;
-    dsp::Square square{{record.bias(0), record.bias(0)}, {record.bias(Second), record.bias(Second)}};
+    dsp::RegisterTile tile{{record.bias(0), record.bias(0)}, {record.bias(Second), record.bias(Second)}};
     const dsp::Halves* columns = columns_;
     const std::int8_t* weights = weights_;
-    square.add_next<depth / 4, Second * depth, aligned>(columns, weights);
+    tile.add_next<depth / 4, Second * depth, aligned>(columns, weights);
     if constexpr (depth % 4 != 0)
-      square.add(columns, dsp::load_bytes<depth % 4>(weights), dsp::load_bytes<depth % 4>(weights + Second * depth));
+      tile.add(columns, dsp::load_bytes<depth % 4>(weights), dsp::load_bytes<depth % 4>(weights + Second * depth));
     weights_ = weights + (depth % 4 + Second * depth);
-    records_.finish(0, square.first);
-    records_.finish(Second, square.second);
+    records_.finish(0, tile.first);
+    records_.finish(Second, tile.second);
     records_ = records_.from(1 + Second);
-    store<Second>(square);
+    store<Second>(tile);
   }
 
   template <int Second>
-  CONSTSHAPE_DETAIL_INLINE void store(const dsp::Square& square) {
-    std::int32_t results[] = {square.first[0], square.first[1], square.second[0], square.second[1]};
+  CONSTSHAPE_DETAIL_INLINE void store(const dsp::RegisterTile& tile) {
+    std::int32_t results[] = {tile.first[0], tile.first[1], tile.second[0], tile.second[1]};
     if constexpr (residual != 0) {
       std::int32_t residuals[] = {left_.residual[0], right_.residual[0], left_.residual[Second * residual_stride],
                                   right_.residual[Second * residual_stride]};

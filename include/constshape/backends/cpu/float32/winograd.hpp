@@ -1,8 +1,8 @@
 #pragma once
 
-// 3x3 convolution by Winograd's method: a square of 4x4 outputs takes 36 products for each channel in place of 144, and
+// 3x3 convolution by Winograd's method: a tile of 4x4 outputs takes 36 products for each channel in place of 144, and
 // one of 2x2 takes 16 in place of 36. Each of those points is a matrix product of its own, between two transforms.
-// A square whose inputs differ too much in size for that is convolved directly.
+// A tile whose inputs differ too much in size for that is convolved directly.
 
 #include <constshape/backends/cpu/float32/epilogue.hpp>
 #include <constshape/backends/cpu/float32/winograd_range.hpp>
@@ -16,13 +16,13 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-/// One point's matrix product, for one tile. Layers that differ only in other things share it.
+/// One point's matrix product, for one strip. Layers that differ only in other things share it.
 template <int Pixels, int Filters, int Channels, std::size_t PrefetchStep>
 [[gnu::noinline]] void multiply_tile(const float* inputs, const float* weights, Prefetcher<PrefetchStep> ahead,
                                      float* products) {
-  TileFor<Pixels, Filters, Channels> tile{};
-  tile.template add<Steps<Channels, 1, Filters>, Channels>(inputs, weights, ahead);
-  tile.total().for_each([&](Vector sum, int p, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+  TileFor<Pixels, Filters, Channels> sums{};
+  sums.template add<Steps<Channels, 1, Filters>, Channels>(inputs, weights, ahead);
+  sums.total().for_each([&](Vector sum, int p, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
     FilterBlock<Filters>::write(products + p * Filters, v, sum);
   });
 }
@@ -30,50 +30,50 @@ template <int Pixels, int Filters, int Channels, std::size_t PrefetchStep>
 template <class K, int Size>
 class WinogradKernel : public Kernel {
   static constexpr Conv g = K::value();
-  static constexpr Squares squares{g, Size};
-  static constexpr RowTiles tiles = squares.tiles;
+  static constexpr WinogradTiles tiles{g, Size};
+  static constexpr RowTiles strips = tiles.strips;
   static constexpr int span = Size + 2;
-  static constexpr int blocks = divide_up(g.filters(), squares.block);
+  static constexpr int blocks = divide_up(g.filters(), tiles.block);
 
-  // In scratch memory inputs are [point][square][channel], and products [point][square][filter of a block]. The extra
+  // In scratch memory inputs are [point][tile][channel], and products [point][tile][filter of a block]. The extra
   // cache line keeps the points from all falling in one set of the cache.
-  static constexpr std::ptrdiff_t batch_squares = std::ptrdiff_t{squares.batches.size} * tiles.size;
-  static constexpr std::ptrdiff_t input_step = divide_up(batch_squares * g.channels, 32) * 32 + 16;
-  static constexpr std::ptrdiff_t product_step = divide_up(batch_squares * squares.block, 32) * 32 + 16;
+  static constexpr std::ptrdiff_t batch_tiles = std::ptrdiff_t{tiles.batches.size} * strips.size;
+  static constexpr std::ptrdiff_t input_step = divide_up(batch_tiles * g.channels, 32) * 32 + 16;
+  static constexpr std::ptrdiff_t product_step = divide_up(batch_tiles * tiles.block, 32) * 32 + 16;
 
   // In floats, the packed weights are a line of padding, each channel's importance, the transformed filters, and the
   // crosses that direct convolution needs beside those.
   static constexpr std::ptrdiff_t importances_at = divide_up(std::ptrdiff_t{span} * g.channels, 16) * 16;
   static constexpr std::ptrdiff_t filters_at = importances_at + divide_up(std::ptrdiff_t{g.channels}, 16) * 16;
-  static constexpr std::ptrdiff_t crosses_at = filters_at + squares.weight_bytes / 4;
+  static constexpr std::ptrdiff_t crosses_at = filters_at + tiles.weight_bytes / 4;
   static constexpr std::ptrdiff_t cross_size = std::ssize(cross_taps) * g.channels;
 
  public:
   static constexpr const char* name = Size == 4 ? "Winograd 4x4" : "Winograd 2x2";
-  static constexpr int tasks = squares.batches.count * blocks;
-  static constexpr std::int64_t scratch_bytes = std::int64_t{squares.points()} * (input_step + product_step) * 4;
+  static constexpr int tasks = tiles.batches.count * blocks;
+  static constexpr std::int64_t scratch_bytes = std::int64_t{tiles.points()} * (input_step + product_step) * 4;
   static constexpr std::int64_t packed_bytes = (crosses_at + std::int64_t{cross_size} * g.filters()) * 4;
 
   static void pack(const Operands& io, std::byte* to) {
     auto* packed = reinterpret_cast<float*>(to);
     weigh_channels(io.weights, g.channels, g.filters(), packed + importances_at);
-    pack_winograd<Size>(io.weights, g.channels, g.filters(), squares.block, packed + filters_at);
-    pack_cross(io.weights, g.channels, g.filters(), squares.block, packed + crosses_at);
+    pack_winograd<Size>(io.weights, g.channels, g.filters(), tiles.block, packed + filters_at);
+    pack_cross(io.weights, g.channels, g.filters(), tiles.block, packed + crosses_at);
   }
 
   static void run(const Operands& io, const Share& share) {
     const auto* packed = reinterpret_cast<const float*>(share.packed);
     auto* inputs = reinterpret_cast<float*>(share.scratch);
-    float* products = inputs + squares.points() * input_step;
-    for_each_outer<squares.batches.count, blocks>(share.tasks, [&](int number, Range wanted) {
-      const Range batch{squares.batches.start(number), squares.batches.start(number + 1)};
-      const int first = tiles.start(batch.first);
-      const int count = tiles.start(batch.end) - first;
-      bool transformed[batch_squares];
+    float* products = inputs + tiles.points() * input_step;
+    for_each_outer<tiles.batches.count, blocks>(share.tasks, [&](int number, Range wanted) {
+      const Range batch{tiles.batches.start(number), tiles.batches.start(number + 1)};
+      const int first = strips.start(batch.first);
+      const int count = strips.start(batch.end) - first;
+      bool transformed[batch_tiles];
       for (int i = 0; i < count; ++i)
         transformed[i] = stage_inputs(io.in(), packed, corner(first + i), inputs + i * g.channels);
-      in_pieces<g.filters(), squares.block>(wanted, [&]<int Filters>(int filter, Count<Filters>) {
-        const float* filters = packed + (filters_at + std::ptrdiff_t{filter} * squares.points() * g.channels);
+      in_pieces<g.filters(), tiles.block>(wanted, [&]<int Filters>(int filter, Count<Filters>) {
+        const float* filters = packed + (filters_at + std::ptrdiff_t{filter} * tiles.points() * g.channels);
         multiply<Filters>(batch, inputs, filters, products);
         for (int i = 0; i < count; ++i) {
           if (transformed[i])
@@ -87,13 +87,13 @@ class WinogradKernel : public Kernel {
   }
 
  private:
-  /// A square's first output.
-  CONSTSHAPE_DETAIL_INLINE static Point corner(int square, int filter = 0) {
-    const Point at = point_at({{g.space[loop::batch], 1, squares.down, squares.across, 1, 1}}, square);
+  /// A tile's first output.
+  CONSTSHAPE_DETAIL_INLINE static Point corner(int tile, int filter = 0) {
+    const Point at = point_at({{g.space[loop::batch], 1, tiles.down, tiles.across, 1, 1}}, tile);
     return {{at[loop::batch], 0, at[loop::height] * Size, at[loop::width] * Size, 0, filter}};
   }
 
-  /// The inputs of a square.
+  /// The inputs of a tile.
   struct Patch {
     const float* padding;
     Taps<int> columns;         ///< Those that are on the input.
@@ -116,7 +116,7 @@ class WinogradKernel : public Kernel {
     }
   };
 
-  /// Transforms a square's inputs if they are in range, and returns true. Otherwise it copies them as they are.
+  /// Transforms a tile's inputs if they are in range, and returns true. Otherwise it copies them as they are.
   [[gnu::noinline]] static bool stage_inputs(const float* input, const float* packed, const Point& at, float* to) {
     return transform_inputs(Patch(input, packed, at), packed + importances_at, to) ||
            !copy_if_out_of_range(input, packed, at, to);
@@ -126,10 +126,10 @@ class WinogradKernel : public Kernel {
                                                      float* to) {
     const Patch patch(input, packed, at);
     const float* pixels[span][span];
-    for (int i = 0; i < squares.points(); ++i) pixels[i / span][i % span] = patch(i / span, i % span);
+    for (int i = 0; i < tiles.points(); ++i) pixels[i / span][i % span] = patch(i / span, i % span);
     if (is_in_range(pixels, within<loop::height>(at), within<loop::width>(at), g.channels, packed + importances_at))
       return false;
-    for (std::ptrdiff_t i = 0; i < squares.points(); ++i)
+    for (std::ptrdiff_t i = 0; i < tiles.points(); ++i)
       __builtin_memcpy(to + i * input_step, pixels[i / span][i % span], g.channels * sizeof(float));
     return true;
   }
@@ -168,23 +168,23 @@ class WinogradKernel : public Kernel {
     return is_finite_and_not_negative(sum_of_lanes(margin));
   }
 
-  /// Between them, the tiles of a batch fetch weights that are some points ahead.
+  /// Between them, the strips of a batch fetch weights that are some points ahead.
   template <int Filters>
   CONSTSHAPE_DETAIL_INLINE static void multiply(Range batch, const float* inputs, const float* weights,
                                                 float* products) {
     constexpr std::ptrdiff_t point_bytes = std::ptrdiff_t{g.channels} * Filters * 4;
     constexpr std::ptrdiff_t distance = divide_up(8192, point_bytes) * point_bytes;
-    constexpr std::size_t step = squares.weight_bytes > panel_bytes ? divide_up(Filters * 4, squares.batches.size) : 0;
-    for (int point = 0; point < squares.points(); ++point, weights += g.channels * Filters) {
+    constexpr std::size_t step = tiles.weight_bytes > panel_bytes ? divide_up(Filters * 4, tiles.batches.size) : 0;
+    for (int point = 0; point < tiles.points(); ++point, weights += g.channels * Filters) {
       for (int t = batch.first; t < batch.end; ++t) {
-        const int square = tiles.start(t) - tiles.start(batch.first);
-        const float* from = inputs + (point * input_step + square * g.channels);
-        float* to = products + (point * product_step + square * Filters);
+        const int tile = strips.start(t) - strips.start(batch.first);
+        const float* from = inputs + (point * input_step + tile * g.channels);
+        float* to = products + (point * product_step + tile * Filters);
         const Prefetcher<step> ahead(weights, distance + (t - batch.first) * g.channels * int{step});
-        if (t < tiles.large)
-          multiply_tile<tiles.size, Filters, g.channels>(from, weights, ahead, to);
-        else if constexpr (tiles.large < tiles.count)
-          multiply_tile<tiles.size - 1, Filters, g.channels>(from, weights, ahead, to);
+        if (t < strips.large)
+          multiply_tile<strips.size, Filters, g.channels>(from, weights, ahead, to);
+        else if constexpr (strips.large < strips.count)
+          multiply_tile<strips.size - 1, Filters, g.channels>(from, weights, ahead, to);
       }
     }
   }
@@ -215,7 +215,7 @@ class WinogradKernel : public Kernel {
     }
   }
 
-  /// Direct convolution, for a square whose inputs are out of range.
+  /// Direct convolution, for a tile whose inputs are out of range.
   template <int Filters>
   [[gnu::noinline]] static void convolve(const float* inputs, const float* filters, const float* crosses, Point at,
                                          const Operands& io) {
@@ -229,20 +229,20 @@ class WinogradKernel : public Kernel {
     Prefetcher<0> none(filters, 0);
     for (int f = 0; f < Filters; f += width, at[inner] += width) {
       for (int y = 0; y < within<loop::height>(at); ++y) {
-        TileFor<Size, width, g.products()> tile;
-        tile.template start_from<width>(io.biases + at[inner]);
+        TileFor<Size, width, g.products()> sums;
+        sums.template start_from<width>(io.biases + at[inner]);
         for (int tap = 0; tap < 9; ++tap)
-          tile.template add<Steps<input_step, 1, Filters>, g.channels>(
+          sums.template add<Steps<input_step, 1, Filters>, g.channels>(
               inputs + ((y + tap / 3) * span + tap % 3) * input_step, taps[tap] + f, none);
         const Epilogue<g, width> finish(io, at);
-        tile.total().for_each([&](Vector sum, int x, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+        sums.total().for_each([&](Vector sum, int x, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
           if (x < within<loop::width>(at)) finish(sum, x, v, y);
         });
       }
     }
   }
 
-  /// How much of a square is on the output, along one loop.
+  /// How much of a tile is on the output, along one loop.
   template <int Loop>
   CONSTSHAPE_DETAIL_INLINE static int within(const Point& at) {
     return g.space[Loop] % Size == 0 ? Size : static_cast<int>(smaller(Size, g.space[Loop] - at[Loop]));

@@ -1,7 +1,7 @@
 #pragma once
 
-// Winograd's method mixes all the inputs of a square, so each output is rounded as coarsely as the largest of them, and
-// one NaN spoils all. A square may take it only if each of its windows holds a fair share of the inputs' energy: the
+// Winograd's method mixes all the inputs of a tile, so each output is rounded as coarsely as the largest of them, and
+// one NaN spoils all. A tile may take it only if each of its windows holds a fair share of the inputs' energy: the
 // sum of their squares, in which a channel counts as much as its weights do.
 
 #include <constshape/backends/cpu/tasks.hpp>
@@ -14,7 +14,7 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-/// How many times a window's energy the whole square may have. Rounding grows with its square root.
+/// How many times a window's energy the whole tile may have. Rounding grows with its square root.
 inline constexpr float max_energy_ratio = 256;
 
 // Energies start from the first, and channels count at least the second. That keeps slow subnormal numbers away.
@@ -22,7 +22,8 @@ inline constexpr float least_energy = 1e-26F;
 inline constexpr float least_importance = 1e-10F;
 
 /// How much each channel counts, from weights that are [tap][channel][filter]. One that is not finite gives NaN.
-[[gnu::noinline]] inline void weigh_channels(const float* weights, std::size_t channels, std::size_t filters, float* importances) {
+[[gnu::noinline]] inline void weigh_channels(const float* weights, std::size_t channels, std::size_t filters,
+                                             float* importances) {
   std::vector<double> energies(channels);
   for (std::size_t row = 0; row < 9 * channels; ++row, weights += filters) {
     Vector sum{};
@@ -38,7 +39,7 @@ CONSTSHAPE_DETAIL_INLINE bool is_finite_and_not_negative(float value) {
   return __builtin_bit_cast(std::uint32_t, value) < 0x7F800000U;
 }
 
-/// Shows cheaply that most squares are in range, from the vectors that their transform loads anyway. Inside a rim of
+/// Shows cheaply that most tiles are in range, from the vectors that their transform loads anyway. Inside a rim of
 /// one pixel the inputs form cores, four of 2x2 pixels or two of 1x2, and each window holds a whole core.
 template <int Size>
 class QuickRangeCheck {
@@ -60,7 +61,7 @@ class QuickRangeCheck {
     }
   }
 
-  /// For each of one vector of channels. The square is in range unless their weighted sum is negative or not finite.
+  /// For each of one vector of channels. The tile is in range unless their weighted sum is negative or not finite.
   CONSTSHAPE_DETAIL_INLINE Vector margin() const {
     Vector least = cores_[0];
     Vector all = rim_[0] + rim_[1] + cores_[0];

@@ -1,6 +1,6 @@
 #pragma once
 
-// Whether Winograd's method pays for a convolution, and how its squares of outputs are then grouped.
+// Whether Winograd's method pays for a convolution, and how its tiles of outputs are then grouped.
 
 #include <constshape/backends/cpu/float32/tiling.hpp>
 #include <constshape/primitives/conv.hpp>
@@ -10,27 +10,27 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-/// The output in squares of `size` pixels a side. A square is to a register tile what a pixel is in a direct
-/// convolution, and a batch is the tiles whose inputs are transformed together.
-struct Squares {
+/// The output in tiles of `size` pixels a side. Such a tile is to a register tile what a pixel is in a direct
+/// convolution. A strip is those that fill one register tile, and a batch is the strips that are transformed together.
+struct WinogradTiles {
   int size;
   int down;
   int across;
   int count;
   int block;  ///< Filters.
-  RowTiles tiles;
+  RowTiles strips;
   std::int64_t weight_bytes;
   RowTiles batches;
 
-  constexpr Squares(const Conv& g, int side)
+  constexpr WinogradTiles(const Conv& g, int side)
       : size(side),
         down(divide_up(g.space[loop::height], size)),
         across(divide_up(g.space[loop::width], size)),
         count(g.space[loop::batch] * down * across),
         block(filters_per_block(count, g.filters())),
-        tiles(row_tiles(count, block / lanes)),
+        strips(row_tiles(count, block / lanes)),
         weight_bytes(std::int64_t{points()} * g.channels * g.filters() * 4),
-        batches(tiles.count, tiles_per_batch(g.channels)) {}
+        batches(strips.count, strips_per_batch(g.channels)) {}
 
   constexpr int points() const { return (size + 2) * (size + 2); }
 
@@ -45,11 +45,11 @@ struct Squares {
   }
 
  private:
-  /// Weights that stay in the second-level cache can be read for every tile. Others should serve several.
-  constexpr int tiles_per_batch(int channels) const {
+  /// Weights that stay in the second-level cache can be read for every strip. Others should serve several.
+  constexpr int strips_per_batch(int channels) const {
     if (weight_bytes <= 2 * panel_bytes) return 1;
-    const std::int64_t that_fit = 2 * panel_bytes / (std::int64_t{points()} * channels * 4 * tiles.size);
-    return static_cast<int>(larger(divide_up(16, tiles.size), smaller(that_fit, 4)));
+    const std::int64_t that_fit = 2 * panel_bytes / (std::int64_t{points()} * channels * 4 * strips.size);
+    return static_cast<int>(larger(divide_up(16, strips.size), smaller(that_fit, 4)));
   }
 };
 
@@ -69,7 +69,7 @@ constexpr int best_winograd_size(const Conv& g) {
   double least = 0.8 * turn / 32 * g.space[loop::batch] * g.space[loop::height] * g.taps() * g.channels;
   int best = 0;
   for (int size = 2; size <= 4; size *= 2) {
-    if (const double cycles = Squares(g, size).cycles(g); cycles < least) {
+    if (const double cycles = WinogradTiles(g, size).cycles(g); cycles < least) {
       best = size;
       least = cycles;
     }

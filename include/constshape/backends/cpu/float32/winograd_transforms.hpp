@@ -104,7 +104,8 @@ template <int Size>
 inline constexpr int cross_taps[] = {1, 3, 4, 5, 7};
 
 /// Copies those to [block][tap of the cross][channel][filter of the block].
-[[gnu::noinline]] inline void pack_cross(const float* weights, std::ptrdiff_t channels, int filters, int block, float* to) {
+[[gnu::noinline]] inline void pack_cross(const float* weights, std::ptrdiff_t channels, int filters, int block,
+                                         float* to) {
   for (int first = 0; first < filters; first += block) {
     const int count = block < filters - first ? block : filters - first;
     for (const int tap : cross_taps)

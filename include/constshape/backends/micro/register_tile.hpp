@@ -74,7 +74,7 @@ namespace constshape::micro::detail::dsp {
 inline constexpr int max_depth = 4092;
 
 /// The sums of two filters at two pixels.
-struct Square {
+struct RegisterTile {
   std::int32_t first[2];  ///< Of one filter, at each pixel.
   std::int32_t second[2];
 
