@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(constshape VERSION 0.1.0 LANGUAGES CXX
+
+file(STRINGS include/constshape/version.hpp version REGEX "^#define CONSTSHAPE_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/constshape/version.hpp)
+project(constshape VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Neural networks whose shapes are checked by the compiler, and the kernels that run them")
 
 option(CONSTSHAPE_BUILD_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})

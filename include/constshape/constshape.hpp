@@ -40,3 +40,4 @@
 #include <constshape/shape/expect.hpp>
 #include <constshape/shape/shape.hpp>
 #include <constshape/shape/view.hpp>
+#include <constshape/version.hpp>

@@ -44,8 +44,8 @@ class Batches {
     if (const Status status = array.type == port_.type ? with_vector_of(node_.element, decode) : Status(); !status)
       return failure({path, ": the array ", status.message()});
     if (size() > 0 && array.shape == array_of(size()).shape) return {};
-    return failure(
-        {path, ": the array is ", describe(array), ", and the input \"", port_.name, "\" needs ", describe(array_of(1))});
+    return failure({path, ": the array is ", describe(array), ", and the input \"", port_.name, "\" needs ",
+                    describe(array_of(1))});
   }
 
   Status write(const std::string& path) const {

@@ -51,8 +51,9 @@ int run_command_line(int argc, char** argv, const char* name, const NpyPort (&in
     static_assert(Inputs == Net::input_count && Outputs == Net::output_count,
                   "constshape: give run_command_line one NpyPort for each input and each output of the network.");
     const auto restore_embedded = []([[maybe_unused]] StoredWeights& weights) { (restore(weights, Embedded{}), ...); };
-    return run_job<has_int8(graph_of<D>), sizeof...(Embedded) == 1>(
-        {{argv, argv + argc}, name, inputs, outputs, KernelsOf<D, Extras...>::set(), restore_embedded});
+    return run_job < has_int8(graph_of<D>),
+           sizeof...(Embedded) ==
+               1 > ({{argv, argv + argc}, name, inputs, outputs, KernelsOf<D, Extras...>::set(), restore_embedded});
   }
 }
 

@@ -55,7 +55,8 @@ class Runner {
 
  private:
   void feed(Program& program, std::size_t batch) {
-    for (int i = 0; Batches & input : inputs_) std::memcpy(program.tensor(i++), input[batch].data(), input[batch].size());
+    for (int i = 0; Batches & input : inputs_)
+      std::memcpy(program.tensor(i++), input[batch].data(), input[batch].size());
   }
 
   void infer(Program& program, std::size_t batch) {

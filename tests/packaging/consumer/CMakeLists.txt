@@ -13,3 +13,7 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE constshape::constshape)
+if(WAY STREQUAL "find_package")
+  math(EXPR version "${constshape_VERSION_MAJOR} * 10000 + ${constshape_VERSION_MINOR} * 100 + ${constshape_VERSION_PATCH}")
+  target_compile_definitions(consumer PRIVATE PACKAGE_VERSION=${version})
+endif()

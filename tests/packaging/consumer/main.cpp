@@ -1,5 +1,9 @@
 #include <constshape/cpu.hpp>
 
+#if CONSTSHAPE_VERSION < 100 || (defined(PACKAGE_VERSION) && PACKAGE_VERSION != CONSTSHAPE_VERSION)
+#error "The headers' version is not that of the package."
+#endif
+
 namespace cs = constshape;
 
 namespace {
