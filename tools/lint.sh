@@ -35,10 +35,12 @@ tidy() {
 }
 export -f tidy
 
-# The programs that must not compile cannot be parsed. Files that are compiled as one are checked as one.
+# The programs that must not compile cannot be parsed, and the released ones cannot be changed.
+# Files that are compiled as one are checked as one.
 mapfile -t units < <(find build/tidy -name 'unity_*.cxx')
 {
   printf '%s\n' "${units[@]}"
-  git ls-files '*.cpp' ':!tests/acceptance/rejects_*' | grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" "${units[@]}")
+  git ls-files '*.cpp' ':!tests/acceptance/rejects_*' ':!tests/released' |
+    grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" "${units[@]}")
 } | xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'tidy "$@"' tidy
 echo "The linters found nothing ($SECONDS s)."

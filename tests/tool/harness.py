@@ -54,6 +54,15 @@ def read_safetensors(path):
     return tensors, metadata
 
 
+def read_record(model):
+    """Gives the inputs and the outputs that are recorded beside a model."""
+    record, _ = read_safetensors(Path(model).with_suffix(".safetensors"))
+    return [
+        [record[f"{kind}{i}"] for i in range(sum(name.startswith(kind) for name in record))]
+        for kind in ("input", "output")
+    ]
+
+
 def write_safetensors(path, tensors):
     header, data = {}, b""
     for name, tensor in tensors.items():
@@ -160,11 +169,7 @@ class ToolTest(unittest.TestCase):
 
     def assert_program_matches(self, model, *options, tolerance=1e-4):
         """Imports, builds and runs a model, and compares it with its record. Gives the project's folder."""
-        record, _ = read_safetensors(Path(model).with_suffix(".safetensors"))
-        inputs, outputs = (
-            [record[f"{kind}{i}"] for i in range(sum(name.startswith(kind) for name in record))]
-            for kind in ("input", "output")
-        )
+        inputs, outputs = read_record(model)
         project = self.imported(model, *options)
         self.build(project)
         for got, expected in zip(self.infer(project, inputs, len(outputs)), outputs, strict=True):
