@@ -118,5 +118,39 @@ TEST_CASE("values change their width only if they fit") {
   CHECK(doubles.bytes == bytes_of(little_endian(0x3FF0'0000'0000'0000, 8)));
 }
 
+TEST_CASE("the ends of 32 and 64 bits are exact") {
+  cs::SavedTensor wide{"I64", {2}, {}};
+  std::vector<std::int32_t> narrow;
+  REQUIRE(cs::from_values(std::vector<std::int64_t>{INT32_MIN, INT32_MAX}, wide));
+  REQUIRE(cs::to_values(wide, narrow));
+  CHECK(narrow == std::vector<std::int32_t>{INT32_MIN, INT32_MAX});
+  REQUIRE(cs::from_values(std::vector<std::int64_t>{0, std::int64_t{INT32_MIN} - 1}, wide));
+  check_error(cs::to_values(wide, narrow), {"-2147483649 at index 1", "32 bits"});
+
+  const std::vector<std::uint64_t> huge{0, UINT64_MAX};
+  check_error(cs::from_values(huge, wide), {"18446744073709551615 at index 1"});
+  wide.type = "U64";
+  std::vector<std::uint64_t> read;
+  REQUIRE(cs::from_values(huge, wide));
+  REQUIRE(cs::to_values(wide, read));
+  CHECK(read == huge);
+  check_error(cs::to_values(wide, narrow), {"18446744073709551615 at index 1"});
+}
+
+TEST_CASE("a bool is one byte, which is 0 or 1") {
+  const std::vector<bool> flags{true, false, true};
+  cs::SavedTensor saved{"BOOL", {3}, {}};
+  REQUIRE(cs::from_values(flags, saved));
+  CHECK(saved.bytes == bytes_of(little_endian(0x01'00'01, 3)));
+  std::vector<bool> read;
+  REQUIRE(cs::to_values(saved, read));
+  CHECK(read == flags);
+
+  check_error(cs::from_values(std::vector<int>{0, 1, 2}, saved), {"2 at index 2", "a bool"});
+  saved.bytes[1] = std::byte{255};
+  check_error(cs::to_values(saved, read), {"255 at index 1", "a bool"});
+  CHECK(read == flags);
+}
+
 }  // namespace
 }  // namespace io_test

@@ -154,12 +154,16 @@ class Import(ToolTest):
     def test_a_failure_leaves_everything_as_it_was(self):
         project = self.imported(*TRAINED)
         before = {path.name: path.read_bytes() for path in project.iterdir()}
+        text = 'input: "x" input_shape { dim: 1 dim: 1 } layer { type: "ReLU" bottom: "x" top: "y" }'
+        tiny = self.write("tiny.prototxt", text)
         for folder in (project, self.folder / "new/deep"):
             command = ["import", *TRAINED, "--name", "other", "-o", folder, "--force"]
             self.tool(*command, "--input-shape", "1x4x12x11", code=1, says="`conv1`")
-            # The weights and the header fit, and main.cpp does not.
-            full = run([os.environ["CONSTSHAPE_TOOL"], *command], {resource.RLIMIT_FSIZE: len(before["main.cpp"]) - 9})
-            self.expect(full, 2, "cannot write")
+            # All the files of a tiny model fit but the last.
+            command = [os.environ["CONSTSHAPE_TOOL"], "import", tiny, "-o", folder, "--force"]
+            full = run(command, {resource.RLIMIT_FSIZE: len(before["CMakeLists.txt"]) - 9})
+            self.expect(full, 2, ["cannot write", "CMakeLists.txt"])
+        tiny.unlink()
         self.assertEqual({path.name: path.read_bytes() for path in project.iterdir()}, before)
         self.assertEqual(listing(self.folder), [project.name])
         self.tool("import", *TRAINED, "-o", project / "main.cpp", code=2, says="cannot create the folder")

@@ -7,7 +7,8 @@ import unittest
 from pathlib import Path
 
 from caffe.wire import blob, saved_layer
-from harness import Array, ToolTest, read_npy, read_safetensors, run, write_npy
+from harness import ROOT, Array, ToolTest, read_npy, read_safetensors, run, write_npy
+from onnx import wire
 
 FIXTURES = Path(__file__).parent / "caffe/fixtures"
 MODEL = FIXTURES / "classifier.prototxt"
@@ -78,6 +79,33 @@ class Quick(ToolTest):
                     self.assertFalse((folder / "o.npy").exists())
             self.expect(run([program, "in.npy", "/dev/null", "/dev/null"], folder=folder))
 
+    def test_an_int64_input_must_fit_int32(self):
+        model = self.write(
+            "integers.onnx", wire.model([wire.node("Transpose", "x", "y")], shape=(1, 2), kind=wire.INT64)
+        )
+        project = self.imported(model, "--embed")
+        program, given, result = self.build(project), self.folder / "in.npy", self.folder / "out.npy"
+        ends = [-(2**31), 2**31 - 1]
+        self.assertEqual(self.infer(project, [Array.of((1, 2), ends, "I64")]), [Array.of((2, 1), ends, "I64")])
+        for value in (2**31, -(2**31) - 1, 2**32):
+            write_npy(given, Array.of((1, 2), [0, value], "I64"))
+            says = f"in.npy: the array holds {value} at index 1, which does not fit in 32 bits"
+            self.expect(run([program, given, result]), 1, says)
+        self.assertFalse(result.exists())
+
+    def test_an_edit_that_breaks_the_network_gives_one_error(self):
+        project = self.imported(*TRAINED, "--embed")
+        header = project / "network.hpp"
+        original = header.read_text()
+        for old, new, says in [
+            (".kernel = 3, .pad = 1, .bias", ".kernel = 30, .bias", "conv1"),
+            (".filters = 2", ".filters = 3", "the embedded weights were made for another network"),
+        ]:
+            header.write_text(original.replace(old, new))
+            command = [os.environ["CXX"], "-std=c++20", "-I", ROOT / "include", "-DCONSTSHAPE_SEPARATE_RUNNER"]
+            errors = self.expect(run([*command, "-fsyntax-only", project / "main.cpp"]), 1, says).stderr
+            self.assertEqual(errors.count("error: "), 1, errors)
+
     def test_any_name_stays_text(self):
         """Each layer scales one of two inputs by its own number, so that a mix-up of weights shows."""
         names = [b'a"); //', b"line\nbreak\\", b"*/ /*", b"??/", b"class", b"errno", b"x", b"1", b"", b"\0", b"\xff"]
@@ -124,6 +152,14 @@ class Full(ToolTest):
         (build / "program").rename(self.folder / "program")
         record, _ = read_safetensors(MODEL.with_suffix(".safetensors"))
         self.assert_close(self.infer(self.folder, [record["input0"]])[0], record["output0"])
+
+        header = self.folder / "network.hpp"
+        header.write_text(re.sub(r"return (.*);", r"return cs::mul(\1, 2.0F);", header.read_text()))
+        rebuilt = self.expect(run([cmake, "--build", build])).stdout
+        self.assertEqual(re.findall(r"Building CXX object \S*/(\S+)", rebuilt), ["main.cpp.o"])
+        (build / "program").rename(self.folder / "program")
+        doubled = Array.of((1, 5), [2 * value for value in record["output0"].values])
+        self.assert_close(self.infer(self.folder, [record["input0"]])[0], doubled)
 
     def test_many_inputs_and_outputs(self):
         self.assert_program_matches(FIXTURES / "movement.prototxt")
