@@ -71,21 +71,21 @@ class ConvKernel : public Kernel {
     const float* weights;
   };
 
-  CONSTSHAPE_DETAIL_INLINE static Range blocks_of(const Row& row) {
-    return panels.count == 1 ? Range{0, panels.size} : row.blocks;
-  }
-
-  /// Not inlined, so that the register allocator sees one kind of tile at a time.
+  /// Not inlined, so that the register allocator sees one kind of tile at a time. The loops are plain because g++
+  /// optimises a tile again in every function that it is inlined into.
   template <int Pixels, int X>
   [[gnu::noinline]] static void run_tiles(const Row& row, Range pixels) {
+    const Range blocks = panels.count == 1 ? Range{0, panels.size} : row.blocks;
     for (int x = pixels.first; x < pixels.end; x += Pixels) {
-      for_each_outer<g.space[loop::group], group_blocks>(
-          blocks_of(row), [&](int group, Range blocks) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-            in_pieces<filters, block>(blocks,
-                                      [&]<int Filters>(int first, Count<Filters>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-                                        run_tile<Pixels, Filters, X>(row, X >= 0 ? X : x, group, first);
-                                      });
-          });
+      for (int number = blocks.first; number < blocks.end; ++number) {
+        const int group = all_blocks == group_blocks ? 0 : number / group_blocks;
+        const int first = (number - group * group_blocks) * block;
+        const bool whole = filters % block == 0 || (filters > block && first + block <= filters);
+        if constexpr (filters >= block)
+          if (whole) run_tile<Pixels, block, X>(row, X >= 0 ? X : x, group, first);
+        if constexpr (filters % block != 0)
+          if (!whole) run_tile<Pixels, filters % block, X>(row, X >= 0 ? X : x, group, first);
+      }
     }
   }
 
