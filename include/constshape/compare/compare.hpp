@@ -23,12 +23,13 @@ namespace constshape {
 namespace detail {
 
 /// Values that are equal, or both NaN, do not count. That leaves out what empty windows hold.
-inline double relative_error(const std::vector<double>& ours, const std::vector<float>& theirs) {
+inline double relative_error(const std::vector<double>& ours, const std::vector<double>& theirs) {
   double difference = 0;
   double magnitude = 0;
   for (std::size_t i = 0; i < ours.size(); ++i) {
     const double expected = theirs[i];
-    if (std::abs(theirs[i]) < std::numeric_limits<float>::max()) magnitude = std::max(magnitude, std::abs(expected));
+    if (std::abs(expected) < double{std::numeric_limits<float>::max()})
+      magnitude = std::max(magnitude, std::abs(expected));
     if (ours[i] == expected || (std::isnan(ours[i]) && std::isnan(expected))) continue;
     const double gap = std::abs(ours[i] - expected);
     difference = std::isnan(gap) ? HUGE_VAL : std::max(difference, gap);
@@ -54,7 +55,7 @@ class Comparer {
   Comparison compare() {
     if (const Status& status = ours_.status(); !status) return {status.message()};
     for (int id = 0; id < graph_.totals.inputs; ++id) {
-      std::vector<float> values;
+      std::vector<double> values;
       if (const Status status = read(id, graph_[id].shape, values); !status)
         return {"the input " + printable_name(name_of(id)) + " " + status.message()};
       ours_[id].values.assign(values.begin(), values.end());
@@ -99,7 +100,7 @@ class Comparer {
   }
 
   /// A node's saved tensor, in our layout.
-  Status read(int id, const ShapeValue& shape, std::vector<float>& values) const {
+  Status read(int id, const ShapeValue& shape, std::vector<double>& values) const {
     if (!is_saved(id)) return Status::error("was not saved with the activations");
     const SavedTensor& tensor = saved_.at(name_of(id));
     const std::optional<Arrangement> expected = trained_.channels().arrangement(id, shape, all_axes, tensor.shape);
@@ -107,15 +108,17 @@ class Comparer {
     if (without_ones(tensor.shape) != without_ones(expected->shape))
       return Status::error("is " + shape_text(tensor.shape) + " in the source and " + shape_text(expected->shape) +
                            " here");
-    if (graph_[id].element == Element::int8) {
-      std::vector<std::int8_t> whole;
-      if (Status status = to_values(tensor, whole); !status) return status;
-      values.assign(whole.begin(), whole.end());
-    } else if (Status status = to_floats(tensor, values); !status) {
+    const auto decode = [&](auto saved) {
+      const Status status = to_values(tensor, saved);
+      values.assign(saved.begin(), saved.end());
       return status;
-    }
+    };
+    if (Status status =
+            graph_[id].element == Element::float32 ? decode(std::vector<float>()) : decode(std::vector<std::int32_t>());
+        !status)
+      return status;
     expected->rearrange(std::span(values));
-    trained_.features(id).apply(values, 1);
+    trained_.features(id).apply(std::span(values), 1);
     return {};
   }
 
@@ -125,7 +128,7 @@ class Comparer {
     for (int next = id + 1; next < graph_.size(); ++next) {
       for (int i = 0; i < graph_[next].inputs.count; ++i) {
         if (graph_.input_of(graph_[next], i) != id) continue;
-        if (reader >= 0 || !is_elementwise(graph_[next].op) || graph_[next].inputs.count > 1) return -1;
+        if (reader >= 0 || !graph_[next].op->elementwise || graph_[next].inputs.count > 1) return -1;
         reader = next;
       }
     }
@@ -135,7 +138,7 @@ class Comparer {
   /// Frameworks fuse activations and work in place, so what is saved for a layer can be the result of those after it.
   LayerComparison check(int id) const {
     LayerComparison layer{std::string(graph_.name(graph_[id])), HUGE_VAL};
-    std::vector<float> theirs;
+    std::vector<double> theirs;
     if (const Status status = read(id, ours_[id].shape, theirs); !status)
       return {layer.name, HUGE_VAL, false, status.message()};
     for (int stage = id; stage >= 0 && !layer.matches; stage = in_place_reader(stage)) {
@@ -159,17 +162,18 @@ class Comparer {
   }
 
   /// Runs the layers again with one of them varied. False if that changes a shape that a later one depends on.
-  bool rerun(const std::vector<int>& ids, int varied, const Node& variation) {
+  bool rerun(const std::vector<int>& ids, int varied, const Variation& variation) {
+    ours_.reset();
     for (const int id : ids) {
       if (id < varied) continue;
-      Node node = id == varied ? variation : graph_[id];
+      Node node = id == varied ? variation.node : graph_[id];
       for (int i = 0; i < node.inputs.count; ++i) {
         const ShapeValue& shape = ours_[graph_.input_of(node, i)].shape;
         if (shape == graph_.input_shape(node, i)) continue;
-        if (!is_elementwise(node.op) || node.inputs.count > 1 || (node.axes & spatial_axes(shape)) != 0) return false;
+        if (!node.op->elementwise || node.inputs.count > 1 || (node.axes & spatial_axes(shape)) != 0) return false;
         node.shape = shape;
       }
-      ours_.run(id, node);
+      ours_.run(id, node, id == varied ? variation.options : std::span<const int>());
     }
     return true;
   }
@@ -190,11 +194,11 @@ class Comparer {
       // Another framework's policy is offered only if none of the source's own matches.
       for (const bool native : {true, false}) {
         for (const Variation& variation : candidates)
-          if (is_native(variation.node, source_) == native && rerun(ids, *id, variation.node) && check(first).matches)
+          if (is_native(variation.node, source_) == native && rerun(ids, *id, variation) && check(first).matches)
             found.push_back(variation.description + " in " + layer);
         if (!found.empty()) break;
       }
-      rerun(ids, *id, node);
+      rerun(ids, *id, {node, ""});
     }
     return found;
   }

@@ -1,8 +1,12 @@
 #pragma once
 
-// The variants of each layer. All are 32 bits wide, so that a kernel's geometry can be spelled as a list of ints.
+// The functions and modes that kernels are made of. All are 32 bits wide, so that a kernel's geometry can be spelled as
+// a list of ints.
+
+#include <constshape/shape/host_device.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 // NOLINTBEGIN(performance-enum-size)
 namespace constshape {
@@ -27,9 +31,6 @@ enum class Coordinates : std::int32_t {
 /// Which neighbour is the nearest.
 enum class Rounding : std::int32_t { floor, ceil, half_down, half_up };
 
-/// How channels become a block: depth, column, row (TensorFlow), or column, row, depth (PyTorch).
-enum class BlockOrder : std::int32_t { dcr, crd };
-
 namespace detail {
 
 enum class ActivationKind : std::int32_t {
@@ -50,7 +51,7 @@ enum class ActivationKind : std::int32_t {
   erf,
   mish,
   pow,
-  // From here on the C library works on each lane.
+
   sqrt,
   log,
   softplus,
@@ -59,17 +60,57 @@ enum class ActivationKind : std::int32_t {
   floor,
   ceil,
   round,
+  log1p,
+  expm1,
+  tan,
+  asin,
+  acos,
+  atan,
+  sinh,
+  cosh,
+  asinh,
+  acosh,
+  atanh,
+  count,
 };
 
 struct Activation {
   ActivationKind kind = ActivationKind::identity;
   float alpha = 0;
   float beta = 0;
+
+  constexpr bool clips() const { return kind == ActivationKind::relu || kind == ActivationKind::clip; }
 };
 
-enum class Arithmetic : std::int32_t { none, add, sub, mul, div, max, min, prelu };
+enum class Arithmetic : std::int32_t { none, add, sub, mul, div, max, min, prelu, pow, mod, fmod, floor_div, count };
 
-enum class Reduction : std::int32_t { sum, mean, max, min, prod };
+/// The last two ignore their second operand.
+enum class Predicate : std::int32_t {
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  both,
+  either,
+  is_nan,
+  is_inf
+};
+
+/// An operand that is one of a kernel's inputs, or a number.
+struct Term {
+  int input = -1;
+  int bits = 0;  ///< Of a float, or of a whole number as an int32.
+
+  template <class T>
+  CONSTSHAPE_DETAIL_FORMULA constexpr T number() const {
+    if constexpr (std::is_same_v<T, float>)
+      return __builtin_bit_cast(float, bits);
+    else
+      return static_cast<T>(bits);
+  }
+};
 
 }  // namespace detail
 }  // namespace constshape

@@ -3,8 +3,8 @@
 // Values that no layer can use. Each message reads on from the tensor's name.
 
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/weights/failure.hpp>
-#include <constshape/weights/parameters.hpp>
 #include <constshape/weights/status.hpp>
 
 #include <algorithm>
@@ -34,17 +34,21 @@ inline bool all_finite(std::span<const float> values) {
   return holds_for_all(values, [](const float& value) { return is_finite(value); });
 }
 
-inline Status check_finite(std::span<const float> values) {
-  if (all_finite(values)) return {};
-  std::size_t bad = 0;
-  while (is_finite(values[bad])) ++bad;
+inline bool may_be_infinite(const Node& node, Role role) {
+  return node.op->roles[slot_of(node, role)].use == RoleFacts::Use::constant;
+}
+
+inline Status check_finite(std::span<const float> values, bool or_infinite = false) {
+  std::size_t bad = all_finite(values) ? values.size() : 0;
+  while (bad < values.size() && (or_infinite ? !is_nan(values[bad]) : is_finite(values[bad]))) ++bad;
+  if (bad == values.size()) return {};
   return failure({"is not finite: it holds ", std::to_string(values[bad]), " at index ", bad,
                   ". Training may have diverged, or a conversion to 16 bits overflowed"});
 }
 
-inline Status check_variance(const Node& node, Role role, std::span<const float> values) {
-  const auto vanishes = [&](float variance) { return variance + node.value <= 0; };
-  if (role != Role::variance || std::none_of(values.begin(), values.end(), vanishes)) return {};
+inline Status check_variance(const GraphView& graph, const Node& node, Role role, std::span<const float> values) {
+  const auto vanishes = [epsilon = node.op->epsilon({graph, node})](float variance) { return variance + epsilon <= 0; };
+  if (role != Role::variance || node.statistics == 0 || std::none_of(values.begin(), values.end(), vanishes)) return {};
   return Status::error("holds a variance that, with epsilon, is not above 0");
 }
 
