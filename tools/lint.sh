@@ -28,7 +28,7 @@ tidy() {
   case $1 in
     */engine_test.dir/* | */int8_test.dir/* | */weights_test.dir/* | */io_test.dir/* | */review_queries_test.dir/* | \
       */emulated_kernels_test.dir/* | tests/micro/awkward_test.cpp | tests/micro/engine_test.cpp | \
-      tests/report/render.cpp | tests/shapes/* | tests/vectors/instantiate.cpp) library=() ;;
+      tests/headers/runner.cpp | tests/report/render.cpp | tests/shapes/* | tests/vectors/instantiate.cpp) library=() ;;
   esac
   # doctest uses __COUNTER__.
   clang-tidy-22 -p build/tidy --quiet --extra-arg=-Wno-c2y-extensions "${library[@]}" "$1"

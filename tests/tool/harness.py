@@ -63,8 +63,8 @@ def read_record(model):
     ]
 
 
-def write_safetensors(path, tensors):
-    header, data = {}, b""
+def write_safetensors(path, tensors, metadata=None):
+    header, data = {"__metadata__": metadata} if metadata else {}, b""
     for name, tensor in tensors.items():
         span = [len(data), len(data) + len(tensor.data)]
         header[name] = {"dtype": tensor.type, "shape": tensor.shape, "data_offsets": span}

@@ -7,12 +7,24 @@ import unittest
 from pathlib import Path
 
 from caffe.wire import blob, saved_layer
-from harness import ROOT, Array, ToolTest, read_npy, read_safetensors, run, write_npy
+from harness import ROOT, Array, ToolTest, read_npy, read_safetensors, run, write_npy, write_safetensors
 from onnx import wire
 
 FIXTURES = Path(__file__).parent / "caffe/fixtures"
 MODEL = FIXTURES / "classifier.prototxt"
 TRAINED = (MODEL, "--weights", MODEL.with_suffix(".caffemodel"))
+MASKING = """
+#include <constshape/runner.hpp>
+namespace cs = constshape;
+constexpr auto masking(cs::Tensor mask, cs::Tensor x) {
+  return cs::outputs(cs::select(mask, x, cs::mul(x, -1.0F)), cs::logical_not(mask));
+}
+int main(int argc, char** argv) {
+  using Net = cs::Network<masking, cs::Of<bool, cs::Nc<1, 2>>, cs::Nc<1, 2>>;
+  return cs::cpu::run_command_line<Net, cs::cpu::NoWinograd>(argc, argv, "masking", {{"mask", "BOOL"}, {"x", "F32"}},
+                                                             {{"y", "F32"}, {"inverse", "BOOL"}});
+}
+"""
 
 
 def octal(name):
@@ -92,6 +104,21 @@ class Quick(ToolTest):
             says = f"in.npy: the array holds {value} at index 1, which does not fit in 32 bits"
             self.expect(run([program, given, result]), 1, says)
         self.assertFalse(result.exists())
+
+    def test_a_program_of_ones_own_with_bools(self):
+        self.write("main.cpp", MASKING)
+        write_safetensors(self.folder / "weights.safetensors", {}, {"format": "constshape", "format_version": "1"})
+        program = self.build(self.folder)
+        mask, values = Array.of((2, 2), [1, 0, 0, 1], "BOOL"), Array.of((2, 2), [1, 2, 3, 4])
+        expected = [Array.of((2, 2), [1, -2, -3, 4]), Array.of((2, 2), [0, 1, 1, 0], "BOOL")]
+        self.assertEqual(self.infer(self.folder, [mask, values], 2), expected)
+
+        files = ["weights.safetensors", "0.npy", "1.npy", "2.npy", "3.npy"]
+        write_npy(self.folder / "0.npy", Array("BOOL", (2, 2), bytes([1, 0, 7, 1])))
+        self.expect(run([program, *files], folder=self.folder), 1, "holds 7 at index 2, which does not fit in a bool")
+        write_npy(self.folder / "0.npy", Array.of((1, 2), [1, 0], "BOOL"))
+        self.expect(run([program, *files], folder=self.folder), 1, "unequal numbers of batches")
+        self.expect(run([program]), 2, "input-mask.npy input-x.npy output-y.npy output-inverse.npy")
 
     def test_an_edit_that_breaks_the_network_gives_one_error(self):
         project = self.imported(*TRAINED, "--embed")

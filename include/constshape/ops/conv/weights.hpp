@@ -68,7 +68,7 @@ struct FiltersOp : RowOp {
   }
 
   /// A float kernel is Hwio, an int8 one Ohwi or Hwo, or their kin of another rank.
-  static constexpr ShapeValue weight_shape(const LayerView& layer, Role role) {
+  [[gnu::cold]] static constexpr ShapeValue weight_shape(const LayerView& layer, Role role) {
     const Node& node = layer.node;
     if (role != Role::weight) return varying_extents(node);
     const LayoutFacts layout = facts(node.shape.layout());
@@ -86,7 +86,7 @@ struct FiltersOp : RowOp {
 
   /// Keras has the taps first, and the others have them last. A transposed convolution saves all of its inputs, and
   /// the outputs of one group.
-  static constexpr SavedOrder saved_order(const LayerView& layer, Role role, Source source) {
+  [[gnu::cold]] static constexpr SavedOrder saved_order(const LayerView& layer, Role role, Source source) {
     if (role != Role::weight) return {};
     const ShapeValue ours = weight_shape(layer, role);
     const Options o = layer.options<Options>();
