@@ -5,6 +5,7 @@
 #include <constshape/runner/command_line.hpp>
 #include <constshape/weights/failure.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <span>
@@ -21,7 +22,6 @@ struct Arguments {
   bool profile = false;
 
   Status parse(const Job& job, bool embedded) {
-    bool unknown_option = false;
     for (std::size_t i = 1; i < job.argv.size(); ++i) {
       const std::string_view argument = job.argv[i];
       if (argument == "--repeat" || argument == "--threads") {
@@ -32,21 +32,26 @@ struct Arguments {
       } else if (argument == "--profile") {
         profile = true;
       } else {
-        unknown_option = unknown_option || argument.starts_with("--");
         files.emplace_back(argument);
       }
     }
+    return check_files(job, embedded);
+  }
+
+ private:
+  Status check_files(const Job& job, bool embedded) const {
     const std::size_t first_output = (embedded ? 0 : 1) + job.inputs.size();
     for (std::size_t i = first_output; i < files.size(); ++i)
       for (std::size_t earlier = 0; earlier < i; ++earlier)
         if (would_overwrite(files[i], files[earlier]))
           return failure({"the output ", files[i], " would overwrite ", files[earlier]});
-    if (!unknown_option && files.size() == first_output + job.outputs.size()) return {};
+    const auto is_option = [](const std::string& file) { return file.starts_with("--"); };
+    if (std::none_of(files.begin(), files.end(), is_option) && files.size() == first_output + job.outputs.size())
+      return {};
     return failure({"usage: ", job.name, embedded ? "" : " weights.safetensors", usage(job.inputs, "input"),
                     usage(job.outputs, "output"), " [--repeat N] [--threads N] [--profile]"});
   }
 
- private:
   static bool parse_count(std::string_view text, int most, int& count) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
     return error == std::errc() && end == text.data() + text.size() && count >= 1 && count <= most;

@@ -51,8 +51,8 @@ class Batches {
   Status write(const std::string& path) const {
     SavedTensor array = array_of(size());
     const auto encode = [&]<class T>(const std::vector<T>& /*example*/) {
-      const auto* const first = reinterpret_cast<const T*>(bytes_.data());
-      return from_values(std::vector<T>(first, first + bytes_.size() / sizeof(T)), array);
+      const std::span values(reinterpret_cast<const T*>(bytes_.data()), bytes_.size() / sizeof(T));
+      return from_values(std::vector<T>(values.begin(), values.end()), array);
     };
     const Status status = with_vector_of(node_.element, encode);
     return status ? write_npy(path, array) : failure({path, ": the array ", status.message()});

@@ -114,7 +114,7 @@ template <std::integral T>
 Status to_values(const SavedTensor& tensor, std::vector<T>& values) {
   const auto saved = detail::IntegerType::named(tensor.type);
   if (!saved) return detail::failure({"holds ", detail::printable_name(tensor.type), " values, not integers"});
-  if (Status status = detail::check_byte_count(tensor, saved->bytes); !status) return status;
+  if (Status status = detail::check_byte_count(tensor, static_cast<int>(saved->bytes)); !status) return status;
   std::vector<T> read(tensor.bytes.size() / saved->bytes);
   for (std::size_t i = 0; i < read.size(); ++i) {
     const std::uint64_t bits = saved->load(&tensor.bytes[i * saved->bytes]);

@@ -26,6 +26,8 @@ class ConvKernel : public Kernel {
   static constexpr std::ptrdiff_t weight_rows = std::ptrdiff_t{g.taps()} * g.channels;
   static constexpr std::int64_t block_bytes = std::int64_t{weight_rows} * block * 4;
   static constexpr int group_blocks = divide_up(filters, block);
+  static constexpr int first_block = group_blocks > 1 ? block : filters;  ///< Only a group's last can be short.
+  static constexpr int last_block = filters - (group_blocks - 1) * block;
   static constexpr int all_blocks = g.space[loop::group] * group_blocks;
   static constexpr RowTiles panels{all_blocks, chained ? all_blocks : blocks_per_panel(block_bytes)};
   static constexpr int panel_tiles = Walk::rows * tiles.count;
@@ -77,14 +79,14 @@ class ConvKernel : public Kernel {
   [[gnu::noinline]] static void run_tiles(const Row& row, Range pixels) {
     const Range blocks = panels.count == 1 ? Range{0, panels.size} : row.blocks;
     for (int x = pixels.first; x < pixels.end; x += Pixels) {
+      const int start = X >= 0 ? X : x;
       for (int number = blocks.first; number < blocks.end; ++number) {
         const int group = all_blocks == group_blocks ? 0 : number / group_blocks;
         const int first = (number - group * group_blocks) * block;
-        const bool whole = filters % block == 0 || (filters > block && first + block <= filters);
-        if constexpr (filters >= block)
-          if (whole) run_tile<Pixels, block, X>(row, X >= 0 ? X : x, group, first);
-        if constexpr (filters % block != 0)
-          if (!whole) run_tile<Pixels, filters % block, X>(row, X >= 0 ? X : x, group, first);
+        if (last_block == first_block || first + block <= filters)
+          run_tile<Pixels, first_block, X>(row, start, group, first);
+        else
+          run_tile<Pixels, last_block, X>(row, start, group, first);
       }
     }
   }
