@@ -5,27 +5,33 @@
 #include <constshape/primitives/functions.hpp>
 #include <constshape/primitives/geometry.hpp>
 #include <constshape/primitives/lanes.hpp>
+#include <constshape/primitives/pointwise.hpp>
 
 #include <cstdint>
 #include <type_traits>
 
 namespace constshape::detail {
 
-/// It wraps around. A divisor of 0 gives 0, as in NumPy.
+/// A divisor of 0 gives 0, as in NumPy.
+template <bool RoundsDown, bool GivesRemainder>
+CONSTSHAPE_DETAIL_FORMULA std::int32_t integer_division(std::int32_t a, std::int32_t b) {
+  // A processor may trap on these.
+  if (b == 0 || b == -1)
+    return GivesRemainder || b == 0 ? 0 : static_cast<std::int32_t>(0U - static_cast<std::uint32_t>(a));
+  const int lower = RoundsDown && a % b != 0 && (a < 0) != (b < 0) ? 1 : 0;
+  return GivesRemainder ? a % b + lower * b : a / b - lower;
+}
+
+/// It wraps around.
 template <Arithmetic A>
 CONSTSHAPE_DETAIL_FORMULA std::int32_t integer_result(std::int32_t a, std::int32_t b) {
-  const auto x = static_cast<std::uint32_t>(a);
-  const auto y = static_cast<std::uint32_t>(b);
-  if constexpr (A == Arithmetic::add || A == Arithmetic::sub || A == Arithmetic::mul) {
-    return static_cast<std::int32_t>(A == Arithmetic::add ? x + y : (A == Arithmetic::sub ? x - y : x * y));
-  } else if constexpr (A == Arithmetic::max || A == Arithmetic::min) {
-    return A == Arithmetic::max ? greater_of(a, b) : lesser_of(a, b);
-  } else {
-    constexpr bool divides = A == Arithmetic::div || A == Arithmetic::floor_div;
-    if (b == 0 || b == -1) return divides ? static_cast<std::int32_t>(x * y) : 0;  // A processor may trap on these.
-    const bool lower = (A == Arithmetic::floor_div || A == Arithmetic::mod) && a % b != 0 && (a < 0) != (b < 0);
-    return divides ? a / b - (lower ? 1 : 0) : a % b + (lower ? b : 0);
-  }
+  if constexpr (A == Arithmetic::add || A == Arithmetic::sub || A == Arithmetic::mul)
+    return static_cast<std::int32_t>(combined<A>(static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(b)));
+  else if constexpr (A == Arithmetic::max || A == Arithmetic::min)
+    return combined<A>(a, b);
+  else
+    return integer_division < A == Arithmetic::floor_div || A == Arithmetic::mod,
+           A == Arithmetic::mod || A == Arithmetic::fmod > (a, b);
 }
 
 /// NaN and infinity are found by their bits, which -ffast-math leaves alone.

@@ -67,7 +67,12 @@ class TrainedOrder {
     if (node.op->step_per_input && has(node.axes, 1)) return concatenated(node);
     // A slice that goes backwards can keep their number.
     if (node.op->listed || along.kind == AxisMap::Kind::unknown || along.advance < 0) return {{}, dropped_by(node)};
+    return common_order(node);
+  }
 
+  /// For a layer that keeps each feature in its place.
+  FeatureOrder common_order(const Node& node) const {
+    const int input = graph_.input_of(node);
     FeatureOrder order = features(input);
     for (int i = 1; i < node.inputs.count; ++i) {
       const FeatureOrder& other = features(graph_.input_of(node, i));

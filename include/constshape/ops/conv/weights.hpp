@@ -83,7 +83,7 @@ struct FiltersOp : RowOp {
     if (role != Role::weight) return varying_extents(node);
     const LayoutFacts layout = facts(node.shape.layout());
     const std::int64_t filters = node.shape[first_of(node.axes)];
-    const Options o = layer.options<Options>();
+    const auto o = layer.options<Options>();
     const bool int8 = node.element == Element::int8;
     ShapeValue shape;
     if (int8 && o.depthwise == 0) shape.append(out_axis, filters);
@@ -99,7 +99,7 @@ struct FiltersOp : RowOp {
   [[gnu::cold]] static constexpr SavedOrder saved_order(const LayerView& layer, Role role, Source source) {
     if (role != Role::weight) return {};
     const ShapeValue ours = weight_shape(layer, role);
-    const Options o = layer.options<Options>();
+    const auto o = layer.options<Options>();
     const bool keras = source == Source::keras;
     const bool grouped = is_transposed(layer.node) || (keras && o.depthwise != 0);
     const int in = ours.rank() - 2;
@@ -129,8 +129,8 @@ struct FiltersOp : RowOp {
   }
 
   static constexpr bool same_weights(const LayerView& a, const LayerView& b) {
-    const Options x = a.options<Options>();
-    const Options y = b.options<Options>();
+    const auto x = a.options<Options>();
+    const auto y = b.options<Options>();
     bool same = x.groups == y.groups && (a.node.element != Element::int8 || x.depthwise == y.depthwise) &&
                 a.node.window_op == b.node.window_op &&
                 a.node.shape[first_of(a.node.axes)] == b.node.shape[first_of(b.node.axes)];
