@@ -28,17 +28,19 @@ tidy() {
   case $1 in
     */engine_test.dir/* | */int8_test.dir/* | */weights_test.dir/* | */io_test.dir/* | */review_queries_test.dir/* | \
       */emulated_kernels_test.dir/* | tests/micro/awkward_test.cpp | tests/micro/engine_test.cpp | \
-      tests/report/render.cpp | tests/shapes/* | tests/vectors/instantiate.cpp) library=() ;;
+      tests/headers/runner.cpp | tests/report/render.cpp | tests/shapes/* | tests/vectors/instantiate.cpp) library=() ;;
   esac
   # doctest uses __COUNTER__.
   clang-tidy-22 -p build/tidy --quiet --extra-arg=-Wno-c2y-extensions "${library[@]}" "$1"
 }
 export -f tidy
 
-# The programs that must not compile cannot be parsed. Files that are compiled as one are checked as one.
+# The programs that must not compile cannot be parsed, and the released ones cannot be changed.
+# Files that are compiled as one are checked as one.
 mapfile -t units < <(find build/tidy -name 'unity_*.cxx')
 {
   printf '%s\n' "${units[@]}"
-  git ls-files '*.cpp' ':!tests/acceptance/rejects_*' | grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" "${units[@]}")
+  git ls-files '*.cpp' ':!tests/acceptance/rejects_*' ':!tests/released' |
+    grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" "${units[@]}")
 } | xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'tidy "$@"' tidy
 echo "The linters found nothing ($SECONDS s)."

@@ -54,8 +54,17 @@ def read_safetensors(path):
     return tensors, metadata
 
 
-def write_safetensors(path, tensors):
-    header, data = {}, b""
+def read_record(model):
+    """Gives the inputs and the outputs that are recorded beside a model."""
+    record, _ = read_safetensors(Path(model).with_suffix(".safetensors"))
+    return [
+        [record[f"{kind}{i}"] for i in range(sum(name.startswith(kind) for name in record))]
+        for kind in ("input", "output")
+    ]
+
+
+def write_safetensors(path, tensors, metadata=None):
+    header, data = {"__metadata__": metadata} if metadata else {}, b""
     for name, tensor in tensors.items():
         span = [len(data), len(data) + len(tensor.data)]
         header[name] = {"dtype": tensor.type, "shape": tensor.shape, "data_offsets": span}
@@ -160,11 +169,7 @@ class ToolTest(unittest.TestCase):
 
     def assert_program_matches(self, model, *options, tolerance=1e-4):
         """Imports, builds and runs a model, and compares it with its record. Gives the project's folder."""
-        record, _ = read_safetensors(Path(model).with_suffix(".safetensors"))
-        inputs, outputs = (
-            [record[f"{kind}{i}"] for i in range(sum(name.startswith(kind) for name in record))]
-            for kind in ("input", "output")
-        )
+        inputs, outputs = read_record(model)
         project = self.imported(model, *options)
         self.build(project)
         for got, expected in zip(self.infer(project, inputs, len(outputs)), outputs, strict=True):

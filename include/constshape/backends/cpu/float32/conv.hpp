@@ -26,6 +26,8 @@ class ConvKernel : public Kernel {
   static constexpr std::ptrdiff_t weight_rows = std::ptrdiff_t{g.taps()} * g.channels;
   static constexpr std::int64_t block_bytes = std::int64_t{weight_rows} * block * 4;
   static constexpr int group_blocks = divide_up(filters, block);
+  static constexpr int first_block = group_blocks > 1 ? block : filters;  ///< Only a group's last can be short.
+  static constexpr int last_block = filters - (group_blocks - 1) * block;
   static constexpr int all_blocks = g.space[loop::group] * group_blocks;
   static constexpr RowTiles panels{all_blocks, chained ? all_blocks : blocks_per_panel(block_bytes)};
   static constexpr int panel_tiles = Walk::rows * tiles.count;
@@ -71,21 +73,21 @@ class ConvKernel : public Kernel {
     const float* weights;
   };
 
-  CONSTSHAPE_DETAIL_INLINE static Range blocks_of(const Row& row) {
-    return panels.count == 1 ? Range{0, panels.size} : row.blocks;
-  }
-
-  /// Not inlined, so that the register allocator sees one kind of tile at a time.
+  /// Not inlined, so that the register allocator sees one kind of tile at a time. The loops are plain because g++
+  /// optimises a tile again in every function that it is inlined into.
   template <int Pixels, int X>
   [[gnu::noinline]] static void run_tiles(const Row& row, Range pixels) {
+    const Range blocks = panels.count == 1 ? Range{0, panels.size} : row.blocks;
     for (int x = pixels.first; x < pixels.end; x += Pixels) {
-      for_each_outer<g.space[loop::group], group_blocks>(
-          blocks_of(row), [&](int group, Range blocks) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-            in_pieces<filters, block>(blocks,
-                                      [&]<int Filters>(int first, Count<Filters>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-                                        run_tile<Pixels, Filters, X>(row, X >= 0 ? X : x, group, first);
-                                      });
-          });
+      const int start = X >= 0 ? X : x;
+      for (int number = blocks.first; number < blocks.end; ++number) {
+        const int group = all_blocks == group_blocks ? 0 : number / group_blocks;
+        const int first = (number - group * group_blocks) * block;
+        if (last_block == first_block || first + block <= filters)
+          run_tile<Pixels, first_block, X>(row, start, group, first);
+        else
+          run_tile<Pixels, last_block, X>(row, start, group, first);
+      }
     }
   }
 
