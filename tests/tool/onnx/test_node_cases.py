@@ -21,13 +21,13 @@ except ImportError:
 
 # Which inputs are given at run time, and how many cases must then pass. Raise these numbers as more do.
 VARIANTS = {
-    "data": (lambda index, x: index == 0 or x.dtype.kind == "f", 0),
-    "first": (lambda index, x: index == 0, 0),
-    "all": (lambda index, x: True, 0),
-    "none": (lambda index, x: False, 0),
+    "data": (lambda index, x: index == 0 or x.dtype.kind == "f", 1268),
+    "first": (lambda index, x: index == 0, 1329),
+    "all": (lambda index, x: True, 990),
+    "none": (lambda index, x: False, 1428),
 }
 # The same for "data", counting only operators with one output, and not their expansions into others.
-FLOOR_OF_PLAIN_CASES = 0
+FLOOR_OF_PLAIN_CASES = 734
 
 # Where the tool differs from ONNX's reference, as docs/importing.md says.
 DIFFERENT = {

@@ -17,9 +17,6 @@
 
 namespace constshape::tool {
 
-/// Thrown by the layer that has a shape fault, which its network then holds.
-struct ShapeFault {};
-
 /// A tensor of weights, which stays in the model until it is written out.
 struct Stored {
   Extents extents{};

@@ -16,6 +16,9 @@ class Refusal : public std::runtime_error {
   explicit Refusal(const std::string& cause) : std::runtime_error(cause) {}
 };
 
+/// Thrown by the layer that has a shape fault, which its network then holds.
+struct ShapeFault {};
+
 /// Text from a file, fit for a message: in quotation marks, cut short, and with no control characters.
 inline std::string quote(std::string_view text) { return detail::printable_name(text); }
 

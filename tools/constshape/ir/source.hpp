@@ -67,6 +67,10 @@ struct Source {
   std::vector<std::filesystem::path> external_files;
 };
 
+inline bool chooses_at_run_time(const Source& source, const Operation& operation) {
+  return !operation.branches.empty() && !operation.obstacle && source.slots[operation.inputs[0]].varies;
+}
+
 /// An operation, while it spells itself out. An input that comes from an unsupported one is an empty Tensor, which
 /// throws Unknown once it is used. So that every flaw is listed, an operation looks at its options first, then at the
 /// inputs that must be constants, and then at the rest.

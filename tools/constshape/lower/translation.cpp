@@ -64,6 +64,10 @@ Translation translate(const ir::Source& source, const InputShapes& shapes) {
     check_window_sizes(*graph);
     translation.int64_limit = int64_input_limit(*graph);
     translation.warnings.insert(translation.warnings.end(), graph->warnings.begin(), graph->warnings.end());
+    if (translation.graph->size() > 4000)
+      translation.warnings.emplace_back(
+          "a network of more than 4000 layers may pass the compilers' default limits. Its CMake project raises them; "
+          "elsewhere give g++ -fconstexpr-ops-limit=1000000000, or clang -fconstexpr-steps=100000000");
     translation.inputs = terminals(graph->inputs);
     translation.outputs = terminals(graph->outputs);
     return translation;

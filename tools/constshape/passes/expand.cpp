@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <exception>
 
-#include "core/network.hpp"
 #include "passes/match.hpp"
 #include "passes/passes.hpp"
 #include "passes/unsupported.hpp"
@@ -96,7 +95,7 @@ class Expansion {
   void read(const Operation& operation, const Operation& within) {
     if (operation.obstacle) unsupported_.push_back({&operation, *operation.obstacle, &within});
     if (faulty_) {  // The library takes no more layers, so only what needs no shapes can still be listed.
-      if (!operation.branches.empty() && source_.slots[operation.inputs[0]].varies)
+      if (chooses_at_run_time(source_, operation))
         for (const Body& branch : operation.branches) read(branch, within);
       return;
     }

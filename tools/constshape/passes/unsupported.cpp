@@ -31,10 +31,7 @@ std::string way_out(const Source& source, const std::vector<Unsupported>& all) {
   const bool branches = all.front().within != all.front().operation;
   if (!before.empty() && !branches) text += "\n  " + before + " imports a part before " + them + ".";
   if (!after.empty()) text += "\n  " + after + " imports a part after " + them + ".";
-  const auto chooses = [&](const Unsupported& one) {
-    return !one.within->branches.empty() && source.slots[one.within->inputs[0]].varies;
-  };
-  if (std::ranges::any_of(all, chooses))
+  if (std::ranges::any_of(all, [&](const Unsupported& one) { return chooses_at_run_time(source, *one.within); }))
     text += "\n  --set NAME=VALUE makes an input a constant, so that only the branch that it chooses is read.";
   return text;
 }
