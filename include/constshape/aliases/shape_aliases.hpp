@@ -10,39 +10,41 @@
 
 namespace constshape {
 
-/// Takes Filters, Kernel, Stride, Dilation, Pad, PadBefore, PadAfter and Groups, in any order.
+/// Of `conv`. It takes Filters, Kernel, Stride, Dilation, Pad, PadBefore, PadAfter and Groups, in any order.
 template <class Input, PaddingPolicy Policy, class... Options>
 using ConvShape =
     typename detail::Report<detail::Applied<detail::WithOptions<detail::ConvRule<Policy>, Options...>, Input>>::Type;
 
-/// Takes Multiplier in place of Filters and Groups.
+/// Of `depthwise_conv`. It takes Multiplier in place of Filters and Groups.
 template <class Input, PaddingPolicy Policy, class... Options>
 using DepthwiseConvShape = typename detail::Report<
     detail::Applied<detail::WithOptions<detail::DepthwiseRule<Policy>, Options...>, Input>>::Type;
 
-/// Takes OutputPadding too.
+/// Of `conv_transpose`. It takes the options of ConvShape, and OutputPadding.
 template <class Input, PaddingPolicy Policy, class... Options>
 using ConvTransposeShape = typename detail::Report<
     detail::Applied<detail::WithOptions<detail::ConvTransposeRule<Policy>, Options...>, Input>>::Type;
 
-/// The stride is 1 unless it is given.
+/// Of `max_pool` and `avg_pool`. The stride is 1 unless it is given.
 template <class Input, PaddingPolicy Policy, class... Options>
 using PoolShape =
     typename detail::Report<detail::Applied<detail::WithOptions<detail::PoolRule<Policy>, Options...>, Input>>::Type;
 
+/// Of the global pools, which leave an extent of 1 along each spatial axis.
 template <class Input>
 using GlobalPoolShape = typename detail::Report<detail::Applied<detail::GlobalPoolRule, Input>>::Type;
 
-/// Takes Size.
+/// Of the adaptive pools. It takes Size.
 template <class Input, class... Options>
 using AdaptivePoolShape =
     typename detail::Report<detail::Applied<detail::WithOptions<detail::AdaptivePoolRule, Options...>, Input>>::Type;
 
-/// Takes Units.
+/// Of `dense`. It takes Units.
 template <class Input, class... Options>
 using DenseShape =
     typename detail::Report<detail::Applied<detail::WithOptions<detail::DenseRule, Options...>, Input>>::Type;
 
+/// Of `flatten`.
 template <class Input>
 using FlattenShape = typename detail::Report<detail::Applied<detail::FlattenRule, Input>>::Type;
 
@@ -50,13 +52,15 @@ using FlattenShape = typename detail::Report<detail::Applied<detail::FlattenRule
 template <class A, class B>
 using ElementwiseShape = typename detail::Report<detail::Applied<detail::ElementwiseRule, A, B>>::Type;
 
+/// Of `broadcast_like`.
 template <class Input, class Like>
 using BroadcastShape = typename detail::Report<detail::Applied<detail::BroadcastRule, Input, Like>>::Type;
 
+/// Of `concat` along `A`.
 template <Axis A, class... Inputs>
 using ConcatShape = typename detail::Report<detail::Applied<detail::ConcatRule<A, Inputs...>, Inputs...>>::Type;
 
-/// The axes stay, with an extent of 1. SqueezeShape removes them.
+/// A reduction keeps its axes, with an extent of 1. `SqueezeShape` removes such axes, and `UnsqueezeShape` inserts one.
 template <class Input, Axis... A>
 using ReduceShape = typename detail::Report<detail::Applied<detail::ReduceRule<A...>, Input>>::Type;
 
@@ -66,10 +70,11 @@ using SqueezeShape = typename detail::Report<detail::Applied<detail::SqueezeRule
 template <class Input, Axis A, int Position>
 using UnsqueezeShape = typename detail::Report<detail::Applied<detail::UnsqueezeRule<A, Position>, Input>>::Type;
 
-/// One extent may be -1.
+/// Of `reshape`. One extent may be -1.
 template <class Input, Layout L, std::int64_t... Extents>
 using ReshapeShape = typename detail::Report<detail::Applied<detail::ReshapeRule<L, Extents...>, Input>>::Type;
 
+/// Of `transpose`.
 template <class Input, Axis... Order>
 using TransposeShape = typename detail::Report<detail::Applied<detail::TransposeRule<Order...>, Input>>::Type;
 
@@ -81,22 +86,21 @@ using LayoutShape = typename detail::Report<detail::Applied<detail::LayoutRule<L
 template <class Input, Axis A, std::int64_t Begin, std::int64_t End = unset, std::int64_t Step = 1>
 using SliceShape = typename detail::Report<detail::Applied<detail::SliceRule<A, Begin, End, Step>, Input>>::Type;
 
-/// Takes Pad, or PadBefore and PadAfter.
+/// Of `pad`. It takes Pad, or PadBefore and PadAfter.
 template <class Input, class... Options>
 using PadShape =
     typename detail::Report<detail::Applied<detail::WithOptions<detail::PadRule, Options...>, Input>>::Type;
 
-/// Takes Size or Factor.
+/// Of the resizes. It takes Size or Factor.
 template <class Input, class... Options>
 using ResizeShape =
     typename detail::Report<detail::Applied<detail::WithOptions<detail::ResizeRule, Options...>, Input>>::Type;
 
-/// Takes Block.
+/// `DepthToSpaceShape` and `SpaceToDepthShape` take Block.
 template <class Input, class... Options>
 using DepthToSpaceShape =
     typename detail::Report<detail::Applied<detail::WithOptions<detail::BlockRule<true>, Options...>, Input>>::Type;
 
-/// Takes Block.
 template <class Input, class... Options>
 using SpaceToDepthShape =
     typename detail::Report<detail::Applied<detail::WithOptions<detail::BlockRule<false>, Options...>, Input>>::Type;

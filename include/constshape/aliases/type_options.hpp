@@ -21,11 +21,14 @@ struct Numbers {
 }  // namespace detail
 
 // clang-format off
+/// `Filters`, `Multiplier`, `Units`, `Groups` and `Block` are the layers' options of those names, as types.
 template <std::int64_t N>    struct Filters       : detail::Numbers<N>    { static constexpr std::string_view name = "Filters"; };
 template <std::int64_t N>    struct Multiplier    : detail::Numbers<N>    { static constexpr std::string_view name = "Multiplier"; };
 template <std::int64_t N>    struct Units         : detail::Numbers<N>    { static constexpr std::string_view name = "Units"; };
 template <std::int64_t N>    struct Groups        : detail::Numbers<N>    { static constexpr std::string_view name = "Groups"; };
 template <std::int64_t N>    struct Block         : detail::Numbers<N>    { static constexpr std::string_view name = "Block"; };
+/// `Kernel`, `Stride`, `Dilation`, `Pad`, `PadBefore`, `PadAfter`, `OutputPadding`, `Size` and `Factor` are the
+/// layers' options of those names, as types. Each takes one number for all spatial axes, or a number for each.
 template <std::int64_t... N> struct Kernel        : detail::Numbers<N...> { static constexpr std::string_view name = "Kernel"; };
 template <std::int64_t... N> struct Stride        : detail::Numbers<N...> { static constexpr std::string_view name = "Stride"; };
 template <std::int64_t... N> struct Dilation      : detail::Numbers<N...> { static constexpr std::string_view name = "Dilation"; };
@@ -35,6 +38,7 @@ template <std::int64_t... N> struct PadAfter      : detail::Numbers<N...> { stat
 template <std::int64_t... N> struct OutputPadding : detail::Numbers<N...> { static constexpr std::string_view name = "OutputPadding"; };
 template <std::int64_t... N> struct Size          : detail::Numbers<N...> { static constexpr std::string_view name = "Size"; };
 template <std::int64_t... N> struct Factor        : detail::Numbers<N...> { static constexpr std::string_view name = "Factor"; };
+/// Whether `cpu::avg_pool` counts the pads in its divisor.
 template <bool B> struct CountIncludePad : detail::Numbers<B ? 1 : 0>     { static constexpr std::string_view name = "CountIncludePad"; };
 /// Which rule a `Windowed` follows, where its policy has more than one. Left out, it is the pool's.
 template <WindowOp Op> struct As : detail::Numbers<static_cast<int>(Op)>  { static constexpr std::string_view name = "As"; };

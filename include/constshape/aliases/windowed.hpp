@@ -43,13 +43,15 @@ struct WindowedDim : DimBase<output_node<typename WindowedLayer<From, By, Option
   static constexpr Node node = output_node<typename WindowedLayer<From, By, Options...>::Declaration>();
 
  public:
-  using Input = From;
-  using Policy = By;
+  using Input = From;  ///< The dimension that the window slides along.
+  using Policy = By;   ///< The padding policy.
+  /// `kernel`, `stride` and `dilation` are as given, and `pad_before` and `pad_after` as the policy placed them.
   static constexpr std::int64_t kernel = node.windows[0].kernel;
   static constexpr std::int64_t stride = node.windows[0].stride;
   static constexpr std::int64_t dilation = node.windows[0].dilation;
   static constexpr std::int64_t pad_before = node.windows[0].pad_before;
   static constexpr std::int64_t pad_after = node.windows[0].pad_after;
+  /// How many outputs depend on no input.
   static constexpr std::int64_t empty_windows =
       count_empty(is_transposed(node), node.windows[0], From::value, node.shape[2]);
 };

@@ -8,15 +8,16 @@
 
 namespace constshape {
 
+/// One layer of a `Comparison`.
 struct LayerComparison {
-  std::string name;
-  double error = 0;  ///< The largest difference over the source's largest magnitude. Infinite if the shapes differ.
-  bool matches = false;
-  std::string note{};
+  std::string name;      ///< The layer's.
+  double error = 0;      ///< The largest difference over the source's largest magnitude. Infinite if the shapes differ.
+  bool matches = false;  ///< Whether the error is within the tolerance.
+  std::string note{};    ///< A remark for the reader, or empty.
 };
 
 /// A network's activations beside those of the framework that trained it.
-/// The functions that return it are [[nodiscard]]. If it were itself, nvcc would warn of an assignment to it.
+// The functions that return it are [[nodiscard]]. If it were itself, nvcc would warn of an assignment to it.
 struct Comparison {
   std::string problem{};                  ///< Why nothing could be compared; else empty.
   std::vector<LayerComparison> layers{};  ///< Those that were saved, in order.
@@ -24,7 +25,7 @@ struct Comparison {
   std::vector<std::string> hints{};       ///< Changes that would have made it match.
   std::vector<std::string> unused{};      ///< Saved tensors that are not those of a layer.
 
-  bool ok() const { return problem.empty() && first_difference.empty(); }
+  bool ok() const { return problem.empty() && first_difference.empty(); }  ///< Whether every layer matches.
   explicit operator bool() const { return ok(); }
 
   /// A table of the errors, and the verdict.

@@ -10,49 +10,49 @@
 
 namespace constshape {
 
-/// What went wrong. error.hpp has a sentence for each.
+/// What went wrong. docs/errors.md has an example of each, and error.hpp a sentence.
 enum class FaultKind : std::uint8_t {
-  none,
-  extent_below_one,
-  overflow,
-  indivisible,
-  malformed_shape,
-  window_too_large,
-  bad_option,
-  missing_option,
-  wrong_list_length,
-  unwanted_pad,
-  wrong_layout,
-  mixed_layouts,
-  mixed_elements,
-  wrong_element,
-  mismatched_extent,
-  unknown_axis,
-  out_of_range,
-  bad_reshape,
-  bad_name,
-  duplicate_name,
-  unknown_name,
-  bad_sharing,
-  requirement,
-  too_many_layers,
-  untraceable,
-  no_tensor,
-  wrong_signature,
-  unexpected_shape,
-  wrong_view,
-  no_kernel,
-  wrong_arena,
-  wrong_weights,
-  over_budget,
-  finding,
-  different_layers,
+  none,               ///< There is no fault.
+  extent_below_one,   ///< A dimension is 0 or negative.
+  overflow,           ///< A size or a count is too large to represent.
+  indivisible,        ///< A size does not divide evenly.
+  malformed_shape,    ///< A shape has too many axes, or bad names for them.
+  window_too_large,   ///< A window leaves no output.
+  bad_option,         ///< An option has a value that the layer cannot take.
+  missing_option,     ///< An option that has no default is left out.
+  wrong_list_length,  ///< A list does not have an entry for each axis.
+  unwanted_pad,       ///< A pad is given to a policy that chooses its own.
+  wrong_layout,       ///< The layer cannot take its input's layout.
+  mixed_layouts,      ///< Tensors of two layouts meet.
+  mixed_elements,     ///< Tensors of two element types meet.
+  wrong_element,      ///< The layer cannot take its input's element type.
+  mismatched_extent,  ///< Tensors that meet differ along an axis.
+  unknown_axis,       ///< The tensor has no such axis, or it is listed twice.
+  out_of_range,       ///< A position lies outside the tensor.
+  bad_reshape,        ///< A reshape would change the number or the order of the elements.
+  bad_name,           ///< A name is missing or too long.
+  duplicate_name,     ///< Two layers have one name.
+  unknown_name,       ///< No layer has the name that is asked for.
+  bad_sharing,        ///< A layer cannot reuse the weights that it names.
+  requirement,        ///< A `require` does not hold.
+  too_many_layers,    ///< The network passes `max_layers`.
+  untraceable,        ///< The compiler cannot evaluate the function.
+  no_tensor,          ///< A `Tensor` is used before it is assigned.
+  wrong_signature,    ///< The function does not take these inputs, or return tensors.
+  unexpected_shape,   ///< An `expect_shape` does not hold.
+  wrong_view,         ///< A view or a buffer has the wrong shape or type.
+  no_kernel,          ///< The engine cannot run a layer.
+  wrong_arena,        ///< The memory for a `micro::Engine` is too small or not aligned.
+  wrong_weights,      ///< Embedded weights were written for another network.
+  over_budget,        ///< An `expect_budget` does not hold.
+  finding,            ///< An `expect_clean` does not hold.
+  different_layers,   ///< Two networks were expected to be the same.
 };
 
 /// Where something is written in the user's source.
 struct SourceLine {
-  const char* file = "";
-  int line = 0;
+  const char* file = "";  ///< Its path, as the compiler was given it.
+  int line = 0;           ///< Counted from 1.
 
   /// As a default argument, gives the line of the call.
   static constexpr SourceLine here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
@@ -79,11 +79,11 @@ struct FactList {
 
 /// What a compiler error says, as a value.
 struct Fault {
-  FaultKind kind = FaultKind::none;
-  Text<255> layer;  ///< Empty if the layer has no name.
-  SourceLine where;
-  Text<720> message;
-  detail::FactList facts;
+  FaultKind kind = FaultKind::none;  ///< What went wrong.
+  Text<255> layer;                   ///< Empty if the layer has no name.
+  SourceLine where;                  ///< Where the layer is declared.
+  Text<720> message;                 ///< The sentences of the error.
+  detail::FactList facts;            ///< Not part of the interface: use `fact`.
 
   constexpr explicit operator bool() const { return kind != FaultKind::none; }
 

@@ -32,10 +32,11 @@ class Text {
   }
 
   constexpr operator std::string_view() const { return view(); }
-  constexpr std::string_view view() const { return {chars_, size_}; }
+  constexpr std::string_view view() const { return {chars_, size_}; }  ///< All of it.
   constexpr const char* c_str() const { return chars_; }
   constexpr std::size_t size() const { return size_; }
 
+  /// Whether `part` occurs in it.
   constexpr bool contains(std::string_view part) const {
     for (std::size_t at = 0; at + part.size() <= size_; ++at)
       if (view().substr(at, part.size()) == part) return true;

@@ -41,13 +41,13 @@ struct NamePart {
 /// "res2a".
 class Name {
  public:
-  static constexpr std::size_t max_size = 255;
+  static constexpr std::size_t max_size = 255;  ///< In characters.
 
   constexpr Name() = default;
   constexpr Name(const char* text) { append(text, SIZE_MAX); }
   constexpr Name(std::string_view text) { append(text.data(), text.size()); }
 
-  constexpr std::string_view view() const { return {chars_, size_}; }
+  constexpr std::string_view view() const { return {chars_, size_}; }  ///< As text.
 
   friend constexpr Name operator+(const Name& name, const detail::NamePart& part) { return {name, part, false}; }
   friend constexpr Name operator/(const Name& name, const detail::NamePart& part) { return {name, part, true}; }
@@ -85,7 +85,7 @@ class LayerName : public Name {
   /// For a layer with no name.
   constexpr LayerName(SourceLine at) : where(at) {}
 
-  SourceLine where;
+  SourceLine where;  ///< Of the call.
 };
 
 /// Says that a layer reuses the weights of the earlier one of this name. Names built from it say the same, so

@@ -11,11 +11,12 @@
 
 namespace constshape {
 
+/// `shape_of` and `element_of` let a block read the shape and the element type of a tensor.
 constexpr ShapeValue shape_of(Tensor x) { return detail::Graph::node_of(x).shape; }
 
 constexpr Element element_of(Tensor x) { return detail::Graph::node_of(x).element; }
 
-/// An axis that the tensor lacks is a fault.
+/// The size of a tensor along an axis. An axis that it lacks is a fault.
 constexpr std::int64_t extent(Tensor x, Axis axis, SourceLine where = SourceLine::here()) {
   if (!detail::Graph::of(x)) return 1;
   const std::int64_t found = detail::Graph::node_of(x).shape.extent(axis);

@@ -10,8 +10,8 @@
 
 namespace constshape {
 
-/// What one of a layer's tensors is for. Batch norm's gamma and beta, and PReLU's slopes, are `weight` and `bias`. An
-/// int8 kernel has a `weight_scale` for each filter. `role` makes others.
+/// What one of a layer's tensors is for. Batch norm's gamma and beta, and PReLU's slopes, are `weight` and `bias`, and
+/// its statistics `mean` and `variance`. An int8 kernel has a `weight_scale` for each filter. `role` makes others.
 enum class Role : std::uint64_t {  // NOLINT(performance-enum-size): holds spelled names
   weight = detail::code(axis("weight")),
   bias = detail::code(axis("bias")),
@@ -25,7 +25,7 @@ constexpr Role role(std::string_view name) { return Role{detail::code(axis(name)
 
 constexpr Text<15> to_text(Role role) { return to_text(Axis{static_cast<std::uint64_t>(role)}); }
 
-/// What saved the tensors: a framework, or this library.
+/// What saved the tensors: `keras`, `pytorch`, `caffe`, `onnx`, or `constshape`, which is this library.
 enum class Source : std::uint8_t { keras, pytorch, caffe, onnx, constshape };
 
 namespace detail {

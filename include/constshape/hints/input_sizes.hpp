@@ -11,7 +11,7 @@
 
 namespace constshape {
 
-/// Each is empty if the search finds none.
+/// The input sizes that work on either side of a given one. Each is empty if the search finds none.
 struct NearestInputs {
   std::optional<ShapeValue> below;  ///< No larger along any axis.
   std::optional<ShapeValue> above;  ///< No smaller along any axis.

@@ -123,7 +123,7 @@ struct TorchUp : detail::TorchDefaults {
 /// ONNX's SAME_UPPER. It differs from TfSame in transposed convolutions and in what an average divides by.
 struct OnnxSameUpper : PolicyDefaults {
   static constexpr std::string_view name = "OnnxSameUpper";
-  static constexpr Divisor divisor = Divisor::as_told;
+  static constexpr Divisor divisor = Divisor::as_told;  ///< As `count_include_pad` says.
   static constexpr Placement place(WindowOp op, const Window& w) {
     return detail::onnx_same(op, w, detail::OddPad::at_end);
   }
@@ -132,7 +132,7 @@ struct OnnxSameUpper : PolicyDefaults {
 /// ONNX's SAME_LOWER: the odd pad goes at the start.
 struct OnnxSameLower : PolicyDefaults {
   static constexpr std::string_view name = "OnnxSameLower";
-  static constexpr Divisor divisor = Divisor::as_told;
+  static constexpr Divisor divisor = Divisor::as_told;  ///< As `count_include_pad` says.
   static constexpr Placement place(WindowOp op, const Window& w) {
     return detail::onnx_same(op, w, detail::OddPad::at_start);
   }

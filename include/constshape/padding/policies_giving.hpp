@@ -17,6 +17,7 @@ class PolicyNames {
   constexpr const std::string_view* begin() const { return names_; }
   constexpr const std::string_view* end() const { return names_ + size_; }
 
+  /// Whether the policy is among them.
   constexpr bool contains(const AnyPolicy& policy) const {
     for (const std::string_view name : *this)
       if (name == policy.name) return true;

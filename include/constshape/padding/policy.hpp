@@ -13,7 +13,7 @@ namespace constshape {
 struct PolicyDefaults {
   /// False if the policy chooses the pads.
   static constexpr bool takes_pads = false;
-  static constexpr Divisor divisor = Divisor::input;
+  static constexpr Divisor divisor = Divisor::input;  ///< What an average pool divides by.
   /// The stride of a pool that gives none.
   static constexpr std::int64_t pool_stride = unset;
   /// The maximum of a window that touches no input.
@@ -22,7 +22,8 @@ struct PolicyDefaults {
   static constexpr bool nan_wins = true;
 };
 
-/// `place` sees only windows whose numbers are in range. An output below 1 is a fault, and so is a negative pad.
+/// A type with a `name` for messages, and a `place` that gives a window's output and pads. That sees only windows whose
+/// numbers are in range. An output below 1 is a fault, and so is a negative pad.
 template <class P>
 concept PaddingPolicy = std::derived_from<P, PolicyDefaults> && requires(WindowOp op, const Window& window) {
   { P::name } -> std::convertible_to<std::string_view>;
@@ -31,8 +32,9 @@ concept PaddingPolicy = std::derived_from<P, PolicyDefaults> && requires(WindowO
 
 /// Any policy, as a value. Layers take this, so that they need not be templates.
 struct AnyPolicy {
+  /// `name`, `place`, `pool_stride`, `empty_max`, `divisor`, `takes_pads` and `nan_wins` are the policy's own.
   std::string_view name;
-  Placement (*place)(WindowOp, const Window&);
+  Placement (*place)(WindowOp, const Window&);  ///< The policy's function.
   std::int64_t pool_stride;
   float empty_max;
   Divisor divisor;

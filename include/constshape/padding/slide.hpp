@@ -12,12 +12,12 @@ namespace constshape {
 
 /// What comes of sliding a window along one axis.
 struct Slide {
-  bool ok = false;
+  bool ok = false;                    ///< Whether the window gives an output.
   FaultKind fault = FaultKind::none;  ///< Why not, if not `ok`.
-  std::int64_t output = 0;
-  std::int64_t pad_before = 0;
-  std::int64_t pad_after = 0;
-  std::int64_t empty_windows = 0;  ///< Outputs that depend on no input.
+  std::int64_t output = 0;            ///< Its size.
+  std::int64_t pad_before = 0;        ///< At the start, as the policy placed it.
+  std::int64_t pad_after = 0;         ///< At the end.
+  std::int64_t empty_windows = 0;     ///< Outputs that depend on no input.
 };
 
 namespace detail {

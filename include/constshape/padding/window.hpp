@@ -7,17 +7,17 @@ namespace constshape {
 /// Marks an option that was left out, where that differs from every number.
 inline constexpr std::int64_t unset = INT64_MIN;
 
-/// Frameworks size these three differently.
+/// What a window is for: `conv`, `pool` or `conv_transpose`. Frameworks size these three differently.
 enum class WindowOp : std::uint8_t { conv, pool, conv_transpose };
 
 /// A window and its input, along one axis.
 struct Window {
-  std::int64_t input = 0;
-  std::int64_t kernel = 0;
-  std::int64_t stride = 1;
-  std::int64_t dilation = 1;
-  std::int64_t pad_before = 0;
-  std::int64_t pad_after = 0;
+  std::int64_t input = 0;               ///< The size of the input.
+  std::int64_t kernel = 0;              ///< The taps of the window.
+  std::int64_t stride = 1;              ///< From one window to the next.
+  std::int64_t dilation = 1;            ///< From one tap to the next.
+  std::int64_t pad_before = 0;          ///< At the start of the axis.
+  std::int64_t pad_after = 0;           ///< At its end.
   bool other_axis_padded = false;       ///< A pad on either axis changes how Caffe pools both.
   std::int64_t output_padding = unset;  ///< Transposed only. To Keras, none is not the same as 0.
 
@@ -35,9 +35,9 @@ struct Window {
 
 /// What a policy decides. In a transposed convolution the pads are outputs that are cropped.
 struct Placement {
-  std::int64_t output = 0;
-  std::int64_t pad_before = 0;
-  std::int64_t pad_after = 0;
+  std::int64_t output = 0;      ///< The size of the output.
+  std::int64_t pad_before = 0;  ///< At the start of the axis.
+  std::int64_t pad_after = 0;   ///< At its end.
 };
 
 /// What an average pool divides by.

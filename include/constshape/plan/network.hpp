@@ -25,10 +25,10 @@ struct ArenaCheck {
 
 template <class D>
 struct ValidNetwork {
-  using Declaration = D;
+  using Declaration = D;  ///< Not part of the interface.
 
-  static constexpr int input_count = outline<D>.totals.inputs;
-  static constexpr int output_count = outline<D>.totals.outputs.count;
+  static constexpr int input_count = outline<D>.totals.inputs;          ///< The tensors that it takes.
+  static constexpr int output_count = outline<D>.totals.outputs.count;  ///< Those that it gives.
 
   /// Trainable values. Shared ones count once.
   static constexpr std::int64_t parameters = outline<D>.totals.parameters;
@@ -42,7 +42,7 @@ struct ValidNetwork {
   /// What its layers keep from one run to the next. Each engine has that much beside its arena.
   static constexpr std::int64_t state_bytes = outline<D>.totals.state * std::int64_t{sizeof(float)};
 
-  // Each of these is a shape, or an `Of` if the elements are not float.
+  /// `InputAt` and `OutputAt` are shapes, or an `Of` if the elements are not float. `Input` and `Output` are the first.
   template <int Index>
   using InputAt = typename Report<Port<D, false, Index>>::Type;
   template <int Index>
@@ -50,6 +50,7 @@ struct ValidNetwork {
   using Input = InputAt<0>;
   using Output = OutputAt<0>;
 
+  /// `Shape` and `Element` are the shape and the element type of a named layer's result: `Net::Shape<"conv1">`.
   template <Literal Wanted>
   using Shape = ShapeOf<typename Report<ByName<D, Wanted>>::Type>;
   template <Literal Wanted>

@@ -11,8 +11,9 @@
 // NOLINTBEGIN(performance-enum-size)
 namespace constshape {
 
+/// What `pad` puts beyond the edge.
 enum class PadMode : std::int32_t {
-  constant,
+  constant,   ///< The `value` of the options.
   reflect,    ///< Mirrors about the edge element: c b | a b c
   symmetric,  ///< Mirrors about the edge itself: b a | a b c
   edge,       ///< a a | a b c
@@ -28,7 +29,7 @@ enum class Coordinates : std::int32_t {
   tf_half_pixel_for_nn,  ///< (o + 0.5) * step
 };
 
-/// Which neighbour is the nearest.
+/// Which neighbour is the nearest: always the `floor` or the `ceil`, or the closer with ties `half_down` or `half_up`.
 enum class Rounding : std::int32_t { floor, ceil, half_down, half_up };
 
 namespace detail {

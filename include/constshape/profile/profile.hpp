@@ -17,20 +17,22 @@ namespace constshape::cpu {
 
 /// A layer, with those that are fused into it or that take turns with it.
 struct StepProfile {
-  std::string name{};  ///< Of its first layer. It is empty if that has none.
-  std::string sort{};  ///< The function that declared that layer.
-  std::string kernel{};
-  ShapeValue output{};
-  int threads = 1;
-  double seconds = 0;  ///< The median.
-  std::int64_t macs = 0;
+  std::string name{};        ///< Of its first layer. It is empty if that has none.
+  std::string sort{};        ///< The function that declared that layer.
+  std::string kernel{};      ///< For reading. The names may change.
+  ShapeValue output{};       ///< The shape of its result.
+  int threads = 1;           ///< How many shared it.
+  double seconds = 0;        ///< The median.
+  std::int64_t macs = 0;     ///< Multiply-accumulates.
   std::int64_t bytes = 0;    ///< Its tensors and its packed weights, each counted once.
   double share_of_peak = 0;  ///< Of its threads. A kernel that saves multiplications can pass 1.
 };
 
+/// What `profile` measured.
 struct Profile {
-  std::vector<StepProfile> steps{};
+  std::vector<StepProfile> steps{};  ///< In the order in which they ran.
 
+  /// The total of the steps.
   double seconds() const {
     double total = 0;
     for (const StepProfile& step : steps) total += step.seconds;
@@ -41,8 +43,9 @@ struct Profile {
   std::string text() const;
 };
 
+/// For `profile`.
 struct ProfileOptions {
-  int runs = 21;  ///< At least one is made.
+  int runs = 21;  ///< How many to time. At least one is made.
 };
 
 }  // namespace constshape::cpu

@@ -8,12 +8,13 @@ namespace constshape {
 
 /// What the elements of an int8 tensor stand for: `scale * (element - zero_point)`.
 struct Quantization {
-  float scale = 0;
-  std::int32_t zero_point = 0;
+  float scale = 0;              ///< The difference between neighbouring elements.
+  std::int32_t zero_point = 0;  ///< The element that stands for 0.
 
   /// The nearest element. Halves round away from 0, it saturates, and NaN gives the zero point.
   CONSTSHAPE_DETAIL_FORMULA constexpr std::int8_t quantize(float value) const { return from_steps(value / scale); }
 
+  /// What an element stands for.
   CONSTSHAPE_DETAIL_FORMULA constexpr float dequantize(std::int8_t element) const {
     return scale * static_cast<float>(element - zero_point);
   }

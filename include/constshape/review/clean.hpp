@@ -77,6 +77,7 @@ constexpr Fault objection(const Finding& finding, int others) {
 /// A rule of a review: notes of these kinds count as warnings do.
 template <FindingKind... Kinds>
 struct Forbid {
+  /// Not part of the interface.
   static constexpr detail::Ruling rule{.forbidden = (detail::kind_set(Kinds) | ... | 0U)};
 };
 
@@ -84,10 +85,12 @@ struct Forbid {
 /// an input does by "input", and "stage.3.*" stands for every name that starts so.
 template <detail::Literal Layer, FindingKind Kind, FindingKind... Others>
 struct Waive {
+  /// Not part of the interface.
   static constexpr detail::Ruling rule{.waived = (detail::kind_set(Kind) | ... | detail::kind_set(Others)),
                                        .layer = Layer.view()};
 };
 
+/// A `Forbid` or a `Waive`.
 template <class T>
 concept ReviewRule = std::is_same_v<decltype(T::rule), const detail::Ruling>;
 
@@ -97,7 +100,7 @@ class Findings : public std::span<const Finding> {
   constexpr Findings() = default;
   constexpr explicit Findings(std::span<const Finding> all) : std::span<const Finding>(all) {}
 
-  /// `layer` is as in `Waive`.
+  /// How many there are of a kind. `layer` is as in `Waive`.
   constexpr int count(FindingKind kind, std::string_view layer = "*") const {
     int found = 0;
     for (const Finding& finding : *this)

@@ -9,11 +9,11 @@
 
 namespace constshape {
 
-/// The lists have an entry for each spatial axis, outermost first.
+/// What `explicit_pads` gives. The lists have an entry for each spatial axis, outermost first.
 struct ExplicitPads {
-  int rank = 0;
-  std::int64_t before[detail::max_spatial_rank]{};
-  std::int64_t after[detail::max_spatial_rank]{};
+  int rank = 0;                                             ///< How many spatial axes there are.
+  std::int64_t before[detail::max_spatial_rank]{};          ///< The pad at the start.
+  std::int64_t after[detail::max_spatial_rank]{};           ///< The pad at the end.
   std::int64_t output_padding[detail::max_spatial_rank]{};  ///< Of a transposed convolution.
   std::int64_t crop_after[detail::max_spatial_rank]{};      ///< Outputs to drop, if a user's policy stops early.
   bool count_include_pad = false;                           ///< Of an average.

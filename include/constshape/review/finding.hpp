@@ -11,7 +11,7 @@
 
 namespace constshape {
 
-/// The first five are the warnings. Later releases may add notes.
+/// What a review can find. The first five are the warnings. Later releases may add notes.
 enum class FindingKind : std::uint8_t {
   empty_window,         ///< Some outputs depend on no input.
   oversized_window,     ///< The window is larger than its padded input.
@@ -29,8 +29,10 @@ enum class FindingKind : std::uint8_t {
   tensorrt_refusal,     ///< The Caffe padding modes of TensorRT 7 to 9 refuse this pool.
 };
 
+/// `clean` counts a `warning`, and a `note` only if it is told to.
 enum class Severity : std::uint8_t { note, warning };
 
+/// Whether findings of this kind are warnings or notes.
 constexpr Severity severity_of(FindingKind kind) {
   return kind <= FindingKind::missing_history ? Severity::warning : Severity::note;
 }
@@ -97,19 +99,20 @@ struct Evidence {
 
 }  // namespace detail
 
+/// Something in a valid network that its designer should know of.
 struct Finding {
-  FindingKind kind = FindingKind::empty_window;
-  int index = 0;           ///< Of the layer.
-  std::string_view layer;  ///< Its name, or its sort if it has none.
-  SourceLine where;
-  Axis axis{};                ///< If the finding concerns one.
-  detail::Evidence evidence;  ///< Not part of the interface.
+  FindingKind kind = FindingKind::empty_window;  ///< What was found.
+  int index = 0;                                 ///< Of the layer.
+  std::string_view layer;                        ///< Its name, or its sort if it has none.
+  SourceLine where;                              ///< Where the layer is declared.
+  Axis axis{};                                   ///< If the finding concerns one.
+  detail::Evidence evidence;                     ///< Not part of the interface.
 
-  constexpr Severity severity() const { return severity_of(kind); }
+  constexpr Severity severity() const { return severity_of(kind); }  ///< That of its kind.
 
   /// "max_pool `pool1` (app.cpp:12): " and the reason.
   constexpr Text<720> text() const;
-  constexpr Text<720> reason() const;
+  constexpr Text<720> reason() const;  ///< The reason alone.
 };
 
 namespace detail {

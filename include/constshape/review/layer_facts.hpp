@@ -17,29 +17,29 @@ namespace constshape {
 
 /// A window along one axis, with the pads that its policy chose.
 struct WindowFacts {
-  std::int64_t kernel = 1;
-  std::int64_t stride = 1;
-  std::int64_t dilation = 1;
-  std::int64_t pad_before = 0;
-  std::int64_t pad_after = 0;
+  std::int64_t kernel = 1;      ///< The taps of the window.
+  std::int64_t stride = 1;      ///< From one window to the next.
+  std::int64_t dilation = 1;    ///< From one tap to the next.
+  std::int64_t pad_before = 0;  ///< At the start of the axis.
+  std::int64_t pad_after = 0;   ///< At its end.
 };
 
+/// What `layer_facts` gives. Shared weights count for the first layer that has them.
 struct LayerFacts {
-  int index = 0;          ///< In the order of declaration. The inputs come first.
-  std::string_view name;  ///< Empty if it has none.
-  std::string_view sort;  ///< The function that declared it.
-  std::string_view policy;
-  SourceLine where;
-  ShapeValue input;  ///< The first one.
-  ShapeValue output;
-  Element element = Element::float32;
-  // Shared weights count for the first layer that has them.
-  std::int64_t parameters = 0;
-  std::int64_t statistics = 0;
-  std::int64_t weight_bytes = 0;
-  std::int64_t flash_bytes = 0;  ///< The weights, and what embedding adds to them.
-  std::int64_t macs = 0;
-  std::int64_t output_bytes = 0;
+  int index = 0;                                    ///< In the order of declaration. The inputs come first.
+  std::string_view name;                            ///< Empty if it has none.
+  std::string_view sort;                            ///< The function that declared it.
+  std::string_view policy;                          ///< Empty if it has none.
+  SourceLine where;                                 ///< Where it is declared.
+  ShapeValue input;                                 ///< The shape of its first input.
+  ShapeValue output;                                ///< That of its result.
+  Element element = Element::float32;               ///< Of its result.
+  std::int64_t parameters = 0;                      ///< Trainable values.
+  std::int64_t statistics = 0;                      ///< Batch norm's moving means and variances.
+  std::int64_t weight_bytes = 0;                    ///< As saved. In int8, all that the kernels read.
+  std::int64_t flash_bytes = 0;                     ///< The weights, and what embedding adds to them.
+  std::int64_t macs = 0;                            ///< Multiply-accumulates in one run.
+  std::int64_t output_bytes = 0;                    ///< Of its result.
   std::int64_t live_bytes = 0;                      ///< The least arena that it can run in. 0 if it never runs.
   WindowFacts windows[detail::max_spatial_rank]{};  ///< Outermost axis first.
 
@@ -51,17 +51,18 @@ struct LayerFacts {
   }
 };
 
+/// What `network_facts` gives.
 struct NetworkFacts {
-  std::int64_t layers = 0;  ///< Without the inputs.
-  std::int64_t parameters = 0;
-  std::int64_t statistics = 0;
-  std::int64_t weight_bytes = 0;
-  std::int64_t flash_bytes = 0;  ///< The weights, and what embedding adds to them.
-  std::int64_t macs = 0;
-  std::int64_t arena_bytes = 0;
-  std::int64_t state_bytes = 0;  ///< What the layers keep from one run to the next, beside the arena.
-  std::int64_t peak_bytes = 0;   ///< The most that any layer needs. The arena is larger only if it has gaps.
-  LayerFacts peak;               ///< The first layer at which they are.
+  std::int64_t layers = 0;        ///< Without the inputs.
+  std::int64_t parameters = 0;    ///< Trainable values.
+  std::int64_t statistics = 0;    ///< Batch norm's moving means and variances.
+  std::int64_t weight_bytes = 0;  ///< As saved. In int8, all that the kernels read.
+  std::int64_t flash_bytes = 0;   ///< The weights, and what embedding adds to them.
+  std::int64_t macs = 0;          ///< Multiply-accumulates in one run.
+  std::int64_t arena_bytes = 0;   ///< As `Net::arena_bytes`.
+  std::int64_t state_bytes = 0;   ///< What the layers keep from one run to the next, beside the arena.
+  std::int64_t peak_bytes = 0;    ///< The most that any layer needs. The arena is larger only if it has gaps.
+  LayerFacts peak;                ///< The first layer at which they are.
 };
 
 namespace detail {

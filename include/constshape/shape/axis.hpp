@@ -9,7 +9,7 @@
 
 namespace constshape {
 
-/// The name of an axis: batch, channel, depth, height or width, or one that `axis` makes.
+/// The name of an axis: batch `N`, channel `C`, depth `D`, height `H` or width `W`, or one that `axis` makes.
 /// It is an integer because nvcc cannot pass a class as a template argument.
 enum class Axis : std::uint64_t { N = 1, C, D, H, W };  // NOLINT(performance-enum-size): holds spelled names too
 
@@ -47,6 +47,7 @@ constexpr Axis axis(std::string_view name) {
   return Axis{detail::first_spelled_axis + code};
 }
 
+/// Its name or its number.
 constexpr Text<15> to_text(Axis axis) {
   Text<15> text;
   if (axis >= Axis::N && axis <= Axis::W)

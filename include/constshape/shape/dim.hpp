@@ -54,6 +54,7 @@ struct DimArithmetic {
 template <std::int64_t N, class = typename detail::Report<detail::DimCheck<N>>::Done>
 struct Dim : detail::DimBase<(N < 1 ? 1 : N)> {};
 
+/// A `Dim` or a `Windowed`.
 template <class T>
 concept Dimension = std::derived_from<T, detail::DimBase<T::value>>;
 
@@ -78,6 +79,7 @@ constexpr auto operator/(A /*a*/, B /*b*/) {
   return Dim<detail::Report<detail::DimArithmetic<A::value, '/', B::value>>::value>{};
 }
 
+/// `floor_div` divides dimensions and rounds down, and `ceil_div` rounds up.
 template <Dimension A, Dimension B>
 constexpr auto floor_div(A /*a*/, B /*b*/) {
   return Dim<detail::divide_down(A::value, B::value)>{};

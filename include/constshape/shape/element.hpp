@@ -8,7 +8,7 @@
 
 namespace constshape {
 
-/// The type of a tensor's elements, as a value.
+/// The type of a tensor's elements, as a value: `float32`, `int8`, `uint8`, `int16`, `int32` or `boolean`.
 enum class Element : std::uint8_t { float32, int8, uint8, int16, int32, boolean };
 
 namespace detail {
@@ -86,7 +86,7 @@ using Spec = std::conditional_t<std::is_same_v<T, float>, S, Of<T, S>>;
 
 }  // namespace detail
 
-/// The element type and the shape of a bare shape or of an `Of`.
+/// `ElementOf` and `ShapeOf` give the element type and the shape of a bare shape or of an `Of`.
 template <class TensorType>
 using ElementOf = typename detail::Parts<TensorType>::Value;
 

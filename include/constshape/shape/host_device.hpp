@@ -1,12 +1,12 @@
 #pragma once
 
-/// Marks a function that the CPU and CUDA back ends both call. A user's own layer needs it too.
 #ifdef __CUDACC__
 #define CONSTSHAPE_HOST_DEVICE __host__ __device__
 // If such a function calls one for the host, nvcc only warns, and drops the kernel's body. The call is in the user's
 // code, and only a pragma that comes before it counts, so this one holds to the end of the file.
 #pragma nv_diag_error 20011, 20013
 #else
+/// Marks a function that the CPU and CUDA back ends both call. A user's own layer needs it too.
 #define CONSTSHAPE_HOST_DEVICE
 #endif
 

@@ -6,9 +6,10 @@
 
 namespace constshape {
 
-inline constexpr int max_rank = 6;
+inline constexpr int max_rank = 6;  ///< The most axes that a shape can have.
 
-/// The order of a tensor's axes in memory. With `none` they are numbered; `named` is any other list of names.
+/// The order of a tensor's axes in memory, outermost first: `nc`, `ncw`, `nwc`, `nchw`, `nhwc`, `ncdhw` or `ndhwc`.
+/// With `none` they are numbered; `named` is any other list of names.
 enum class Layout : std::uint8_t { none, named, nc, ncw, nwc, nchw, nhwc, ncdhw, ndhwc };
 
 namespace detail {

@@ -24,7 +24,7 @@ namespace constshape {
 /// One axis of a `Named` shape.
 template <Axis Name, std::int64_t Extent>
 struct Along {
-  static constexpr AxisExtent value{Name, Extent};
+  static constexpr AxisExtent value{Name, Extent};  ///< The same, as a value.
 };
 
 namespace detail {
@@ -61,17 +61,19 @@ struct AxisCheck {
 /// What every shape type offers.
 template <class Source, std::int64_t... Extents>
 struct ShapeBase {
-  using hana_tag = ShapeTag;
+  using hana_tag = ShapeTag;  ///< Makes it a Hana Foldable and Comparable.
 
-  static constexpr ShapeValue value = Source::value;
-  static constexpr Layout layout = value.layout();
-  static constexpr int rank = value.rank();
-  static constexpr std::int64_t size = is_sound(value) ? value.size() : 1;
+  static constexpr ShapeValue value = Source::value;                        ///< The shape as a value.
+  static constexpr Layout layout = value.layout();                          ///< The order of its axes.
+  static constexpr int rank = value.rank();                                 ///< How many axes it has.
+  static constexpr std::int64_t size = is_sound(value) ? value.size() : 1;  ///< How many elements.
 
+  /// The place of an axis in memory order, from 0 for the outermost.
   template <Axis A>
   static constexpr int position = Report<AxisCheck<Source, A>>::position;
 
   // The check is a default argument, or nvcc would not give the user's line.
+  /// The size along an axis.
   template <Axis A, class = typename Report<AxisCheck<Source, A>>::Done>
   static constexpr std::int64_t extent = value[position<A>];
 
@@ -106,6 +108,8 @@ struct NamedShape : ShapeBase<Listed<Axes...>, Axes::value.extent...> {};
 
 }  // namespace detail
 
+/// `Nc` is a batch of vectors. `Ncw`, `Nchw` and `Ncdhw` are batches of images with their channels first, and `Nwc`,
+/// `Nhwc` and `Ndhwc` have them last. Extents are listed outermost first. Each has the members of `Shape`.
 template <std::int64_t N, std::int64_t C, class = detail::Checked<Layout::nc, N, C>>
 struct Nc : detail::LaidOutBase<Layout::nc, N, C> {};
 
@@ -135,6 +139,7 @@ struct Ndhwc : detail::LaidOutBase<Layout::ndhwc, N, D, H, W, C> {};
 template <std::int64_t... Extents>
 using Shape = detail::NumberedShape<detail::Checked<Layout::none, Extents...>, Extents...>;
 
+/// Any shape type.
 template <class T>
 concept StaticShape = std::same_as<typename T::hana_tag, detail::ShapeTag>;
 

@@ -12,9 +12,10 @@
 
 namespace constshape {
 
+/// One axis of a `ShapeValue`.
 struct AxisExtent {
-  Axis axis;
-  std::int64_t extent;
+  Axis axis;            ///< Its name.
+  std::int64_t extent;  ///< Its size.
 };
 
 /// A shape as a value, for blocks, a user's own layers and run-time tools. Every shape type converts to one.
@@ -37,23 +38,24 @@ class ShapeValue {
     for (const AxisExtent& entry : axes) append(entry.axis, entry.extent);
   }
 
-  constexpr int rank() const { return rank_; }
-  constexpr Layout layout() const { return layout_; }
+  constexpr int rank() const { return rank_; }         ///< How many axes it has.
+  constexpr Layout layout() const { return layout_; }  ///< Their order.
+  /// Outermost first.
   constexpr std::span<const std::int64_t> extents() const { return {extents_, static_cast<std::size_t>(rank_)}; }
 
-  // By position in memory, outermost first.
+  /// The axis at a position in memory, outermost first. Indexing the shape gives its extent.
   constexpr Axis axis_at(int position) const { return axes_[position]; }
   constexpr std::int64_t operator[](int position) const { return extents_[position]; }
   constexpr std::int64_t& operator[](int position) { return extents_[position]; }
 
-  /// -1 if there is no such axis.
+  /// The place of an axis in memory order, or -1 if there is no such axis.
   constexpr int position(Axis axis) const {
     int found = rank_ - 1;
     while (found >= 0 && axes_[found] != axis) --found;
     return found;
   }
 
-  /// 0 if there is no such axis.
+  /// The size along an axis, or 0 if there is no such axis.
   constexpr std::int64_t extent(Axis axis) const { return position(axis) < 0 ? 0 : extents_[position(axis)]; }
 
   /// The number of elements.
@@ -90,6 +92,7 @@ class ShapeValue {
   /// Whether there was an extent for each axis, and the axes are distinct, and all named or all numbered.
   constexpr bool well_formed() const { return !miscounted_ && (layout_ != Layout::named || has_distinct_names()); }
 
+  /// Whether both have the same axes in the same order, whatever their extents.
   constexpr bool same_axes(const ShapeValue& other) const {
     return rank_ == other.rank_ && layout_ == other.layout_ && (layout_ != Layout::named || has_axes(other.axes_));
   }

@@ -100,7 +100,7 @@ struct ArrayCheck {
 template <class T, class S>
 class View {
  public:
-  using Shape = ShapeOf<S>;
+  using Shape = ShapeOf<S>;  ///< The shape type.
 
   /// The caller vouches that `data` holds `Shape::size` elements.
   template <class Pointer>
@@ -150,12 +150,12 @@ class View {
 template <class T, class S>
 class Buffer {
  public:
-  using Shape = ShapeOf<S>;
+  using Shape = ShapeOf<S>;  ///< The shape type.
 
   CONSTSHAPE_HOST_DEVICE constexpr T* data() { return elements_; }
   CONSTSHAPE_HOST_DEVICE constexpr const T* data() const { return elements_; }
   static constexpr std::size_t size() { return Shape::size; }
-  constexpr View<T, Shape> view() { return View<T, Shape>(data()); }
+  constexpr View<T, Shape> view() { return View<T, Shape>(data()); }  ///< Of all its elements.
   constexpr View<const T, Shape> view() const { return View<const T, Shape>(data()); }
 
   constexpr T* begin() { return data(); }

@@ -22,7 +22,8 @@
 
 namespace constshape {
 
-/// The functions that return it are [[nodiscard]]. If it were itself, nvcc would warn of an assignment to it.
+/// The outcome of `load_weights`.
+// The functions that return it are [[nodiscard]]. If it were itself, nvcc would warn of an assignment to it.
 struct LoadStatus : Status {
   /// The tensors that no layer took. After a success, those that `allow_unused` named.
   std::vector<std::string> unused{};

@@ -17,14 +17,14 @@ namespace constshape {
 
 /// A tensor as a framework saved it, before it is matched to a layer.
 struct SavedTensor {
-  std::string type;  ///< In safetensors' spelling: "F32", "F16", "BF16", "F64", "I64", "U8"...
-  std::vector<std::int64_t> shape;
-  std::vector<std::byte> bytes;  ///< Row-major and little-endian.
+  std::string type;                 ///< In safetensors' spelling: "F32", "F16", "BF16", "F64", "I64", "U8"...
+  std::vector<std::int64_t> shape;  ///< Outermost axis first.
+  std::vector<std::byte> bytes;     ///< Row-major and little-endian.
 
   friend bool operator==(const SavedTensor&, const SavedTensor&) = default;
 };
 
-using SavedTensors = std::map<std::string, SavedTensor, std::less<>>;
+using SavedTensors = std::map<std::string, SavedTensor, std::less<>>;  ///< By their names in the file.
 
 /// The free text that a safetensors file holds beside its tensors.
 using Metadata = std::map<std::string, std::string, std::less<>>;

@@ -20,14 +20,16 @@
 
 namespace constshape {
 
+/// For `load_weights` and `compare`.
 struct SourceOptions {
-  /// Takes the name that the source would give a tensor, and returns its name in the file.
+  /// Takes the name that the source would give a tensor, and returns its name in the file. Left out, they are equal.
   std::function<std::string(const std::string&)> rename{};
   /// Whether it ran channels-first. Left out, that is false for Keras, and for the others the layers tell.
   std::optional<bool> channels_first{};
-  /// Dense layers saved as inputs x units, as for ONNX's MatMul. Keras's always are.
+  /// Dense layers saved as inputs x units, as for ONNX's MatMul. Keras's always are. Left out, there are none.
   std::vector<std::string> matmul_layers{};
-  /// Tensors of the file that the network may leave out, by their names there. "fc.*" stands for all that start so.
+  /// Tensors of the file that the network need not use, by their names there. "fc.*" stands for all that start so.
+  /// Left out, it must use them all.
   std::vector<std::string> allow_unused{};
 };
 

@@ -19,6 +19,7 @@ class [[nodiscard]] Status {
   }
 #endif
 
+  /// A failure with this cause.
   static Status error(std::string message) {
     Status status;
     status.ok_ = false;
@@ -26,7 +27,7 @@ class [[nodiscard]] Status {
     return status;
   }
 
-  [[nodiscard]] bool ok() const { return ok_; }
+  [[nodiscard]] bool ok() const { return ok_; }  ///< Whether it succeeded.
   explicit operator bool() const { return ok_; }
 
   /// The cause of a failure; empty after a success.

@@ -101,7 +101,8 @@ class Weights {
   std::span<float> values() { return stored_.floats(); }
   std::span<const float> values() const { return stored_.floats(); }
 
-  // The scale and zero point of an int8 input, output or layer.
+  /// `input_quantization`, `output_quantization` and `quantization` give the scale and zero point of an int8 input,
+  /// output or named layer.
   template <int Index = 0>
   Quantization input_quantization() const {
     return stored_.quantization(detail::Report<detail::QuantizedInput<Net, Index>>::id);
@@ -123,12 +124,13 @@ class Weights {
     return id < 0 || stored_.graph()[id].element != Element::int8 ? Quantization{} : stored_.quantization(id);
   }
 
+  /// Sets the scale and zero point of an int8 input.
   template <int Index = 0>
   void set_input_quantization(Quantization quantization) {
     stored_.set_quantization(detail::Report<detail::QuantizedInput<Net, Index>>::id, quantization);
   }
 
-  /// For a layer that has its own, as a convolution does and a pool does not.
+  /// Sets those of a layer that has its own, as a convolution does and a pool does not.
   template <detail::Literal LayerName>
   void set_quantization(Quantization quantization) {
     stored_.set_quantization(detail::Report<detail::Quantized<Net, detail::ByName<D, LayerName>, true>>::id,

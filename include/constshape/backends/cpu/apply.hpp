@@ -131,8 +131,8 @@ void apply(Tensors&&... tensors) {
   detail::apply_checked<Call, UserLayers...>(tensors...);
 }
 
-// These take the options of the shape aliases, so that one list serves both. The weights are Wio, Hwio or Dhwio.
-
+/// `conv`, `depthwise_conv`, `conv_transpose`, `dense`, `max_pool` and `avg_pool` each run one layer, with no network.
+/// They take the options of the shape aliases, so that one list serves both. The weights are Io, Wio, Hwio or Dhwio.
 template <PaddingPolicy Policy, class... Options>
 void conv(const Typed auto& input, const Typed auto& weights, const Typed auto& bias, Typed auto&& output) {
   using Call = decltype(detail::call_of<detail::ConvRule<Policy>, Options...>(input, weights, bias, output));

@@ -74,7 +74,7 @@ class Engine {
   /// How many threads it uses.
   int threads() const noexcept { return program_->threads(); }
 
-  /// The scale and zero point of an int8 input or output.
+  /// `input_quantization` and `output_quantization` give the scale and zero point of an int8 input or output.
   template <int Index = 0>
   Quantization input_quantization() const noexcept {
     return program_->int8().template input_quantization<Checked, Index>();
@@ -98,8 +98,8 @@ class Engine {
     }
   }
 
-  // To do without buffers of your own, fill `input()`, call `run()` and read `output()`. They lie in the arena, and
-  // running overwrites the inputs. An output can be fed back to them.
+  /// To do without buffers of your own, fill `input`, call `run` with no arguments and read `output`. They are views
+  /// of the arena, and running overwrites the inputs. An output can be fed back to them.
   template <int Index = 0>
   auto input() noexcept {
     using Type = typename Checked::template InputAt<Index>;

@@ -2,8 +2,9 @@
 
 namespace constshape::cpu {
 
-inline constexpr int max_threads = 1024;
+inline constexpr int max_threads = 1024;  ///< The most that an engine can have.
 
+/// For the constructor of `Engine`.
 struct EngineOptions {
   /// How many threads share each large layer, from 1 to `max_threads`. Without OpenMP an engine has only one.
   int threads = 1;

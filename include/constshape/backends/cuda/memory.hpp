@@ -21,8 +21,8 @@ namespace constshape::cuda {
 template <class T, class S>
 class DeviceView {
  public:
-  using Shape = ShapeOf<S>;
-  using OnDevice = void;
+  using Shape = ShapeOf<S>;  ///< The shape type.
+  using OnDevice = void;     ///< Not part of the interface.
 
   /// The caller vouches that `data` holds `Shape::size` elements of device, managed or mapped memory.
   CONSTSHAPE_HOST_DEVICE constexpr explicit DeviceView(T* data) : data_(data) {}
@@ -52,18 +52,18 @@ class DeviceView {
 template <class T, class S>
 class DeviceBuffer {
  public:
-  using Shape = ShapeOf<S>;
-  using OnDevice = void;
+  using Shape = ShapeOf<S>;  ///< The shape type.
+  using OnDevice = void;     ///< Not part of the interface.
 
-  const Status& status() const { return memory_.status(); }
+  const Status& status() const { return memory_.status(); }  ///< A failure if it holds no memory.
   T* data() { return on_device(); }
   const T* data() const { return on_device(); }
   static constexpr std::size_t size() { return Shape::size; }
-  DeviceView<T, Shape> view() { return *this; }
+  DeviceView<T, Shape> view() { return *this; }  ///< Of all its elements.
   DeviceView<const T, Shape> view() const { return *this; }
 
-  // Each of these follows the work that is already on the stream, or with no stream all of the device's, and returns
-  // when the copy is complete.
+  /// `upload` copies from the host, and `download` to it. Each follows the work that is already on the stream, or with
+  /// no stream all of the device's, and returns when the copy is complete.
   template <class From>
   Status upload(const From& from, cudaStream_t stream = nullptr) {
     if constexpr (fits<const From, const T>)
@@ -101,15 +101,15 @@ class DeviceBuffer {
 template <class T, class S>
 class MappedBuffer {
  public:
-  using Shape = ShapeOf<S>;
+  using Shape = ShapeOf<S>;  ///< The shape type.
 
-  const Status& status() const { return memory_.status(); }
+  const Status& status() const { return memory_.status(); }  ///< A failure if it holds no memory.
   T* data() { return on_host(); }
   const T* data() const { return on_host(); }
   static constexpr std::size_t size() { return Shape::size; }
-  View<T, Shape> view() { return View<T, Shape>(data()); }
+  View<T, Shape> view() { return View<T, Shape>(data()); }  ///< For the host.
   View<const T, Shape> view() const { return View<const T, Shape>(data()); }
-  DeviceView<T, Shape> device_view() { return DeviceView<T, Shape>(on_device()); }
+  DeviceView<T, Shape> device_view() { return DeviceView<T, Shape>(on_device()); }  ///< For the GPU.
   DeviceView<const T, Shape> device_view() const { return DeviceView<const T, Shape>(on_device()); }
 
   T* begin() { return elements().data(); }

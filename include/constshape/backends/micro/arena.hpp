@@ -55,7 +55,7 @@ struct MemoryCheck {
 /// The working memory of an engine for any one of these networks. It need not be zeroed, so any section can hold it.
 template <class Net, class... Others>
 struct alignas(detail::tight_alignment) Arena {
-  std::byte bytes[detail::most_bytes<Net, Others...>()];
+  std::byte bytes[detail::most_bytes<Net, Others...>()];  ///< For other code to use between runs.
 };
 
 }  // namespace constshape::micro

@@ -55,8 +55,8 @@ class Engine {
     }
   }
 
-  // To do without buffers of your own, fill `input()`, call `run()` and read `output()`. They lie in the arena, and
-  // running overwrites the inputs. An output can be fed back to them.
+  /// To do without buffers of your own, fill `input`, call `run` with no arguments and read `output`. They are views
+  /// of the arena, and running overwrites the inputs. An output can be fed back to them.
   template <int Index = 0>
   auto input() const noexcept {
     using Type = typename Checked::template InputAt<Index>;
@@ -77,7 +77,7 @@ class Engine {
       for (float& value : state_.values) value = 0;
   }
 
-  // The scale and zero point of an int8 input or output.
+  /// `input_quantization` and `output_quantization` give the scale and zero point of an int8 input or output.
   template <int Index = 0>
   constexpr Quantization input_quantization() const noexcept {
     return quantization<detail::Report<detail::QuantizedInput<Checked, Index>>>();

@@ -99,7 +99,7 @@ class Engine {
   /// message.
   const Status& status() const noexcept { return interpreter_.status(); }
 
-  /// The scale and zero point of an int8 input or output.
+  /// `input_quantization` and `output_quantization` give the scale and zero point of an int8 input or output.
   template <int Index = 0>
   Quantization input_quantization() const noexcept {
     return interpreter_->int8().template input_quantization<Checked, Index>();

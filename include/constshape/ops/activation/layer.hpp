@@ -5,6 +5,7 @@
 
 namespace constshape {
 
+/// For `prelu`.
 struct PreluOptions {
   Axes axes = Axis::C;  ///< Those along which the slope varies. With `{}` there is one slope.
 };
@@ -20,21 +21,25 @@ struct PreluOp : ElementwiseOp {
 
 }  // namespace detail
 
+/// `relu` is max(x, 0), and `leaky_relu` is slope * x where x is negative.
 constexpr Tensor relu(const LayerName& name, Tensor x) {
   return detail::activate(name, "relu", x, {detail::ActivationKind::relu});
 }
 constexpr Tensor leaky_relu(const LayerName& name, Tensor x, float slope) {
   return detail::activate(name, "leaky_relu", x, {detail::ActivationKind::leaky_relu, slope});
 }
+/// `clip` limits x to the range from low to high, and `relu6` to that from 0 to 6.
 constexpr Tensor relu6(const LayerName& name, Tensor x) {
   return detail::activate(name, "relu6", x, {detail::ActivationKind::clip, 0, 6});
 }
 constexpr Tensor clip(const LayerName& name, Tensor x, float low, float high) {
   return detail::activate(name, "clip", x, {detail::ActivationKind::clip, low, high});
 }
+/// alpha * (exp(x) - 1) where x is negative, and x elsewhere.
 constexpr Tensor elu(const LayerName& name, Tensor x, float alpha) {
   return detail::activate(name, "elu", x, {detail::ActivationKind::elu, alpha});
 }
+/// `sigmoid` is 1 / (1 + exp(-x)), and `tanh` the hyperbolic tangent.
 constexpr Tensor sigmoid(const LayerName& name, Tensor x) {
   return detail::activate(name, "sigmoid", x, {detail::ActivationKind::sigmoid});
 }

@@ -6,6 +6,7 @@
 
 namespace constshape {
 
+/// `abs`, `sqrt`, `exp`, `log`, `erf`, `sin`, `cos`, `floor` and `ceil` apply the C function to each element.
 constexpr Tensor abs(const LayerName& name, Tensor x) {
   return detail::activate(name, "abs", x, {detail::ActivationKind::abs});
 }
@@ -33,12 +34,14 @@ constexpr Tensor floor(const LayerName& name, Tensor x) {
 constexpr Tensor ceil(const LayerName& name, Tensor x) {
   return detail::activate(name, "ceil", x, {detail::ActivationKind::ceil});
 }
+/// `log1p` is log(1 + x) and `expm1` is exp(x) - 1, without their loss of accuracy near 0.
 constexpr Tensor log1p(const LayerName& name, Tensor x) {
   return detail::activate(name, "log1p", x, {detail::ActivationKind::log1p});
 }
 constexpr Tensor expm1(const LayerName& name, Tensor x) {
   return detail::activate(name, "expm1", x, {detail::ActivationKind::expm1});
 }
+/// `tan`, `asin`, `acos`, `atan`, `sinh`, `cosh`, `asinh`, `acosh` and `atanh` apply the C function to each element.
 constexpr Tensor tan(const LayerName& name, Tensor x) {
   return detail::activate(name, "tan", x, {detail::ActivationKind::tan});
 }
@@ -66,10 +69,11 @@ constexpr Tensor acosh(const LayerName& name, Tensor x) {
 constexpr Tensor atanh(const LayerName& name, Tensor x) {
   return detail::activate(name, "atanh", x, {detail::ActivationKind::atanh});
 }
-/// Halves go to the even neighbour, as in the frameworks.
+/// To the nearest whole number. Halves go to the even neighbour, as in the frameworks.
 constexpr Tensor round(const LayerName& name, Tensor x) {
   return detail::activate(name, "round", x, {detail::ActivationKind::round});
 }
+/// Each element to one power.
 constexpr Tensor pow(const LayerName& name, Tensor x, float exponent) {
   return detail::activate(name, "pow", x, {detail::ActivationKind::pow, exponent});
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 // Arithmetic on two tensors of one shape, or on a tensor and a number. Nothing is broadcast unless it is asked for.
-// In int32 it is exact and wraps around, and a divisor of 0 gives 0.
 
 #include <constshape/graph/draft.hpp>
 #include <constshape/ops/common/operand.hpp>
@@ -76,6 +75,8 @@ constexpr Tensor combine(const LayerName& name, const char* kind, Arithmetic ari
 
 }  // namespace detail
 
+/// `add`, `sub`, `mul`, `div`, `max` and `min` take two tensors of one shape, or a tensor and a number in either order.
+/// In int32 they are exact and wrap around, and a divisor of 0 gives 0.
 constexpr Tensor add(const LayerName& name, detail::Operand a, detail::Operand b) {
   return detail::combine(name, "add", detail::Arithmetic::add, a, b);
 }
@@ -107,7 +108,7 @@ constexpr Tensor fmod(const LayerName& name, detail::Operand a, detail::Operand 
 constexpr Tensor floor_div(const LayerName& name, detail::Operand a, detail::Operand b) {
   return detail::combine(name, "floor_div", detail::Arithmetic::floor_div, a, b);
 }
-/// With exponents that vary.
+/// A tensor or a number to powers that vary.
 constexpr Tensor pow(const LayerName& name, detail::Operand base, Tensor exponents) {
   return detail::combine(name, "pow", detail::Arithmetic::pow, base, exponents);
 }

@@ -57,7 +57,8 @@ constexpr Tensor commit_constant(Draft& layer, Tensor like, SourceLine where) {
 
 }  // namespace detail
 
-/// Repeats `x` along the axes that it lacks or where its extent is 1. Axes are matched by name, never by position.
+/// `broadcast_like` and `broadcast_to` repeat `x` along the axes that it lacks or where its extent is 1. Axes are
+/// matched by name, never by position.
 constexpr Tensor broadcast_like(const LayerName& name, Tensor x, Tensor like) {
   return detail::Graph::of(like) ? detail::broadcast(name, "broadcast_like", x, shape_of(like)) : like;
 }
@@ -90,6 +91,7 @@ constexpr Tensor constant(Tensor like, Axis axis, std::initializer_list<float> v
 }
 
 /// A tensor of any shape, all of whose values are loaded with the weights. `beside` is any tensor of the network.
+/// The element is float32, int8 or int32.
 constexpr Tensor constant_of_shape(const LayerName& name, Tensor beside, const ShapeValue& shape,
                                    Element element = Element::float32) {
   detail::Draft layer(name, "constant_of_shape", detail::operator_of<detail::ConstantOp>, beside);

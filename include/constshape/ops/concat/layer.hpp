@@ -20,6 +20,7 @@ struct ConcatOp : MoveOp {
 
 }  // namespace detail
 
+/// Joins tensors along one axis. Their other extents must be equal.
 constexpr Tensor concat(const LayerName& name, const Tensors& tensors, Axis axis) {
   if (tensors.size() == 0) return detail::Graph::lost("concat", name.where);
   detail::Draft layer(name, "concat", detail::operator_of<detail::ConcatOp>, tensors[0]);

@@ -7,10 +7,11 @@
 
 namespace constshape {
 
+/// For `dense`.
 struct DenseOptions {
-  std::int64_t units = unset;
-  bool bias = true;
-  bool per_position = false;  ///< Lets it take an image, and work on the channels at each position.
+  std::int64_t units = unset;  ///< Outputs for each row. Required.
+  bool bias = true;            ///< Whether it adds a bias.
+  bool per_position = false;   ///< Lets it take an image, and work on the channels at each position.
 };
 
 namespace detail {

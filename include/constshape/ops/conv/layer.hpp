@@ -13,40 +13,43 @@
 
 namespace constshape {
 
+/// For `conv`. Pads are for the policies that take them: give `pad`, or `pad_before` and `pad_after`.
 struct ConvOptions {
-  std::int64_t filters = unset;
-  PerAxis kernel{};
-  PerAxis stride = 1;
-  PerAxis dilation = 1;
-  PerAxis pad = 0;
-  PerAxis pad_before = 0;
-  PerAxis pad_after = 0;
-  std::int64_t groups = 1;
-  bool bias = true;
+  std::int64_t filters = unset;  ///< Output channels. Required.
+  PerAxis kernel{};              ///< The taps of the window along each spatial axis. Required.
+  PerAxis stride = 1;            ///< From one window to the next.
+  PerAxis dilation = 1;          ///< From one tap to the next.
+  PerAxis pad = 0;               ///< At both ends of each axis.
+  PerAxis pad_before = 0;        ///< At the start alone.
+  PerAxis pad_after = 0;         ///< At the end alone.
+  std::int64_t groups = 1;       ///< Each group of filters reads its own share of the channels.
+  bool bias = true;              ///< Whether it adds a bias.
 };
 
+/// For `depthwise_conv`.
 struct DepthwiseOptions {
   std::int64_t multiplier = 1;  ///< Filters for each input channel.
-  PerAxis kernel{};
-  PerAxis stride = 1;
-  PerAxis dilation = 1;
-  PerAxis pad = 0;
-  PerAxis pad_before = 0;
-  PerAxis pad_after = 0;
-  bool bias = true;
+  PerAxis kernel{};             ///< The taps of the window along each spatial axis. Required.
+  PerAxis stride = 1;           ///< From one window to the next.
+  PerAxis dilation = 1;         ///< From one tap to the next.
+  PerAxis pad = 0;              ///< At both ends of each axis.
+  PerAxis pad_before = 0;       ///< At the start alone.
+  PerAxis pad_after = 0;        ///< At the end alone.
+  bool bias = true;             ///< Whether it adds a bias.
 };
 
+/// For `conv_transpose`. Here the pads are outputs that are cropped.
 struct ConvTransposeOptions {
-  std::int64_t filters = unset;
-  PerAxis kernel{};
-  PerAxis stride = 1;
-  PerAxis dilation = 1;
-  PerAxis pad = 0;
-  PerAxis pad_before = 0;
-  PerAxis pad_after = 0;
-  PerAxis output_padding{};
-  std::int64_t groups = 1;
-  bool bias = true;
+  std::int64_t filters = unset;  ///< Output channels. Required.
+  PerAxis kernel{};              ///< The taps of the window along each spatial axis. Required.
+  PerAxis stride = 1;            ///< From one window to the next.
+  PerAxis dilation = 1;          ///< From one tap to the next.
+  PerAxis pad = 0;               ///< At both ends of each axis.
+  PerAxis pad_before = 0;        ///< At the start alone.
+  PerAxis pad_after = 0;         ///< At the end alone.
+  PerAxis output_padding{};      ///< Outputs added at the end. Left out it is 0, but for the Tf policies.
+  std::int64_t groups = 1;       ///< Each group of filters reads its own share of the channels.
+  bool bias = true;              ///< Whether it adds a bias.
 };
 
 namespace detail {
@@ -108,6 +111,7 @@ constexpr Tensor convolve(Draft& layer, const WindowOptions& windows, std::int64
 
 }  // namespace detail
 
+/// A convolution over one to three spatial axes.
 constexpr Tensor conv(const LayerName& name, Tensor x, const AnyPolicy& policy, const ConvOptions& o) {
   detail::Draft layer(name, "conv", detail::operator_of<detail::ConvOp>, x);
   return detail::convolve(layer,

@@ -9,10 +9,11 @@
 
 namespace constshape {
 
-/// The axes of the weights of a convolution or a dense layer. `in` counts the channels of one group.
+/// `in_axis` and `out_axis` are those of a convolution's or a dense layer's weights. The first spans only one group.
 inline constexpr Axis in_axis = axis("in");
 inline constexpr Axis out_axis = axis("out");
 
+/// `Io` is the shape of a dense layer's float kernel, and `Wio`, `Hwio` and `Dhwio` those of a convolution's.
 template <std::int64_t I, std::int64_t O>
 using Io = Named<Along<in_axis, I>, Along<out_axis, O>>;
 
@@ -25,8 +26,7 @@ using Hwio = Named<Along<Axis::H, H>, Along<Axis::W, W>, Along<in_axis, I>, Alon
 template <std::int64_t D, std::int64_t H, std::int64_t W, std::int64_t I, std::int64_t O>
 using Dhwio = Named<Along<Axis::D, D>, Along<Axis::H, H>, Along<Axis::W, W>, Along<in_axis, I>, Along<out_axis, O>>;
 
-// Int8 kernels keep the values of one sum together. Those of `depthwise_conv` have no `in`.
-
+/// `Oi`, `Owi`, `Ohwi` and `Odhwi` are the shapes of int8 kernels, which keep the values of one sum together.
 template <std::int64_t O, std::int64_t I>
 using Oi = Named<Along<out_axis, O>, Along<in_axis, I>>;
 
@@ -39,6 +39,7 @@ using Ohwi = Named<Along<out_axis, O>, Along<Axis::H, H>, Along<Axis::W, W>, Alo
 template <std::int64_t O, std::int64_t D, std::int64_t H, std::int64_t W, std::int64_t I>
 using Odhwi = Named<Along<out_axis, O>, Along<Axis::D, D>, Along<Axis::H, H>, Along<Axis::W, W>, Along<in_axis, I>>;
 
+/// `Wo`, `Hwo` and `Dhwo` are the shapes of the int8 kernels of `depthwise_conv`.
 template <std::int64_t W, std::int64_t O>
 using Wo = Named<Along<Axis::W, W>, Along<out_axis, O>>;
 

@@ -32,7 +32,8 @@ struct QuantizeOp : ElementwiseOp {
 
 }  // namespace detail
 
-/// Converts to another element type. To an integer it rounds towards zero and saturates, and NaN gives 0.
+/// Converts to another element type. To an integer it rounds towards zero and saturates, and NaN gives 0. To bool,
+/// all but 0 is true.
 constexpr Tensor cast(const LayerName& name, Tensor x, Element element) {
   detail::Draft layer(name, "cast", detail::operator_of<detail::CastOp>, x);
   layer.node.element = element;

@@ -1,6 +1,6 @@
 #pragma once
 
-// A user's own layer. docs/layers.md says what its type must offer.
+// A user's own layer. docs/custom-layers.md says what its type must offer.
 
 #include <constshape/graph/draft.hpp>
 #include <constshape/graph/graph.hpp>

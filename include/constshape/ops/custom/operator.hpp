@@ -24,9 +24,9 @@ inline constexpr int max_layer_outputs = 4;
 
 /// What a layer reads along one axis: output `i` depends on `size` inputs, from `i * stride - before` on.
 struct Footprint {
-  std::int64_t size = 1;
-  std::int64_t stride = 1;
-  std::int64_t before = 0;
+  std::int64_t size = 1;    ///< From the first input that it reads to the last.
+  std::int64_t stride = 1;  ///< From one output's inputs to the next one's.
+  std::int64_t before = 0;  ///< How far the first window starts before the input.
 };
 
 /// Where the int8 results of a user's layer get their scale and zero point.
@@ -37,8 +37,8 @@ enum class Int8Scale : std::uint8_t {
 
 /// The scales and zero points that a user's int8 kernel is given. Those of other types are 0.
 struct Scales {
-  Quantization output{};
-  Quantization inputs[max_layer_inputs]{};
+  Quantization output{};                    ///< Of the result.
+  Quantization inputs[max_layer_inputs]{};  ///< In the order of the arguments.
 };
 
 namespace detail {

@@ -1,7 +1,6 @@
 #pragma once
 
-// Comparisons, which give bool, logic on bool, and selection by it. A comparison with NaN is false, but for
-// `not_equal`.
+// Comparisons, which give bool, logic on bool, and selection by it.
 
 #include <constshape/graph/draft.hpp>
 #include <constshape/graph/queries.hpp>
@@ -70,6 +69,8 @@ constexpr Tensor classify(const LayerName& name, const char* kind, Predicate pre
 
 }  // namespace detail
 
+/// `equal`, `not_equal`, `less`, `less_equal`, `greater` and `greater_equal` give a bool for each element. Either
+/// operand may be a number. A comparison with NaN is false, but for `not_equal`.
 constexpr Tensor equal(const LayerName& name, detail::Operand a, detail::Operand b) {
   return detail::compare(name, "equal", detail::Predicate::equal, a, b);
 }
@@ -89,6 +90,7 @@ constexpr Tensor greater_equal(const LayerName& name, detail::Operand a, detail:
   return detail::compare(name, "greater_equal", detail::Predicate::greater_equal, a, b);
 }
 
+/// `is_nan` and `is_inf`, which finds both infinities, give a bool for each float. They work under -ffast-math too.
 constexpr Tensor is_nan(const LayerName& name, Tensor x) {
   return detail::classify(name, "is_nan", detail::Predicate::is_nan, x);
 }
@@ -96,6 +98,7 @@ constexpr Tensor is_inf(const LayerName& name, Tensor x) {
   return detail::classify(name, "is_inf", detail::Predicate::is_inf, x);
 }
 
+/// `logical_and`, `logical_or`, `logical_xor` and `logical_not` take and give bool.
 constexpr Tensor logical_and(const LayerName& name, Tensor a, Tensor b) {
   return detail::logic(name, "logical_and", detail::Predicate::both, a, b);
 }

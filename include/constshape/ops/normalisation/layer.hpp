@@ -8,33 +8,36 @@
 
 namespace constshape {
 
+/// For `batch_norm`.
 struct BatchNormOptions {
-  std::optional<float> epsilon{};
-  bool scale = true;  ///< Whether it has gamma. Caffe's has neither, and is followed by `scale`.
-  bool bias = true;   ///< Whether it has beta.
-  Axis axis = Axis::C;
+  std::optional<float> epsilon{};  ///< Added to the variance. Required.
+  bool scale = true;               ///< Whether it has gamma. Caffe's has neither, and is followed by `scale`.
+  bool bias = true;                ///< Whether it has beta.
+  Axis axis = Axis::C;             ///< That along which the weights vary.
 };
 
+/// For `scale`.
 struct ScaleOptions {
-  bool scale = true;
-  bool bias = true;
-  Axis axis = Axis::C;
+  bool scale = true;    ///< Whether it multiplies by a weight.
+  bool bias = true;     ///< Whether it adds a bias.
+  Axis axis = Axis::C;  ///< That along which the weights vary.
 };
 
+/// For `layer_norm`.
 struct LayerNormOptions {
-  std::optional<float> epsilon{};
-  bool scale = true;
-  bool bias = true;
+  std::optional<float> epsilon{};  ///< Added to the variance. Required.
+  bool scale = true;               ///< Whether it multiplies by a weight.
+  bool bias = true;                ///< Whether it adds a bias.
 };
 
-/// x / (bias + alpha * sum of squares over the window) ^ beta
+/// For `lrn`: x / (bias + alpha * sum of squares over the window) ^ beta
 struct LrnOptions {
-  std::int64_t size = unset;  ///< Twice TensorFlow's depth_radius, plus 1.
-  std::optional<float> alpha{};
-  std::optional<float> beta{};
-  std::optional<float> bias{};
-  std::optional<bool> divide_alpha{};  ///< By the window's size: false in TensorFlow, true elsewhere.
-  std::int64_t before = unset;         ///< Taps before the centre. An even size has no default.
+  std::int64_t size = unset;           ///< Twice TensorFlow's depth_radius, plus 1. Required.
+  std::optional<float> alpha{};        ///< The factor of the sum. Required.
+  std::optional<float> beta{};         ///< The exponent. Required.
+  std::optional<float> bias{};         ///< Called k in Caffe and PyTorch. Required.
+  std::optional<bool> divide_alpha{};  ///< By the window's size: false in TensorFlow, true elsewhere. Required.
+  std::int64_t before = unset;         ///< Taps before the centre. Required if the size is even.
   bool within_channel = false;         ///< Caffe's square window over the spatial axes. Its bias is always 1.
 };
 
@@ -58,7 +61,7 @@ constexpr std::int64_t add_affine(Draft& layer, bool scale, bool bias) {
 
 }  // namespace detail
 
-/// With the moving mean and variance, as in inference.
+/// Batch normalisation with the moving mean and variance, as in inference.
 constexpr Tensor batch_norm(const LayerName& name, Tensor x, const BatchNormOptions& options) {
   detail::Draft layer(name, "batch_norm", detail::operator_of<detail::BatchNormOp>, x);
   if (!layer.select(options.axis) || !detail::set_epsilon(layer, options.epsilon)) return x;
@@ -76,6 +79,7 @@ constexpr Tensor scale(const LayerName& name, Tensor x, const ScaleOptions& opti
   return layer.commit();
 }
 
+/// Gives the elements along `axes` a mean of 0 and a variance of 1, then a learned scale and bias.
 constexpr Tensor layer_norm(const LayerName& name, Tensor x, const Axes& axes, const LayerNormOptions& options) {
   detail::Draft layer(name, "layer_norm", detail::operator_of<detail::LayerNormOp>, x);
   if (!layer.select(axes) || !layer.needs_axes() || !detail::set_epsilon(layer, options.epsilon)) return x;
@@ -106,6 +110,7 @@ constexpr Tensor lrn(const LayerName& name, Tensor x, const LrnOptions& o) {
   return layer.commit();
 }
 
+/// exp(x), over its sum along `axis`.
 constexpr Tensor softmax(const LayerName& name, Tensor x, Axis axis) {
   detail::Draft layer(name, "softmax", detail::operator_of<detail::SoftmaxOp>, x);
   return layer.select(axis) ? layer.commit() : x;

@@ -9,12 +9,13 @@
 
 namespace constshape {
 
+/// For `pad`.
 struct PadOptions {
-  PerAxis before = 0;
-  PerAxis after = 0;
-  PadMode mode = PadMode::constant;
-  float value = 0;  ///< In int8 it is quantized, so 0 gives the zero point.
-  Axes axes{};      ///< Those that the lists refer to. Left out, they are the spatial axes.
+  PerAxis before = 0;                ///< Elements to add at the start of each axis.
+  PerAxis after = 0;                 ///< Elements to add at its end.
+  PadMode mode = PadMode::constant;  ///< What they hold.
+  float value = 0;                   ///< For a constant pad. In int8 it is quantized, so 0 gives the zero point.
+  Axes axes{};                       ///< Those that the lists refer to. Left out, they are the spatial axes.
 };
 
 namespace detail {
@@ -61,6 +62,7 @@ constexpr bool check_pad(const Draft& layer, PadMode mode, Axis axis, std::strin
 
 }  // namespace detail
 
+/// Adds elements at the ends of some axes.
 constexpr Tensor pad(const LayerName& name, Tensor x, const PadOptions& o) {
   detail::Draft layer(name, "pad", detail::operator_of<detail::PadOp>, x);
   Axes axes = o.axes;

@@ -10,16 +10,18 @@
 
 namespace constshape {
 
-/// How channels become a block: depth, column, row (TensorFlow), or column, row, depth (PyTorch).
+/// How channels become a block: `dcr` is depth, column, row (TensorFlow), and `crd` column, row, depth (PyTorch).
 enum class BlockOrder : std::int32_t { dcr, crd };  // NOLINT(performance-enum-size): a whole word
 
+/// For `depth_to_space` and `space_to_depth`.
 struct BlockOptions {
-  std::int64_t block = unset;
-  std::optional<BlockOrder> order{};
+  std::int64_t block = unset;         ///< The side of a block of pixels. Required.
+  std::optional<BlockOrder> order{};  ///< Required, since frameworks disagree.
 };
 
+/// For `channel_shuffle`.
 struct ShuffleOptions {
-  std::int64_t groups = unset;
+  std::int64_t groups = unset;  ///< It must divide the channels. Required.
 };
 
 namespace detail {
@@ -105,13 +107,14 @@ constexpr Tensor transpose(const LayerName& name, Tensor x, const Axes& order) {
   return detail::permute(name, "transpose", x, order);
 }
 
+/// Transposes to a layout that has the same axes, such as from NCHW to NHWC.
 constexpr Tensor to_layout(const LayerName& name, Tensor x, Layout layout) {
   Axes order;
   for (int i = 0; i < detail::facts(layout).rank; ++i) order.push_back(detail::facts(layout).axes[i]);
   return detail::permute(name, "to_layout", x, order);
 }
 
-/// Also known as pixel shuffle.
+/// `depth_to_space`, or pixel shuffle, turns channels into blocks of pixels, and `space_to_depth` turns them back.
 constexpr Tensor depth_to_space(const LayerName& name, Tensor x, const BlockOptions& options) {
   detail::Draft layer(name, "depth_to_space", detail::operator_of<detail::DepthToSpaceOp>, x);
   if (!detail::set_block(layer, options)) return x;

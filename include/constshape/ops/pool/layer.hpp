@@ -9,27 +9,30 @@
 
 namespace constshape {
 
+/// For `max_pool`. Pads are for the policies that take them: give `pad`, or `pad_before` and `pad_after`.
 struct MaxPoolOptions {
-  PerAxis kernel{};
-  PerAxis stride{};  ///< Has a default only under the Caffe policies, where it is 1.
-  PerAxis dilation = 1;
-  PerAxis pad = 0;
-  PerAxis pad_before = 0;
-  PerAxis pad_after = 0;
+  PerAxis kernel{};        ///< The taps of the window along each spatial axis. Required.
+  PerAxis stride{};        ///< Required, except under the Caffe policies, where it is 1.
+  PerAxis dilation = 1;    ///< From one tap to the next.
+  PerAxis pad = 0;         ///< At both ends of each axis.
+  PerAxis pad_before = 0;  ///< At the start alone.
+  PerAxis pad_after = 0;   ///< At the end alone.
 };
 
+/// For `avg_pool`.
 struct AvgPoolOptions {
-  PerAxis kernel{};
-  PerAxis stride{};
-  PerAxis dilation = 1;
-  PerAxis pad = 0;
-  PerAxis pad_before = 0;
-  PerAxis pad_after = 0;
-  std::optional<bool> count_include_pad{};  ///< Needed under the Torch and ONNX policies, if there is a pad.
+  PerAxis kernel{};                         ///< The taps of the window along each spatial axis. Required.
+  PerAxis stride{};                         ///< Required, except under the Caffe policies, where it is 1.
+  PerAxis dilation = 1;                     ///< From one tap to the next.
+  PerAxis pad = 0;                          ///< At both ends of each axis.
+  PerAxis pad_before = 0;                   ///< At the start alone.
+  PerAxis pad_after = 0;                    ///< At the end alone.
+  std::optional<bool> count_include_pad{};  ///< Whether pads count. Required if a Torch or ONNX policy pads.
 };
 
+/// For the adaptive pools.
 struct AdaptivePoolOptions {
-  PerAxis size{};
+  PerAxis size{};  ///< Of the output. Required.
 };
 
 namespace detail {
@@ -96,13 +99,14 @@ constexpr Tensor adaptive_pool(const LayerName& name, const char* kind, Tensor x
 
 }  // namespace detail
 
-/// Padding never wins. Whether NaN does is up to the policy.
+/// The maximum of each window. Padding never wins. Whether NaN does is up to the policy.
 constexpr Tensor max_pool(const LayerName& name, Tensor x, const AnyPolicy& policy, const MaxPoolOptions& options) {
   detail::Draft layer(name, "max_pool", detail::operator_of<detail::PoolOp>, x);
   layer.node.pooling = {.nan_wins = policy.nan_wins, .empty_max = policy.empty_max};
   return detail::place_pool(layer, policy, options) ? layer.commit() : x;
 }
 
+/// The mean of each window. The policy says whether the divisor counts the pads.
 constexpr Tensor avg_pool(const LayerName& name, Tensor x, const AnyPolicy& policy, const AvgPoolOptions& options) {
   detail::Draft layer(name, "avg_pool", detail::operator_of<detail::PoolOp>, x);
   layer.node.pooling.average = true;
@@ -111,7 +115,8 @@ constexpr Tensor avg_pool(const LayerName& name, Tensor x, const AnyPolicy& poli
              : x;
 }
 
-// As in PyTorch, output i of n covers the inputs from floor(i * input / n) up to ceil((i + 1) * input / n).
+/// `adaptive_max_pool` and `adaptive_avg_pool` pool to a given size. As in PyTorch, output i of n covers the inputs
+/// from floor(i * input / n) up to ceil((i + 1) * input / n).
 constexpr Tensor adaptive_max_pool(const LayerName& name, Tensor x, const AdaptivePoolOptions& options) {
   return detail::adaptive_pool(name, "adaptive_max_pool", x, false, options.size);
 }

@@ -6,12 +6,14 @@
 
 namespace constshape {
 
+/// For the reductions and the global pools.
 struct ReduceOptions {
   bool keep_axes = true;  ///< Whether the reduced axes stay, with an extent of 1.
 };
 
+/// For `argmax`.
 struct ArgmaxOptions {
-  bool keep_axes = true;
+  bool keep_axes = true;  ///< Whether the axis stays, with an extent of 1.
   bool nan_wins = false;  ///< PyTorch and ONNX give the first NaN. TensorFlow passes over it.
 };
 
@@ -74,6 +76,8 @@ constexpr Tensor global_pool(const LayerName& name, const char* kind, Reduction 
 
 }  // namespace detail
 
+/// `reduce_mean`, `reduce_sum`, `reduce_max`, `reduce_min` and `reduce_prod` make one element of all those along
+/// `axes`.
 constexpr Tensor reduce_mean(const LayerName& name, Tensor x, const Axes& axes, ReduceOptions options = {}) {
   return detail::reduce(name, "reduce_mean", detail::Reduction::mean, x, axes, options);
 }
@@ -90,7 +94,7 @@ constexpr Tensor reduce_prod(const LayerName& name, Tensor x, const Axes& axes, 
   return detail::reduce(name, "reduce_prod", detail::Reduction::prod, x, axes, options);
 }
 
-// Reductions over all spatial axes.
+/// `global_avg_pool` and `global_max_pool` reduce all the spatial axes.
 constexpr Tensor global_avg_pool(const LayerName& name, Tensor x, ReduceOptions options = {}) {
   return detail::global_pool(name, "global_avg_pool", detail::Reduction::mean, x, options);
 }

@@ -17,20 +17,21 @@ namespace constshape {
 /// Like PerAxis, for numbers that need not be whole.
 using Factors = detail::PerAxisOf<double>;
 
-/// Give one of `size`, `factor` and `like`. A factor gives floor(input * factor).
+/// For `resize_nearest`.
 struct NearestOptions {
-  PerAxis size{};
-  Factors factor{};
-  std::optional<Tensor> like{};
-  std::optional<Coordinates> coordinates{};
-  std::optional<Rounding> rounding{};
+  PerAxis size{};                            ///< Of the output. One of size, factor and like is required.
+  Factors factor{};                          ///< Gives floor(input * factor). It can be left out for another.
+  std::optional<Tensor> like{};              ///< Gives the size of this tensor. It can be left out for another.
+  std::optional<Coordinates> coordinates{};  ///< Where an output lies on the input. Required.
+  std::optional<Rounding> rounding{};        ///< Which input it then takes. Required.
 };
 
+/// For `resize_bilinear`.
 struct BilinearOptions {
-  PerAxis size{};
-  Factors factor{};
-  std::optional<Tensor> like{};
-  std::optional<Coordinates> coordinates{};
+  PerAxis size{};                            ///< Of the output. One of size, factor and like is required.
+  Factors factor{};                          ///< Gives floor(input * factor). It can be left out for another.
+  std::optional<Tensor> like{};              ///< Gives the size of this tensor. It can be left out for another.
+  std::optional<Coordinates> coordinates{};  ///< Where an output lies on the input. Required.
 };
 
 namespace detail {
@@ -84,6 +85,7 @@ constexpr Tensor resize(Draft& layer, const auto& o, ResizeOp::Options stored) {
 
 }  // namespace detail
 
+/// Resizes the spatial axes by taking the nearest input.
 constexpr Tensor resize_nearest(const LayerName& name, Tensor x, const NearestOptions& options) {
   detail::Draft layer(name, "resize_nearest", detail::operator_of<detail::ResizeOp>, x);
   if (!options.rounding) return layer.refuse_missing("rounding");

@@ -16,19 +16,21 @@ namespace constshape {
 
 /// Python's `begin:end:step` along one axis. A negative position counts from the end.
 struct Range {
-  Axis axis{};
-  std::int64_t begin = unset;
-  std::int64_t end = unset;
-  std::int64_t step = 1;
+  Axis axis{};                 ///< Required.
+  std::int64_t begin = unset;  ///< The first position. Left out, it is the end that the step starts from.
+  std::int64_t end = unset;    ///< The position at which it stops. Left out, it runs to the other end.
+  std::int64_t step = 1;       ///< Negative to go backwards.
 };
 
+/// For `crop`.
 struct CropOptions {
-  PerAxis before = 0;
-  PerAxis after = 0;
+  PerAxis before = 0;  ///< Elements to remove at the start of each axis.
+  PerAxis after = 0;   ///< Elements to remove at its end.
 };
 
+/// For `crop_like`.
 struct CropLikeOptions {
-  PerAxis offset{};
+  PerAxis offset{};  ///< The first position that is kept. Required.
 };
 
 namespace detail {
@@ -100,7 +102,7 @@ constexpr Tensor crop(Draft& layer, const PerAxis& offset, const auto& size) {
 
 }  // namespace detail
 
-/// `slice(x, {{Axis::H, 1, 8, 3}, {Axis::W, -7}})`
+/// Takes a range along each axis that is named: `slice(x, {{Axis::H, 1, 8, 3}, {Axis::W, -7}})`
 constexpr Tensor slice(const LayerName& name, Tensor x, std::initializer_list<Range> ranges) {
   detail::Draft layer(name, "slice", detail::operator_of<detail::SliceOp>, x);
   return detail::slice(layer, ranges);
