@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the CUDA tests and the benchmark for this machine's GPU, and runs them. docs/cuda.md describes the stages.
+# Builds the CUDA tests and the benchmark for this machine's GPU, and runs them. docs/cuda-kernels.md has the stages.
 # A stage that fails does not stop the next. With no GPU it builds for sm_87, runs nothing and exits with 77.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)

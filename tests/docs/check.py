@@ -39,11 +39,22 @@ def compile_text(command, text):
     return done.returncode == 0, done.stderr
 
 
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors(page):
+    """Those of its headings, as GitHub spells them."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def problems(page, command, prints_sentences):
     text = page.read_text()
-    for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", re.sub(r"```.*?```", "", text, flags=re.DOTALL)):
-        if not (page.parent / target).exists():
-            yield f"the link to {target} is broken"
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose(page)):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            yield f"the link to {path}#{anchor} is broken"
     if page.name == "cuda.md":  # Its code needs nvcc.
         return
     if page.name == "errors.md":  # Its code is that of tests/errors.
@@ -66,7 +77,7 @@ def main():
     compiler, *flags = sys.argv[1:]
     command = [compiler, "-std=c++20", f"-I{ROOT / 'include'}", *flags]
     version = subprocess.run([compiler, "--version"], capture_output=True, text=True, check=True).stdout
-    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    pages = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
     with tempfile.TemporaryDirectory() as scratch:
         command = with_prelude(command, scratch)
         found = [f"{page.name}: {why}" for page in pages for why in problems(page, command, "clang" not in version)]

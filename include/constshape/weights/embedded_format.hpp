@@ -1,6 +1,6 @@
 #pragma once
 
-// Weights as constant data: a generated struct of static arrays, which docs/embedded.md describes. Each array is in
+// Weights as constant data: a generated struct of static arrays, which docs/formats.md describes. Each array is in
 // the order of the graph and depends neither on the target nor on the plan. Every later release must read version 1,
 // so a change to an order, a record or a fingerprint needs a new number.
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Chooses how an MmaGemm shares out its product. docs/cuda.md says how the costs were fitted.
+// Chooses how an MmaGemm shares out its product. docs/cuda-kernels.md says how the costs were fitted.
 
 #include <constshape/backends/cuda/product.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Chooses the tile of a Gemm or a WarpGemm, and how many ways to split its sums. docs/cuda.md says how the costs were
+// Chooses the tile of a Gemm or a WarpGemm, and how many ways to split its sums. docs/cuda-kernels.md says how the costs were
 // fitted.
 
 #include <constshape/backends/cuda/options.hpp>
