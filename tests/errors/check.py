@@ -93,7 +93,7 @@ def kinds_with_no_case(programs: list[Program]) -> set[str]:
     header = (INCLUDE / "constshape/diagnostics/fault.hpp").read_text()
     enumerators = header.split("enum class FaultKind")[1].split("}")[0]
     covered = {program.expected.kind for program in programs if program.expected}
-    return set(re.findall(r"(\w+),", enumerators)) - covered - {"none"}
+    return set(re.findall(r"^ *(\w+),", enumerators, re.MULTILINE)) - covered - {"none"}
 
 
 def main() -> int:
