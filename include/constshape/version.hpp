@@ -2,6 +2,7 @@
 
 // The build reads its version from these lines.
 // NOLINTBEGIN(modernize-macro-to-enum): they are for #if.
+/// `CONSTSHAPE_VERSION_MAJOR`, `CONSTSHAPE_VERSION_MINOR` and `CONSTSHAPE_VERSION_PATCH` are the release's numbers.
 #define CONSTSHAPE_VERSION_MAJOR 0
 #define CONSTSHAPE_VERSION_MINOR 1
 #define CONSTSHAPE_VERSION_PATCH 0

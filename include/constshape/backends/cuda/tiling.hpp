@@ -1,7 +1,7 @@
 #pragma once
 
-// Chooses the tile of a Gemm or a WarpGemm, and how many ways to split its sums. docs/cuda-kernels.md says how the costs were
-// fitted.
+// Chooses the tile of a Gemm or a WarpGemm, and how many ways to split its sums. docs/cuda-kernels.md says how the
+// costs were fitted.
 
 #include <constshape/backends/cuda/options.hpp>
 #include <constshape/backends/cuda/product.hpp>
