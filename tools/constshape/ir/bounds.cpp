@@ -91,18 +91,18 @@ Bounds exact_bounds(const Node& node, const std::function<Bounds(Tensor)>& of_in
   }
   if (const auto* arg = node.as<ArgMax>()) return {0, static_cast<double>(node.inputs[0]->extent(arg->axis) - 1)};
   if (const auto* pad = node.as<Pad>()) return either(of_input(node.inputs[0]), hull({pad->value.real}));
-  if (node.as<Cast>() && node.type == Type::boolean) return {0, 1};
-  if (node.as<Cast>() && is_whole(node.type) && !is_whole(node.inputs[0]->type))
+  if (node.is<Cast>() && node.type == Type::boolean) return {0, 1};
+  if (node.is<Cast>() && is_whole(node.type) && !is_whole(node.inputs[0]->type))
     return either(of_input(node.inputs[0]), {0, 0});  // It rounds towards 0, which is also what NaN gives.
   const auto* resize = node.as<Resize>();
   const auto* reduce = node.as<Reduce>();
   const auto* pool = node.as<Pool>();
-  const bool picks = node.as<Cast>() || node.as<Reshape>() || node.as<Transpose>() || node.as<Broadcast>() ||
-                     node.as<Slice>() || node.as<Concat>() || (resize && !resize->linear) ||
-                     node.as<ChannelShuffle>() || node.as<PixelShuffle>() ||
-                     (reduce && (reduce->reduction == Reduction::max || reduce->reduction == Reduction::min)) ||
-                     (pool && pool->reduction == Reduction::max);
-  if (!picks) return node.as<BatchShuffle>() ? either(of_input(node.inputs[0]), {0, 0}) : unbounded;
+  const bool picks =
+      node.is<Cast, Reshape, Transpose, Broadcast, Slice, Concat, ChannelShuffle, PixelShuffle>() ||
+      (resize != nullptr && !resize->linear) ||
+      (reduce != nullptr && (reduce->reduction == Reduction::max || reduce->reduction == Reduction::min)) ||
+      (pool != nullptr && pool->reduction == Reduction::max);
+  if (!picks) return node.is<BatchShuffle>() ? either(of_input(node.inputs[0]), {0, 0}) : unbounded;
   Bounds all = of_input(node.inputs[0]);
   for (const Tensor x : node.inputs) all = either(all, of_input(x));
   return all;

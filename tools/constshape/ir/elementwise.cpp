@@ -128,7 +128,7 @@ Tensor matmul(Tensor a, Tensor b, const Label& label) {
   if (a->extent(-1) != b->extent(-2))
     fault(a->is_constant() ? b : a, text_of(a->extents) + " cannot be multiplied by " + text_of(b->extents));
   // The sums run along whichever axis spares `b` a transposition.
-  const bool by_rows = b->as<Transpose>() && b->as<Transpose>()->order.back() == b->rank() - 2;
+  const bool by_rows = b->is<Transpose>() && b->as<Transpose>()->order.back() == b->rank() - 2;
   const Tensor left = reshape(a, with_unit_axes(a->extents, {by_rows ? -2 : -1}));
   const Tensor right = by_rows ? swap_last_two(b) : b;
   const Tensor terms = left * reshape(right, with_unit_axes(right->extents, {-3}));

@@ -32,20 +32,17 @@ Type elementwise_type(Function function, std::span<const Tensor> operands) {
 
 Type type_of(const Node& node) {
   if (const auto* input = node.as<Input>()) return input->type;
-  if (node.as<Sequence>()) return Type::sequence;
+  if (node.is<Sequence>()) return Type::sequence;
   if (const auto* cast = node.as<Cast>()) return cast->to;
   if (const auto* each = node.as<Elementwise>()) return elementwise_type(each->function, node.inputs);
-  if (node.as<Concat>()) return common_type(node.inputs);
-  return node.as<ArgMax>() ? Type::int64 : node.inputs[0]->type;
+  if (node.is<Concat>()) return common_type(node.inputs);
+  return node.is<ArgMax>() ? Type::int64 : node.inputs[0]->type;
 }
 
-bool has_weights(const Node& node) {
-  return node.as<Conv>() || node.as<Dense>() || node.as<BatchNorm>() || node.as<Scale>() || node.as<LayerNorm>() ||
-         node.as<Prelu>();
-}
+bool has_weights(const Node& node) { return node.is<Conv, Dense, BatchNorm, Scale, LayerNorm, Prelu>(); }
 
 bool is_faultless(const Node& node) {
-  return node.as<Elementwise>() && std::ranges::count_if(node.inputs, [](Tensor x) { return !x->number(); }) == 1;
+  return node.is<Elementwise>() && std::ranges::count_if(node.inputs, [](Tensor x) { return !x->number(); }) == 1;
 }
 
 }  // namespace
@@ -76,7 +73,7 @@ Tensor Graph::add(Op op, Tensors operands, Label label) {
 
   if (has_weights(node) && node.label.name.empty()) node.label.name = origin->fallback;
   for (const Rewrite pass : passes_)
-    if (const Tensor simpler = node.as<Input>() ? Tensor() : pass(node)) return simpler;
+    if (const Tensor simpler = node.is<Input>() ? Tensor() : pass(node)) return simpler;
   if (origin->invented && is_faultless(node)) node.label.name.clear();
   if (is_real(node.type) && node.type != Type::float32)
     warnings.insert("what the model computes in " + name_of(node.type) + " is computed in float32");

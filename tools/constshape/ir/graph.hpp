@@ -84,7 +84,11 @@ struct Node {
   const T* as() const {
     return std::get_if<T>(&op);
   }
-  bool is(Function function) const { return as<Elementwise>() != nullptr && as<Elementwise>()->function == function; }
+  template <class... Any>
+  bool is() const {
+    return (std::holds_alternative<Any>(op) || ...);
+  }
+  bool is(Function function) const { return is<Elementwise>() && as<Elementwise>()->function == function; }
 
   /// Of a convolution or a pool. Otherwise null.
   const Sliding* window() const {

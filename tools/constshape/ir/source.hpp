@@ -36,7 +36,7 @@ class Call;
 struct Operation;
 
 /// The main graph, or a branch.
-struct Body {
+struct Body {  // NOLINT(misc-no-recursion): branches nest only as deep as their reader allows.
   std::vector<Operation> operations;
   std::vector<Id> outputs;
 };
@@ -47,7 +47,7 @@ struct Results : Tensors {
   Results(Tensors several) : Tensors(std::move(several)) {}
 };
 
-struct Operation : Origin {  // NOLINT(misc-no-recursion): branches nest only as deep as their reader allows.
+struct Operation : Origin {  // NOLINT(misc-no-recursion)
   std::vector<Id> inputs{};
   std::vector<Id> outputs{};
   std::optional<std::string> obstacle{};  ///< Set if it is unsupported whatever its inputs. It may say why.

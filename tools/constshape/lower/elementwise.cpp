@@ -85,10 +85,16 @@ Operand spread_like(const Site& site, Tensor values, const Operand& like) {
   return y;
 }
 
+std::optional<Extents> extents_of_all(const Tensors& inputs) {
+  std::optional<Extents> extents = Extents();
+  for (const Tensor x : inputs)
+    if (extents) extents = common_extents(*extents, x->extents);
+  return extents;
+}
+
 Operand lower_several(const Site& site, const Elementwise& op) {
   const Tensors& inputs = site.node.inputs;
-  std::optional<Extents> extents = op.broadcasts ? std::optional(Extents()) : std::nullopt;
-  for (const Tensor x : inputs) extents = extents ? common_extents(*extents, x->extents) : std::nullopt;
+  const std::optional<Extents> extents = op.broadcasts ? extents_of_all(inputs) : std::nullopt;
   const bool has_lead = extents && !std::ranges::all_of(inputs, &Node::is_constant);
   const auto is_spread = [&](Tensor x) { return has_lead && x->is_constant() && !is_whole(x->type); };
 

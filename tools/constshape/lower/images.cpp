@@ -131,8 +131,10 @@ Operand lower(const Site& site, Resize op) {
   for (const int axis : in_order(extents.size())) {
     if (axis == order[0] || axis == order[1]) continue;
     order.push_back(axis);
-    if (op.factors.empty()) o.size.values[o.size.count++] = at(op.target, axis);
-    if (!op.factors.empty()) o.factor.values[o.factor.count++] = at(op.factors, axis);
+    if (op.factors.empty())
+      o.size.values[o.size.count++] = at(op.target, axis);
+    else
+      o.factor.values[o.factor.count++] = at(op.factors, axis);
   }
   if (!first) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
 

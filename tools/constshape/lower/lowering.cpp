@@ -101,14 +101,15 @@ Operand Site::call_with_kernel(const char* kind, const Operand& x, const std::ve
   });
 }
 
-Lowering::Lowering() : scratch_(std::make_unique<TracedNetwork>()), tracer_(std::in_place, *scratch_, Wishes{}) {}
+Lowering::Lowering()
+    : scratch_(std::make_unique<TracedNetwork>()), tracer_(std::make_unique<Tracer>(*scratch_, Wishes{})) {}
 
 /// What has been fused away would count towards the library's limit, so the scratch network is replaced in good time.
 void Lowering::start_afresh() {
   const Wishes wishes = tracer_->wishes();
   scratch_ = std::make_unique<TracedNetwork>();
   ++scratch_number_;
-  tracer_.emplace(*scratch_, wishes);
+  tracer_ = std::make_unique<Tracer>(*scratch_, wishes);
   tracer_->begin_step(-1, {});
   tracer_->input("", {1}, Element::float32, Layout::none);
 }
@@ -132,7 +133,7 @@ Operand Lowering::operand(Tensor x, const std::string& user) {
 }
 
 Extents Lowering::extents_of(const Node& node) {
-  if (scratch_ && !node.as<Input>() && scratch_->size() + std::ssize(node.inputs) > max_layers / 2) start_afresh();
+  if (scratch_ && !node.is<Input>() && scratch_->size() + std::ssize(node.inputs) > max_layers / 2) start_afresh();
   return operand(Tensor(node), {}).extents();
 }
 

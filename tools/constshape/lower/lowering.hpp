@@ -14,7 +14,7 @@ namespace constshape::tool::ir {
 class Lowering final : public ShapeRules {
  public:
   /// It traces into `network`.
-  Lowering(TracedNetwork& network, Wishes wishes) : tracer_(std::in_place, network, std::move(wishes)) {}
+  Lowering(TracedNetwork& network, Wishes wishes) : tracer_(std::make_unique<Tracer>(network, std::move(wishes))) {}
   /// It only answers for shapes and finds wishes, and takes any number of nodes.
   Lowering();
 
@@ -43,7 +43,7 @@ class Lowering final : public ShapeRules {
 
   std::unique_ptr<TracedNetwork> scratch_;
   int scratch_number_ = 0;
-  std::optional<Tracer> tracer_;
+  std::unique_ptr<Tracer> tracer_;
   std::map<std::size_t, Outline> traced_;
 };
 

@@ -110,7 +110,8 @@ Tensor larger_of_two(Tensor y) {
   return either_way(y, F::max, [&](Tensor x, Tensor other) {
     if (negated(other) == x) return unary(F::abs, x, y->label);
     const WithNumber product = with_number(other, F::mul);
-    if (product.x != x || !(product.number > 0 && product.number < 1)) return Tensor();
+    const bool leaks = product.x == x && product.number > 0 && product.number < 1;
+    if (!leaks) return Tensor();
     return unary({F::leaky_relu, static_cast<float>(product.number)}, x, y->label);
   });
 }
@@ -174,7 +175,7 @@ Tensor two_branches(Tensor y) {
 }  // namespace
 
 Tensor fuse_activation(const Node& node) {
-  if (!node.as<Elementwise>() || !is_real(node.type)) return {};
+  if (!node.is<Elementwise>() || !is_real(node.type)) return {};
   for (const auto match : {gated, logistic_quotient, converted_softplus, clipped, larger_of_two, two_ramps,
                            guarded_softplus, two_branches})
     if (const Tensor whole = match(Tensor(node))) return whole;

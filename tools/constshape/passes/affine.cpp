@@ -21,8 +21,8 @@ Tensor into_layer_norm(Tensor norm, Tensor values, bool is_scale) {
 /// A convolution or a dense layer, perhaps behind reshapes that leave its channels as they are.
 Tensor into_bias(Tensor y, Tensor bias) {
   const Tensor layer = unshaped(y);
-  if ((!layer->as<Conv>() && !layer->as<Dense>()) || layer->shared) return {};
-  const int axis = layer->as<Dense>() || y->graph->dialect.channels == Channels::last ? -1 : 1;
+  if ((!layer->is<Conv>() && !layer->as<Dense>()) || layer->shared) return {};
+  const int axis = layer->is<Dense>() || y->graph->dialect.channels == Channels::last ? -1 : 1;
   if (y->rank() < (axis < 0 ? 1 : 2) || y->extent(axis) != layer->extent(axis) || bias->size() != y->extent(axis) ||
       (axis > 0 && y->extent(0) != layer->extent(0)))
     return {};
@@ -50,7 +50,7 @@ Tensor fuse_affine(const Node& node) {
     return either_way(Tensor(node), F::mul, [](Tensor x, Tensor scale) { return into_layer_norm(x, scale, true); });
   return either_way(Tensor(node), F::add, [](Tensor x, Tensor bias) {
     if (!bias->is_constant()) return Tensor();
-    if (x->as<LayerNorm>()) return into_layer_norm(x, bias, false);
+    if (x->is<LayerNorm>()) return into_layer_norm(x, bias, false);
     return x->is(F::mul) ? into_scale(x, bias) : into_bias(x, bias);
   });
 }

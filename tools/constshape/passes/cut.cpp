@@ -119,6 +119,7 @@ void add_inputs(Source& source, std::vector<Id> ids) {
 
 void set_inputs(Source& source, const Cut& cut) {
   std::vector<std::string> names;
+  names.reserve(source.inputs.size());
   for (const Id id : source.inputs) names.push_back(quote(source.slots[id].name));
   for (const std::string& setting : cut.settings) {
     const std::string name = name_in(setting);

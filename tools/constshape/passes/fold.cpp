@@ -144,7 +144,7 @@ class Folder {
   /// With these axes moved to the end, and the length of the rows that they make.
   std::pair<Array, std::int64_t> rows_along(const Positions& axes) const {
     Positions order = in_order(x_.extents.size());
-    std::ranges::stable_partition(order, [&](int axis) { return std::ranges::count(axes, axis) == 0; });
+    std::ranges::sort(order, {}, [&](int axis) { return std::pair(std::ranges::count(axes, axis), axis); });
     const Array rows = transposed(order);
     return {rows, count_of(rows.extents, std::ssize(order) - std::ssize(axes), std::ssize(order))};
   }

@@ -49,11 +49,11 @@ Tensor without_neutral_number(const Node& node) {
 Tensor drop_identities(const Node& node) {
   const Tensor x = node.inputs[0];
   if (const auto* op = node.as<Reshape>();
-      op && x->as<Reshape>() && std::ranges::count(op->target, -1) == 0 && count_of(op->target) == x->size())
+      op != nullptr && x->is<Reshape>() && std::ranges::count(op->target, -1) == 0 && count_of(op->target) == x->size())
     return op->target == x->inputs[0]->extents
                ? x->inputs[0]
                : make(Reshape{op->target, true}, x->inputs, node.label.name.empty() ? x->label : node.label);
-  if (!node.as<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant))
+  if (!node.is<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant))
     return {};
   if (const Tensor y = with_bare_numbers(node)) return y;
   return node.is(F::select) ? chosen_beforehand(node) : without_neutral_number(node);

@@ -8,7 +8,7 @@ namespace constshape::tool::ir {
 namespace {
 
 bool is_unbounded_cast(const Node& node) {
-  return node.as<Cast>() && node.type == Type::int64 && is_real(node.inputs[0]->type) &&
+  return node.is<Cast>() && node.type == Type::int64 && is_real(node.inputs[0]->type) &&
          !bounds_of(node.inputs[0]).within(bounds_of(Type::int32));
 }
 
@@ -18,7 +18,7 @@ const Node* first_overflow(const std::vector<const Node*>& nodes, std::int32_t l
   const auto of_input = [&](Tensor x) { return x->is_constant() ? bounds_of(x) : known[x->index]; };
   for (const Node* node : nodes) {
     Bounds& own = known[node->index] = bounds_of(Tensor(*node));
-    if (node->type == Type::int64 && (node->as<Input>() || is_unbounded_cast(*node))) {
+    if (node->type == Type::int64 && (node->is<Input>() || is_unbounded_cast(*node))) {
       own = {limit == INT32_MAX ? INT32_MIN : -static_cast<double>(limit), static_cast<double>(limit)};
     } else if (const Bounds exact = exact_bounds(*node, of_input); exact.within(own)) {
       own = exact;
@@ -45,7 +45,7 @@ std::int32_t int64_input_limit(Graph& graph) {
     limit = 1;
     for (std::int32_t step = 1 << 30; step > 0; step /= 2)
       if (step < INT32_MAX - limit && !first_overflow(nodes, limit + step)) limit += step;
-    if (std::ranges::any_of(nodes, [](const Node* node) { return node->as<Input>() && node->type == Type::int64; }))
+    if (std::ranges::any_of(nodes, [](const Node* node) { return node->is<Input>() && node->type == Type::int64; }))
       graph.warnings.insert("int64 is computed in int32. So that " + title_of(*culprit) +
                             " cannot overflow, int64 inputs must lie within +-" + std::to_string(limit));
   }

@@ -116,7 +116,8 @@ Tensor reduced_by_halves(Tensor x, const Reduce& op, const Label& label) {
 Tensor legal_pick(const Node& node) {
   const Tensor x = node.inputs[0];
   const auto* reduction = node.as<Reduce>();
-  const bool picks = !reduction || reduction->reduction == Reduction::max || reduction->reduction == Reduction::min;
+  const bool picks =
+      reduction == nullptr || reduction->reduction == Reduction::max || reduction->reduction == Reduction::min;
   if (picks && bounds_of(x).within({-0x1p24, 0x1p24}))
     return cast(make(node.op, {cast(x, Type::float32)}, node.label), node.type);
   if (reduction) return reduced_by_halves(x, *reduction, node.label);
@@ -143,11 +144,11 @@ Tensor tiled(Tensor y, const Extents& repeats, const Label& label) {
 
 Tensor legalize(const Node& node) {
   if (const auto* op = node.as<Tile>()) return tiled(node.inputs[0], op->repeats, node.label);
-  if (node.as<Cast>()) return legal_cast(node);
+  if (node.is<Cast>()) return legal_cast(node);
   if (const auto* op = node.as<Elementwise>()) return legal_elementwise(node, *op);
   const Type type = node.inputs[0]->type;
-  const bool pools = node.as<Pool>() && node.as<Pool>()->reduction == Reduction::max;
-  return is_whole(type) && (pools || node.as<Reduce>() || node.as<ArgMax>()) ? legal_pick(node) : Tensor();
+  const bool pools = node.is<Pool>() && node.as<Pool>()->reduction == Reduction::max;
+  return is_whole(type) && (pools || node.is<Reduce, ArgMax>()) ? legal_pick(node) : Tensor();
 }
 
 }  // namespace constshape::tool::ir

@@ -31,7 +31,7 @@ Tensor either_way(Tensor y, Function function, const auto& match) {
 }
 
 /// What `x` is a reshape of, or else itself. No reshape follows another.
-inline Tensor unshaped(Tensor x) { return x->as<Reshape>() ? x->inputs[0] : x; }
+inline Tensor unshaped(Tensor x) { return x->is<Reshape>() ? x->inputs[0] : x; }
 
 /// A product, in whatever order it was multiplied out.
 struct Product {

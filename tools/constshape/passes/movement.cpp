@@ -11,7 +11,7 @@ namespace {
 /// Reshapes around a transposition that amount to a shuffle of an image's channels or pixels.
 Tensor shuffle(const Node& node, const Extents& target) {
   const Tensor turned = unshaped(node.inputs[0]);
-  if (target.size() != 4 || !turned->as<Transpose>()) return {};
+  if (target.size() != 4 || !turned->is<Transpose>()) return {};
   const Positions& order = turned->as<Transpose>()->order;
   const Extents& cut = turned->inputs[0]->extents;
   const auto is = [&](const Positions& wanted, const Extents& to) { return order == wanted && target == to; };
@@ -43,7 +43,7 @@ Tensor shuffle(const Node& node, const Extents& target) {
 Tensor kept_axes(const Node& node, const Extents& target) {
   const Tensor y = unshaped(node.inputs[0]);
   const auto* op = y->as<Reduce>();
-  if (!op || y->shared || reduced_extents(y->inputs[0]->extents, op->axes, true) != target) return {};
+  if (op == nullptr || y->shared || reduced_extents(y->inputs[0]->extents, op->axes, true) != target) return {};
   return reduce(y->inputs[0], op->reduction, op->axes, true, y->label);
 }
 
@@ -66,7 +66,7 @@ Tensor upsampling_by_tiles(const Node& node, const Extents& repeats) {
   const Tensor x = node.inputs[0];
   const auto axis = static_cast<int>(std::ranges::max_element(repeats) - repeats.begin());
   const std::int64_t copies = at(repeats, axis);
-  if (!x->as<Reshape>() || axis < 2 || axis + 1 >= x->rank() || x->rank() > 6 || x->extent(axis) != 1 ||
+  if (!x->is<Reshape>() || axis < 2 || axis + 1 >= x->rank() || x->rank() > 6 || x->extent(axis) != 1 ||
       count_of(repeats) != copies)
     return {};
   Extents tiled = x->extents;
@@ -76,14 +76,14 @@ Tensor upsampling_by_tiles(const Node& node, const Extents& repeats) {
 
 /// Keras 2 upsamples a sequence by splitting it into steps, and joining several copies of each.
 Tensor upsampling_by_steps(const Node& node) {
-  if (node.as<Concat>()->axis != 1 || !node.inputs[0]->as<Slice>() || node.inputs[0]->rank() != 3) return {};
+  if (node.as<Concat>()->axis != 1 || !node.inputs[0]->is<Slice>() || node.inputs[0]->rank() != 3) return {};
   const Tensor whole = node.inputs[0]->inputs[0];
   const std::int64_t copies = std::ssize(node.inputs) / whole->extent(1);
   if (copies < 2 || copies * whole->extent(1) != std::ssize(node.inputs)) return {};
   Runs runs = all_of(whole->extents);
   for (std::int64_t i = 0; const Tensor part : node.inputs) {
     runs[1] = {i++ / copies};
-    if (!part->as<Slice>() || part->inputs[0] != whole || part->as<Slice>()->runs != runs) return {};
+    if (!part->is<Slice>() || part->inputs[0] != whole || part->as<Slice>()->runs != runs) return {};
   }
   return repeated(whole, 1, copies, node.label);
 }
@@ -107,8 +107,8 @@ Tensor fuse_movement(const Node& node) {
     return shuffled ? shuffled : kept_axes(node, op->target);
   }
   if (const auto* op = node.as<Tile>()) return upsampling_by_tiles(node, op->repeats);
-  if (node.as<Concat>()) return upsampling_by_steps(node);
-  return node.as<Dense>() ? dense_at_each_position(node) : Tensor();
+  if (node.is<Concat>()) return upsampling_by_steps(node);
+  return node.is<Dense>() ? dense_at_each_position(node) : Tensor();
 }
 
 }  // namespace constshape::tool::ir

@@ -14,8 +14,8 @@ int first_spatial_axis(const Node& node) { return node.graph->dialect.channels =
 
 /// A copy of a convolution or a pool, to be changed and added anew.
 struct Draft {
-  explicit Draft(const Node& of)
-      : node(of),
+  explicit Draft(Node of)
+      : node(std::move(of)),
         conv(std::get_if<Conv>(&node.op)),
         pool(std::get_if<Pool>(&node.op)),
         window(conv ? conv->window : pool->window),
@@ -38,7 +38,7 @@ struct Draft {
 };
 
 bool has_window(const Node& node) {
-  return node.window() && node.inputs[0]->extents.size() == node.window()->kernel.size() + 2;
+  return node.window() != nullptr && node.inputs[0]->extents.size() == node.window()->kernel.size() + 2;
 }
 
 /// Whether a reshape has added this axis to a tensor of three.
@@ -48,7 +48,7 @@ bool is_widened(Tensor x, int axis) { return x->rank() == 4 && unshaped(x)->exte
 Tensor window_in_1d(const Node& node) {
   Draft layer(node);
   Sliding& window = layer.window;
-  const Transpose* turn = layer.x->as<Transpose>();
+  const auto* turn = layer.x->as<Transpose>();
   const Tensor wide = turn ? layer.x->inputs[0] : layer.x;
   for (int i = 0; i < 2 && layer.rank() == 2 && wide->as<Reshape>(); ++i) {
     const Window along = layer.along(i);
@@ -89,11 +89,11 @@ Tensor elementwise_in_1d(const Node& node, int axis) {
 /// Takes over the border that a Pad adds, if that leaves the result the same.
 bool absorb_pad(Draft& layer) {
   const Pad* border = layer.x->as<Pad>();
-  if (!border || border->mode != PadMode::constant || layer.op() == WindowOp::conv_transpose ||
+  if (border == nullptr || border->mode != PadMode::constant || layer.op() == WindowOp::conv_transpose ||
       (!layer.has_policy(TorchDown{}) && !layer.has_policy(TfValid{})))
     return false;
   Sliding wider = layer.window;
-  const bool is_max = layer.pool && layer.pool->reduction == Reduction::max;
+  const bool is_max = layer.pool != nullptr && layer.pool->reduction == Reduction::max;
   for (int axis = 0; axis < layer.x->rank(); ++axis) {
     const int i = axis - layer.first;
     if (at(border->before, axis) == 0 && at(border->after, axis) == 0) continue;
@@ -119,7 +119,7 @@ bool absorb_pad(Draft& layer) {
 bool recover_tensorflow_policy(Draft& layer) {
   Sliding& window = layer.window;
   const bool counts_pad =
-      layer.pool && layer.pool->counts_pad == true && (window.is_padded() || !window.policy.takes_pads);
+      layer.pool != nullptr && layer.pool->counts_pad == true && (window.is_padded() || !window.policy.takes_pads);
   if (!layer.node.graph->dialect.tensorflow || counts_pad || layer.has_policy(TfSame{}) ||
       layer.has_policy(TfValid{}) || layer.has_policy(Causal{}))
     return false;
@@ -143,9 +143,9 @@ bool recover_tensorflow_policy(Draft& layer) {
 
 /// If it convolves pixels that have been dealt out to a larger batch, it gets the same window over them as they were.
 bool undeal(Draft& layer) {
-  const BatchShuffle* deal = layer.x->as<BatchShuffle>();
+  const auto* deal = layer.x->as<BatchShuffle>();
   Sliding& window = layer.window;
-  if (!deal || deal->to_space || layer.op() != WindowOp::conv || !all_equal(window.stride, 1) ||
+  if (deal == nullptr || deal->to_space || layer.op() != WindowOp::conv || !all_equal(window.stride, 1) ||
       !all_equal(window.dilation, 1) || (!layer.has_policy(TfValid{}) && !all_equal(window.kernel, 1)))
     return false;
   window = {TorchDown{}, window.kernel, window.stride, deal->block, deal->before, deal->after};
@@ -155,15 +155,16 @@ bool undeal(Draft& layer) {
 
 /// TensorFlow dilates by dealing the pixels out to a larger batch, convolving that, and gathering them again.
 Tensor dilated(Tensor dealt, const BatchShuffle& gathering) {
-  const bool activated = dealt->as<Elementwise>() && dealt->inputs.size() == 1;
+  const bool activated = dealt->is<Elementwise>() && dealt->inputs.size() == 1;
   const Tensor conv = activated ? dealt->inputs[0] : dealt;
-  if (!conv->as<Conv>()) return {};
+  if (!conv->is<Conv>()) return {};
   Draft layer(*conv);
   if (!undeal(layer) || layer.window.dilation != gathering.block) return {};
-  for (int i = 0; i < layer.rank(); ++i)
-    if (std::min(at(layer.window.before, i) -= at(gathering.before, i),
-                 at(layer.window.after, i) -= at(gathering.after, i)) < 0)
-      return {};
+  for (int i = 0; i < layer.rank(); ++i) {
+    at(layer.window.before, i) -= at(gathering.before, i);
+    at(layer.window.after, i) -= at(gathering.after, i);
+    if (at(layer.window.before, i) < 0 || at(layer.window.after, i) < 0) return {};
+  }
   layer.window.may_be_same = layer.window.is_padded();
   return activated ? make(dealt->op, {layer.add()}, dealt->label) : layer.add();
 }

@@ -115,6 +115,7 @@ class Reader {
     // Only a transposition could show that the channels are not last.
     const bool has_images = std::ranges::count(graph.operators, Code::TRANSPOSE, &Operator::code) == 0;
     std::vector<Id> ids;
+    ids.reserve(graph.tensors.size());
     for (const FileTensor& tensor : graph.tensors) ids.push_back(add_slot(tensor, has_images));
     for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
       Id& id = ids[graph.inputs[i]];

@@ -112,7 +112,7 @@ void connect(Subgraph& graph) {
     tensor.varies = varies;
   };
   const auto read = [&](std::size_t index, bool values) {
-    FileTensor& tensor = graph.tensors[index];
+    const FileTensor& tensor = graph.tensors[index];
     if (!written[index] && !tensor.is_constant && !tensor.table->is_variable())
       throw damaged("the tensor " + quote(tensor.name) + " is read before it is written, as in a cycle");
     written[index] = true;

@@ -95,6 +95,11 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+bool has_children(const std::set<std::string>& owners, const std::string& parent) {
+  const auto next = owners.lower_bound(parent + '.');
+  return next != owners.end() && next->starts_with(parent + '.');
+}
+
 }  // namespace
 
 std::vector<Origin> origins_of(const Document& document, const std::vector<FileNode>& nodes) {
@@ -112,10 +117,10 @@ std::vector<Origin> origins_of(const Document& document, const std::vector<FileN
     Origin& origin = origins.emplace_back(Origin{node.name.empty() ? output_name(document, node) : node.name, node.op});
     if (owner.empty() || (document.exporter == Exporter::other && !node.name.empty())) {
       origin.invented = document.exporter != Exporter::other && is_invented(node);
-      origin.name = origin.title.substr(origin.invented && node.name.starts_with('/') ? 1 : 0);
+      origin.name = origin.title;
+      if (origin.invented && node.name.starts_with('/')) origin.name.erase(0, 1);
     } else {
-      const auto next = all.lower_bound(owner + '.');
-      const bool has_others = taken.contains(owner) || (next != all.end() && next->starts_with(owner + '.'));
+      const bool has_others = taken.contains(owner) || has_children(all, owner);
       // tf2onnx follows a global pool with a Squeeze of its own.
       const bool helps = document.exporter == Exporter::tensorflow && node.op == "Squeeze";
       origin.invented = (has_others || helps) && !has_weights(node);

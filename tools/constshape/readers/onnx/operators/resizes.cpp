@@ -25,7 +25,8 @@ double factor_giving(std::int64_t output, std::int64_t input, float scale) {
 Resize by_scales(Tensor x, const Positions& axes, const std::vector<float>& scales) {
   Resize how{x->extents, std::vector<double>(x->extents.size(), 1)};
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    if (!(scales[i] > 0 && scales[i] < 0x1p24F)) throw Refusal("a scale is " + std::to_string(scales[i]));
+    if (std::isnan(scales[i]) || scales[i] <= 0 || scales[i] >= 0x1p24F)
+      throw Refusal("a scale is " + std::to_string(scales[i]));
     const std::int64_t size = Number(double{scales[i] * static_cast<float>(x->extent(axes[i]))}).integer;
     at(how.target, axes[i]) = count_of({size});
     at(how.factors, axes[i]) = factor_giving(size, x->extent(axes[i]), scales[i]);
