@@ -1,9 +1,9 @@
 // Times each subject, layer by layer and then whole, and checks every result against the reference's.
 // WITH_NVIDIA_LIBRARIES adds the times of cuDNN and cuBLAS for the layers that multiply, in float and fp16.
 
+#include <constshape/backends/common/kernels.hpp>
 #include <constshape/backends/cuda/allocation.hpp>
 #include <constshape/backends/cuda/program.hpp>
-#include <constshape/plan/lowering.hpp>
 
 #include "cuda/gpu/layer.hpp"
 

@@ -29,3 +29,17 @@ inline void run(const Image& in, cs::View<float, cs::Nhwc<1, 1, 76, 3>> out) {
   cs::cpu::max_pool<cs::TfValid, cs::Kernel<225>>(in, out);  // faulty line: 225 => 226
 }
 }  // namespace pool_larger_than_input
+
+// no_kernel: Engine | "this layer has state"
+namespace layer_with_state {
+struct Total {
+  static constexpr const char* name = "total";
+  static constexpr cs::ShapeValue shape(cs::Tensor x) { return cs::shape_of(x); }
+  static constexpr cs::ShapeValue unused(const cs::ShapeValue& x) { return x; }  // fault: unused => state_shape
+  static float element(auto /*shape*/, std::int64_t i, auto x, auto... sums) { return (x[i] + ... + (sums[i] += x[i])); }
+};
+constexpr cs::Tensor total(cs::Tensor x) { return cs::custom("total", Total{}, x); }
+inline void run(const Image& in, Image& out) {
+  cs::cpu::apply<total, Total>(in, out);  // faulty line
+}
+}  // namespace layer_with_state

@@ -30,6 +30,9 @@ struct SiteOf {
   static constexpr Site site = site_of(plan_of<D>, Index);
 };
 
+template <OperatorId Id>
+inline constexpr bool has_lowering = requires { sizeof(Lowering<Id>); };
+
 template <class D, int Id>
 struct NoLowering {
   static constexpr Fault fault() {
@@ -44,11 +47,11 @@ template <class D, int Index, class... UserLayers>
 struct StepKernel {
   static constexpr auto geometry() {
     constexpr int head = plan_of<D>.steps[Index].head;
-    using Lowered = Lowering<graph_of<D>[head].op->id>;
+    constexpr OperatorId id = graph_of<D>[head].op->id;
     if constexpr (graph_of<D>[head].op->listed) {
       return UserLowering<D, head, UserLayers...>::geometry();
-    } else if constexpr (requires { sizeof(Lowered); }) {
-      return Lowered::template geometry<SiteOf<D, Index>>();
+    } else if constexpr (has_lowering<id>) {
+      return Lowering<id>::template geometry<SiteOf<D, Index>>();
     } else {
       ErrorOf<NoLowering<D, head>>::report();
       return Copy<float, float>{};

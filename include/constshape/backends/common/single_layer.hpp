@@ -12,9 +12,15 @@
 
 namespace constshape::detail {
 
-/// Whether its kernel can be given tensors that do not follow each other in memory.
-constexpr bool has_separable_weights(const Node& node) {
-  return node.op->takes_affine || node.parameters + node.statistics - final_biases(node) <= node.counts[0];
+/// Whether a layer can run on separate arguments: its kernel keeps nothing, and finds no tensor by its place after
+/// another.
+constexpr bool stands_alone(const GraphView& graph) {
+  for (int id = 0; id < graph.size(); ++id)
+    if (const Node& node = graph[id];
+        node.outputs > 1 || node.state > 0 ||
+        (!node.op->takes_affine && node.parameters + node.statistics - final_biases(node) > node.counts[0]))
+      return false;
+  return true;
 }
 
 /// Whether every step reads only the inputs and writes the one output, so that no arena is needed.
@@ -22,9 +28,9 @@ constexpr bool is_single_layer(const PlanView& plan) {
   bool single = plan.graph.totals.outputs.count == 1;
   for (int s = 0; s < plan.step_count; ++s) {
     const Step& step = plan.steps[s];
-    const Node& head = plan.graph[step.head];
+
     single = single && step.result == behind_views(plan.graph, plan.graph.output(0)) && step.folded == step.head &&
-             head.inputs.count > 0 && head.outputs == 1 && head.state == 0 && has_separable_weights(head);
+             plan.graph[step.head].inputs.count > 0;
   }
   return single;
 }
@@ -34,6 +40,15 @@ struct NeedsScales {
   static constexpr Fault fault() {
     return make_fault(FaultKind::no_kernel, {"in ", say(Element::int8), " this layer needs scales and zero points. ",
                                              "Declare it as a Network, and use an Engine."});
+  }
+};
+
+struct NeedsEngine {
+  static constexpr bool failed = true;
+  static constexpr Fault fault() {
+    return make_fault(FaultKind::no_kernel,
+                      {"this layer has state, several outputs, or more weights than one tensor and a bias. ",
+                       "Declare it as a Network, and use an ", say("Engine", Label::expected), "."});
   }
 };
 
@@ -56,6 +71,9 @@ constexpr List<Role> given_roles() {
   return roles;
 }
 
+template <class D>
+inline constexpr int given_role_count = given_roles<D>().size();
+
 /// The shape of the layer's `Index`th tensor of weights.
 template <class D, int Index>
 struct NthParameter {
@@ -68,7 +86,7 @@ auto check_call_argument() {
   constexpr int inputs = graph_of<D>.totals.inputs;
   if constexpr (Position < inputs) {
     return Passed{};
-  } else if constexpr (Position < inputs + given_roles<D>().size()) {
+  } else if constexpr (Position < inputs + given_role_count<D>) {
     return ViewCheck<Argument, const float, ShapeType<NthParameter<D, Position - inputs>>, Position + 1>{};
   } else {
     using Output = typename NodeType<D, graph_of<D>.output(0)>::Type;
@@ -106,9 +124,11 @@ struct SingleLayerCall<Function, TypeList<UserLayers...>, Arguments...> {
       return Runnable<ValidNetwork<D>, UserLayers...>{};
     else if constexpr (has_int8_data(graph_of<D>))
       return NeedsScales{};
+    else if constexpr (!stands_alone(graph_of<D>))
+      return NeedsEngine{};
     else if constexpr (!is_single_layer(plan_of<D>))
       return NotSingleLayer{};
-    else if constexpr (constexpr int needed = graph_of<D>.totals.inputs + given_roles<D>().size() + 1;
+    else if constexpr (constexpr int needed = graph_of<D>.totals.inputs + given_role_count<D> + 1;
                        sizeof...(I) != needed)
       return WrongCount<sizeof...(I), needed>{};
     else
