@@ -62,7 +62,7 @@ Translation translate(const ir::Source& source, const InputShapes& shapes) {
     trace(*graph, draft.tracer().wishes(), translation);
     translation.graph->check_runnable();
     check_window_sizes(*graph);
-    translation.int64_limit = int64_input_limit(*graph);
+    check_int64_range(*graph);
     translation.warnings.insert(translation.warnings.end(), graph->warnings.begin(), graph->warnings.end());
     if (translation.graph->size() > 4000)
       translation.warnings.emplace_back(

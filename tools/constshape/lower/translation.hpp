@@ -24,7 +24,6 @@ struct Translation {
   Listing listing;
   std::vector<Terminal> inputs;
   std::vector<Terminal> outputs;
-  std::int32_t int64_limit = INT32_MAX;  ///< On the magnitude of an int64 input's elements.
 };
 
 /// Throws a Refusal for what is not supported.

@@ -33,9 +33,9 @@ std::string title_of(const Node& node) { return quote(node.origin->title) + " ("
 
 }  // namespace
 
-std::int32_t int64_input_limit(Graph& graph) {
+void check_int64_range(Graph& graph) {
   const std::vector<const Node*> nodes = graph.live_nodes();
-  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return INT32_MAX;
+  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return;
 
   std::int32_t limit = INT32_MAX;
   if (const Node* culprit = first_overflow(nodes, limit)) {
@@ -54,7 +54,6 @@ std::int32_t int64_input_limit(Graph& graph) {
     graph.warnings.insert("int64 is computed in int32, so the results are wrong if " + title_of(**from_float) +
                           " casts a float beyond +-" + std::to_string(limit) +
                           ". Clip the floats in the model to rule that out");
-  return limit;
 }
 
 }  // namespace constshape::tool::ir
