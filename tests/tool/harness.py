@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 import os
 import resource
 import struct
@@ -165,7 +166,8 @@ class ToolTest(unittest.TestCase):
     def assert_close(self, got, expected, tolerance=1e-4):
         self.assertEqual((got.type, got.shape), (expected.type, expected.shape))
         for index, (a, b) in enumerate(zip(got.values, expected.values, strict=True)):
-            self.assertLessEqual(abs(a - b), tolerance * (1 + abs(b)), f"at index {index}: {a}, recorded as {b}")
+            close = abs(a - b) <= tolerance * (1 + abs(b)) if math.isfinite(b) else str(a) == str(b)
+            self.assertTrue(close, f"at index {index}: {a}, recorded as {b}")
 
     def assert_program_matches(self, model, *options, tolerance=1e-4):
         """Imports, builds and runs a model, and compares it with its record. Gives the project's folder."""
