@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from harness import ToolTest, read_safetensors, run
-from wire import INT64, STRING, field, function, integers, model, node, tensor
+from wire import INT32, INT64, STRING, field, function, integers, model, node, tensor
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RELU = [node("Relu", "x", "y")]
@@ -91,6 +91,8 @@ class Unsupported(OnnxTest):
         self.check(
             model([node("Cast", "x", "y", "it", to=INT64)]), "warning", '"it" (Cast) casts a float beyond', code=0
         )
+        widened = model([node("Cast", "x", "a", to=INT64), node("Add", "a a", "y", "it")], kind=INT32)
+        self.check(widened, "warning", '"it" (Add)', "within +-1073741823", code=0)
         bounded = model([node("Tanh", "x", "a"), node("Cast", "a", "y", to=INT64)])
         self.assertEqual(self.check(bounded, code=0).stderr, "")
 

@@ -2,7 +2,7 @@
 
 import struct
 
-FLOAT, INT64, STRING, BOOL = 1, 7, 8, 9
+FLOAT, INT32, INT64, STRING, BOOL = 1, 6, 7, 8, 9
 
 
 def varint(number):

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "passes/match.hpp"
@@ -22,7 +23,21 @@ Tensor with_bare_numbers(const Node& node) {
   return with_rank(make(node.op, operands, node.label), rank);
 }
 
-Tensor chosen_beforehand(const Node& node) {
+/// As PyTorch's `full_like` makes.
+bool repeats_one_number(Tensor x) {
+  if (!x->is_constant() || x->size() <= 1 || !x->array().elements->at) return false;
+  x->graph->budget.read(x->array());
+  const auto bits = [&](std::int64_t i) {
+    const Number number = x->array().at(i);
+    return std::pair(number.integer, std::bit_cast<std::uint64_t>(number.real));
+  };
+  const auto first = bits(0);
+  for (std::int64_t i = 1; i < x->size(); ++i)
+    if (bits(i) != first) return false;
+  return true;
+}
+
+Tensor simpler_select(const Node& node) {
   Extents extents;
   for (const Tensor x : node.inputs) {
     const std::optional<Extents> common = common_extents(extents, x->extents);
@@ -32,8 +47,13 @@ Tensor chosen_beforehand(const Node& node) {
                 text_of(node.inputs[2]->extents) + " cannot be broadcast together");
     extents = *common;
   }
-  const std::optional<double> condition = node.inputs[0]->number();
-  return condition ? broadcast(node.inputs[*condition != 0 ? 1 : 2], extents) : Tensor();
+  if (const std::optional<double> condition = node.inputs[0]->number())
+    return broadcast(node.inputs[*condition != 0 ? 1 : 2], extents);
+  Tensors operands = node.inputs;
+  const auto filler = std::find_if(operands.begin() + 1, operands.end(), repeats_one_number);
+  if (filler == operands.end()) return {};
+  *filler = node.graph->constant(filled(node.type, {}, (*filler)->array().at(0)));
+  return broadcast(make(node.op, operands, node.label), extents);
 }
 
 Tensor without_neutral_number(const Node& node) {
@@ -56,7 +76,7 @@ Tensor drop_identities(const Node& node) {
   if (!node.is<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant))
     return {};
   if (const Tensor y = with_bare_numbers(node)) return y;
-  return node.is(F::select) ? chosen_beforehand(node) : without_neutral_number(node);
+  return node.is(F::select) ? simpler_select(node) : without_neutral_number(node);
 }
 
 }  // namespace constshape::tool::ir

@@ -12,13 +12,19 @@ bool is_unbounded_cast(const Node& node) {
          !bounds_of(node.inputs[0]).within(bounds_of(Type::int32));
 }
 
-/// The first int64 that may not fit in int32, if none that comes in from outside or from a float is beyond `limit`.
+/// An int64 that only the user can keep small: an input, or an int32 of any size that has been widened.
+bool is_unbounded_integer(const Node& node) {
+  const bool widens = node.is<Cast>() && node.inputs[0]->type == Type::int32;
+  return node.type == Type::int64 && (widens ? !bounds_of(node.inputs[0]).within({-0x1p30, 0x1p30}) : node.is<Input>());
+}
+
+/// The first int64 that may not fit in int32, if the unbounded ones that it comes from are within `limit`.
 const Node* first_overflow(const std::vector<const Node*>& nodes, std::int32_t limit) {
   std::vector<Bounds> known(nodes.back()->index + 1);
   const auto of_input = [&](Tensor x) { return x->is_constant() ? bounds_of(x) : known[x->index]; };
   for (const Node* node : nodes) {
     Bounds& own = known[node->index] = bounds_of(Tensor(*node));
-    if (node->type == Type::int64 && (node->is<Input>() || is_unbounded_cast(*node))) {
+    if (is_unbounded_integer(*node) || is_unbounded_cast(*node)) {
       own = {limit == INT32_MAX ? INT32_MIN : -static_cast<double>(limit), static_cast<double>(limit)};
     } else if (const Bounds exact = exact_bounds(*node, of_input); exact.within(own)) {
       own = exact;
@@ -45,9 +51,10 @@ void check_int64_range(Graph& graph) {
     limit = 1;
     for (std::int32_t step = 1 << 30; step > 0; step /= 2)
       if (step < INT32_MAX - limit && !first_overflow(nodes, limit + step)) limit += step;
-    if (std::ranges::any_of(nodes, [](const Node* node) { return node->is<Input>() && node->type == Type::int64; }))
+    if (std::ranges::any_of(nodes, [](const Node* node) { return is_unbounded_integer(*node); }))
       graph.warnings.insert("int64 is computed in int32. So that " + title_of(*culprit) +
-                            " cannot overflow, int64 inputs must lie within +-" + std::to_string(limit));
+                            " cannot overflow, integers that are given as int64 or cast to it must lie within +-" +
+                            std::to_string(limit));
   }
   if (const auto from_float = std::ranges::find_if(nodes, [](const Node* node) { return is_unbounded_cast(*node); });
       from_float != nodes.end())

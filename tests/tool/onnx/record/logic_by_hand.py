@@ -28,6 +28,7 @@ def logic(g):
         g.Where(flags, x, y),
         g.Where(flags, -INF, NAN),
         g.Where(flags, 3, -4),
+        g.Where(flags, x, np.full((3, 8), NAN, np.float32)),
         g.Where([[True], [False], [True]], x, g.values(3, 1)),
         g.Where(g.Greater(x, 0.0), x, 0.0),
         g.Trilu(g.Expand(x, [3, 8]), 2, upper=0),
