@@ -192,6 +192,16 @@ def logic_and_integers(m: Assembler) -> list[int]:
 
 
 @assembled()
+def angles(m: Assembler) -> list[int]:
+    """Every pair of some numbers, among them both zeros and both infinities."""
+    numbers = np.float32([-np.inf, -3, -1e-30, -0.0, 0, 0.5, 3, np.inf])
+    ones = m.op("ADD", m.op("MUL", m.input(8, 8), scalar(0), options="Mul"), scalar(1), options="Add")
+    always = m.op("GREATER", ones, scalar(0), kind=BOOL)
+    y, x = (m.op("SELECT_V2", always, m.constant(v), ones) for v in np.meshgrid(numbers, numbers))
+    return [m.op("ATAN2", y, x)]
+
+
+@assembled()
 def branch_at_run_time(m: Assembler) -> list[int]:
     main, x = m.graph, m.input(1, 6)
     for code in ("TANH", "EXP"):

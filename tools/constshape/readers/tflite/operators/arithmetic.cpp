@@ -1,6 +1,7 @@
 // Operators on several tensors, reductions, and operators that make a constant of a shape.
 
 #include <algorithm>
+#include <numbers>
 
 #include "readers/tflite/int8.hpp"
 #include "readers/tflite/operators/operators.hpp"
@@ -32,6 +33,18 @@ Tensor selection(Call& call) {
   if (call.op.code == Code::SELECT && extents.size() == 1)
     extents.resize(std::max<std::size_t>(1, call.data(1)->extents.size()), 1);
   return select(reshape(call.data(0), extents), call.data(1), call.data(2), call.name);
+}
+
+/// As C's atan2, which minds the signs of zeros and gives an angle for two infinities.
+Tensor angle_of(Call& call) {
+  const Tensor y = call.data(0);
+  const Tensor x = call.data(1);
+  const auto has_minus = [](Tensor t) { return binary(F::less, t + 1 / t, 0); };
+  const Tensor diagonal = select(binary(F::equal, y, 0), y, sign(sign(x, x, {}) * y, y, {}));
+  const Tensor slope = select(binary(F::equal, unary(F::abs, y), unary(F::abs, x)), diagonal, y / x);
+  const Tensor angle = unary(F::atan, slope);
+  const Tensor turned = select(has_minus(y), angle - std::numbers::pi, angle + std::numbers::pi);
+  return select(has_minus(x), turned, angle, call.name);
 }
 
 Tensor matrix_product(Call& call) {
@@ -99,6 +112,7 @@ Translators arithmetic() {
       {Code::ADD_N, {sum_of_all}},
       {Code::ARG_MAX, {position_of_extreme, Int8::supported}},
       {Code::ARG_MIN, {position_of_extreme}},
+      {Code::ATAN2, {angle_of}},
       {Code::BATCH_MATMUL, {matrix_product}},
       {Code::BROADCAST_ARGS, {common_shape}},
       {Code::CUMSUM, {running_sum}},
