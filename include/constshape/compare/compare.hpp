@@ -109,7 +109,7 @@ class Comparer {
       return Status::error("is " + shape_text(tensor.shape) + " in the source and " + shape_text(expected->shape) +
                            " here");
     const auto decode = [&](auto saved) {
-      const Status status = to_values(tensor, saved);
+      Status status = to_values(tensor, saved);
       values.assign(saved.begin(), saved.end());
       return status;
     };

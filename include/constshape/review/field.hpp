@@ -4,6 +4,7 @@
 
 #include <constshape/graph/axis_map.hpp>
 #include <constshape/graph/list.hpp>
+#include <constshape/shape/shape_value.hpp>
 
 #include <cstdint>
 

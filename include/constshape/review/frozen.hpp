@@ -27,10 +27,11 @@ struct FrozenCosts {
 template <class D>
 inline constexpr FrozenCosts<D> frozen_costs{declared_costs<D>()};
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): clang takes an Axis in a template argument for a cast
 template <class D, Axis Along, int Input>
-// NOLINTNEXTLINE(modernize-avoid-c-style-cast): clang takes an Axis in a template argument for a cast
 inline constexpr FrozenList<ReceptiveField, outline<D>.totals.nodes> frozen_fields{
     receptive_fields(graph_of<D>, Along, Input)};
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 template <class D, int Pass>
 inline constexpr int pass_size = run_pass(graph_of<D>, Pass).size();

@@ -24,7 +24,10 @@ inline std::int32_t in_integers(Arithmetic arithmetic, std::int64_t a, std::int6
 
 inline void arithmetic(const Call& call, Array& out) {
   const auto o = call.options<ArithmeticOp::Options>();
-  if (call.in_int8 && call.node.inputs.count == 1) return look_up(call, out);
+  if (call.in_int8 && call.node.inputs.count == 1) {
+    look_up(call, out);
+    return;
+  }
   const ArithmeticRecord record{call.record};
   out.fill([&](const Index& at) -> double {
     const double x = call.term(o.terms[0], call.node.element, at);

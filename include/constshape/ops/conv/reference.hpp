@@ -15,6 +15,11 @@ inline void convolution(const Call& call, Array& out) {
   const std::int64_t group_filters = filters / o.groups;
   const std::int64_t group_channels = call.in().shape[axis] / o.groups;
   const float* weights = call.values.find(Role::weight);
+  const double zero_point = call.in_int8 ? record.input_zero_point() : 0;
+  const auto weight = [&](std::int64_t term, std::int64_t f) -> double {
+    if (!call.in_int8) return weights[term * filters + f];
+    return call.int8_values[o.depthwise != 0 ? term * filters + f : f * depth + term];
+  };
   std::vector<double> row(static_cast<std::size_t>(filters));
   double* sums = row.data();
   for_each_index(keep_only(out.shape, ~call.node.axes), [&](Index at) {
@@ -22,15 +27,10 @@ inline void convolution(const Call& call, Array& out) {
       sums[f] = call.in_int8 ? record.bias(f) : double{call.values(Role::bias, static_cast<std::size_t>(f), 0)};
     for_each_tap(call, at, [&](std::int64_t tap, Index from) {
       for (from[axis] = 0; from[axis] < call.in().shape[axis]; ++from[axis]) {
-        const double value = call.in()[from] - (call.in_int8 ? record.input_zero_point() : 0);
+        const double value = call.in()[from] - zero_point;
         const std::int64_t term = tap * group_channels + from[axis] % group_channels;
         const std::int64_t first = from[axis] / group_channels * group_filters;
-        const std::int64_t end = first + group_filters;
-        if (call.in_int8)
-          for (std::int64_t f = first; f < end; ++f)
-            sums[f] += value * call.int8_values[o.depthwise != 0 ? term * filters + f : f * depth + term];
-        else
-          for (std::int64_t f = first; f < end; ++f) sums[f] += value * double{weights[term * filters + f]};
+        for (std::int64_t f = first; f < first + group_filters; ++f) sums[f] += value * weight(term, f);
       }
     });
     for (int f = 0; f < filters; ++f) {

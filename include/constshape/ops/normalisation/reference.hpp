@@ -40,8 +40,7 @@ inline void int8_softmax(const Call& call, Array& out) {
   });
 }
 
-inline void softmax(const Call& call, Array& out) {
-  if (call.in_int8) return int8_softmax(call, out);
+inline void float_softmax(const Call& call, Array& out) {
   for_each_row(call, [&](const Index& start, const std::vector<double>& row) {
     const double largest = reduced(Reduction::max, row);
     double sum = 0;
@@ -50,6 +49,8 @@ inline void softmax(const Call& call, Array& out) {
                    [&](const Index& at) { out[at] = std::exp(call.in()[at] - largest) / sum; });
   });
 }
+
+inline void softmax(const Call& call, Array& out) { (call.in_int8 ? int8_softmax : float_softmax)(call, out); }
 
 inline void lrn(const Call& call, Array& out) {
   const auto o = call.options<LrnOp::Options>();
