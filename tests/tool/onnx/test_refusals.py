@@ -151,6 +151,15 @@ class Shapes(OnnxTest):
             nodes += [node("Sigmoid", f"t{i}", f"s{i}"), node("Mul", f"t{i} s{i}", f"t{i + 1}")]
         self.assertEqual(self.check(model(nodes), code=0).stdout.count(" silu "), 5000)
 
+    def test_the_limit_counts_layers_and_not_their_constants(self):
+        def chain(op, length, *others):
+            names = ["x", *(f"t{i}" for i in range(1, length)), "y"]
+            nodes = [node(op, " ".join([names[i], *others]), names[i + 1]) for i in range(length)]
+            return model(nodes, [tensor("k", [4], struct.pack("<4f", 1, 2, 3, 4))])
+
+        self.assertEqual(self.check(chain("Max", 5001, "k"), code=0).stdout.count(" max "), 5001)
+        self.check(chain("Softsign", 3000), "limit of 8192 layers", "Some nodes take several layers")
+
     def test_nodes_need_not_be_in_order(self):
         self.check(model([node("Relu", "a", "y"), node("Tanh", "x", "a")]), "tanh", code=0)
 

@@ -76,6 +76,8 @@ Translation translate(const ir::Source& source, const InputShapes& shapes) {
   }
   // These are the library's limits, not faults of the model's.
   const FaultKind kind = translation.fault.kind;
+  if (kind == FaultKind::too_many_layers)
+    translation.fault.message << " Some nodes take several layers. --inputs and --outputs import a part.";
   if (kind == FaultKind::overflow || kind == FaultKind::too_many_layers || kind == FaultKind::malformed_shape)
     throw Refusal(shown(translation.fault.message.view()));
   left.finish();
