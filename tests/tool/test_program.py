@@ -105,6 +105,26 @@ class Quick(ToolTest):
             self.expect(run([program, given, result]), 1, says)
         self.assertFalse(result.exists())
 
+    def test_an_int64_that_would_overflow_or_has_saturated_is_refused(self):
+        nodes = [
+            wire.node("Mul", "x x", "square"),
+            wire.node("Cast", "square", "real", to=wire.FLOAT),
+            wire.node("Add", "real real", "twice"),
+            wire.node("Cast", "twice", "y", to=wire.INT64),
+        ]
+        project = self.imported(self.write("square.onnx", wire.model(nodes, shape=(2,), kind=wire.INT64)), "--embed")
+        program, given, result = self.build(project), self.folder / "in.npy", self.folder / "out.npy"
+        self.assertEqual(
+            self.infer(project, [Array.of((2,), [-3, 2**14], "I64")]), [Array.of((2,), [18, 2**29], "I64")]
+        )
+        for value, says in (
+            (-46341, "in.npy: the array has a value beyond +-46340"),
+            (46340, "out.npy: the array has"),
+        ):
+            write_npy(given, Array.of((2,), [0, value], "I64"))
+            self.expect(run([program, given, result]), 1, says)
+        self.assertFalse(result.exists())
+
     def test_a_program_of_ones_own_with_bools(self):
         self.write("main.cpp", MASKING)
         write_safetensors(self.folder / "weights.safetensors", {}, {"format": "constshape", "format_version": "1"})

@@ -39,7 +39,7 @@ class Batches {
       Status status = to_values(array, values);
       bytes_.resize(values.size() * sizeof(T));
       std::copy(values.begin(), values.end(), reinterpret_cast<T*>(bytes_.data()));
-      return status;
+      return status ? check_limit() : status;
     };
     if (const Status status = array.type == port_.type ? with_vector_of(node_.element, decode) : Status(); !status)
       return failure({path, ": the array ", status.message()});
@@ -54,11 +54,22 @@ class Batches {
       const std::span values(reinterpret_cast<const T*>(bytes_.data()), bytes_.size() / sizeof(T));
       return from_values(std::vector<T>(values.begin(), values.end()), array);
     };
-    const Status status = with_vector_of(node_.element, encode);
+    Status status = check_limit();
+    if (status) status = with_vector_of(node_.element, encode);
     return status ? write_npy(path, array) : failure({path, ": the array ", status.message()});
   }
 
  private:
+  Status check_limit() const {
+    if (port_.limit == 0 || node_.element != Element::int32) return {};
+    const std::span values(reinterpret_cast<const std::int32_t*>(bytes_.data()), bytes_.size() / sizeof(std::int32_t));
+    for (std::size_t i = 0; i < values.size(); ++i)
+      if (values[i] < -port_.limit || values[i] > port_.limit)
+        return failure({"has a value beyond +-", port_.limit, " at index ", i,
+                        ", which is too large for this network, as it computes int64 in 32 bits"});
+    return {};
+  }
+
   std::size_t batch_bytes() const { return static_cast<std::size_t>(bytes_of(node_)); }
 
   /// The type and shape of a file that holds `count` batches.

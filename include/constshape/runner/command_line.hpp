@@ -7,14 +7,16 @@
 #include <constshape/weights/embedding.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace constshape::cpu {
 
 /// An input or an output of a network.
 struct NpyPort {
-  const char* name;  ///< For messages.
-  const char* type;  ///< Of the elements in its file, as safetensors spells it: "F32", "I64", "BOOL"...
+  const char* name;        ///< For messages.
+  const char* type;        ///< Of the elements in its file, as safetensors spells it: "F32", "I64", "BOOL"...
+  std::int32_t limit = 0;  ///< Unless it is 0, an integer of greater magnitude is refused.
 };
 
 inline namespace CONSTSHAPE_DETAIL_ISA {

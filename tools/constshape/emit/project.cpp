@@ -52,7 +52,8 @@ std::string port_table(const std::string& name, const std::vector<Terminal>& ter
   entries.reserve(terminals.size());
   for (const Terminal& terminal : terminals)
     entries.push_back("{" + string_literal(detail::printable(terminal.name, detail::shown_name_bytes)) + ", \"" +
-                      terminal.saved_as + "\"}");
+                      terminal.saved_as + "\"" + (terminal.limit == 0 ? "" : ", " + std::to_string(terminal.limit)) +
+                      "}");
   return wrapped("  constexpr cs::cpu::NpyPort " + name + "[] = {", entries, "};");
 }
 

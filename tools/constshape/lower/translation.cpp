@@ -41,11 +41,12 @@ void check_window_sizes(const ir::Graph& graph) {
   }
 }
 
-std::vector<Terminal> terminals(const std::vector<ir::Port>& ports) {
+std::vector<Terminal> terminals(const std::vector<ir::Port>& ports, std::int32_t int64_limit) {
   std::vector<Terminal> ends;
   ends.reserve(ports.size());
   for (const ir::Port& port : ports)
-    ends.push_back({storable(port.name), std::string(facts_of(port.tensor->type).saved_as)});
+    ends.push_back({storable(port.name), std::string(facts_of(port.tensor->type).saved_as),
+                    port.tensor->type == ir::Type::int64 ? int64_limit : 0});
   return ends;
 }
 
@@ -62,14 +63,14 @@ Translation translate(const ir::Source& source, const InputShapes& shapes) {
     trace(*graph, draft.tracer().wishes(), translation);
     translation.graph->check_runnable();
     check_window_sizes(*graph);
-    check_int64_range(*graph);
+    const ir::Int64Limits limits = int64_limits(*graph);
     translation.warnings.insert(translation.warnings.end(), graph->warnings.begin(), graph->warnings.end());
     if (translation.graph->size() > 4000)
       translation.warnings.emplace_back(
           "a network of more than 4000 layers may pass the compilers' default limits. Its CMake project raises them; "
           "elsewhere give g++ -fconstexpr-ops-limit=1000000000, or clang -fconstexpr-steps=100000000");
-    translation.inputs = terminals(graph->inputs);
-    translation.outputs = terminals(graph->outputs);
+    translation.inputs = terminals(graph->inputs, limits.inputs);
+    translation.outputs = terminals(graph->outputs, limits.outputs);
     return translation;
   } catch (const ShapeFault&) {
     translation.fault = draft.scratch().fault() ? draft.scratch().fault() : translation.graph->fault();

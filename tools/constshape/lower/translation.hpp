@@ -14,6 +14,7 @@ struct Source;
 struct Terminal {
   std::string name;
   std::string saved_as;
+  std::int32_t limit = 0;  ///< On the magnitude of its elements, unless it is 0.
 };
 
 /// A model as the library's layers. It reads its weights from the model, which must outlive it.

@@ -39,9 +39,9 @@ std::string title_of(const Node& node) { return quote(node.origin->title) + " ("
 
 }  // namespace
 
-void check_int64_range(Graph& graph) {
+Int64Limits int64_limits(Graph& graph) {
   const std::vector<const Node*> nodes = graph.live_nodes();
-  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return;
+  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return {};
 
   std::int32_t limit = INT32_MAX;
   if (const Node* culprit = first_overflow(nodes, limit)) {
@@ -56,11 +56,12 @@ void check_int64_range(Graph& graph) {
                             " cannot overflow, integers that are given as int64 or cast to it must lie within +-" +
                             std::to_string(limit));
   }
-  if (const auto from_float = std::ranges::find_if(nodes, [](const Node* node) { return is_unbounded_cast(*node); });
-      from_float != nodes.end())
+  const auto from_float = std::ranges::find_if(nodes, [](const Node* node) { return is_unbounded_cast(*node); });
+  if (from_float != nodes.end())
     graph.warnings.insert("int64 is computed in int32, so the results are wrong if " + title_of(**from_float) +
                           " casts a float beyond +-" + std::to_string(limit) +
                           ". Clip the floats in the model to rule that out");
+  return {limit == INT32_MAX ? 0 : limit, from_float == nodes.end() ? 0 : INT32_MAX - 1};
 }
 
 }  // namespace constshape::tool::ir
