@@ -80,7 +80,9 @@ class Declarations(DeclarationTest):
         self.assertEqual(len(re.findall(r"\bpad\(", self.declaration("padded_pools"))), 3)
 
     def test_what_tensorflow_spells_out_is_one_layer(self):
-        self.assert_has("activations", "silu(", "mish(", "softplus(", "hard_sigmoid(", "1.6732632F")
+        self.assert_has("activations", "silu(", "mish(", "hard_sigmoid(", "1.6732632F")
+        # The converter's log(1 + exp(x)) overflows above 88, in LiteRT too, and softplus does not.
+        self.assert_has("activations", "exp(", "log(")
         self.assert_layers("clips", "mul:mul clip clip clip")
         self.assert_layers("repeated_steps", "resize_nearest")
         self.assert_layers("branches", "elu leaky_relu")

@@ -74,12 +74,6 @@ Tensor logistic_quotient(Tensor y) {
   return unary(y->inputs[0] == x ? F::silu : F::sigmoid, x, y->label);
 }
 
-/// TFLite has no softplus, so the converter writes log(1 + exp(x)). Anywhere else that is meant, with its overflow.
-Tensor converted_softplus(Tensor y) {
-  const Tensor x = y->graph->dialect.tensorflow ? one_plus_exp(operand_of(y, F::log)) : Tensor();
-  return x ? unary(F::softplus, x, y->label) : x;
-}
-
 /// x and the bound, in max(x, bound).
 WithNumber lower_bound_of(Tensor y) {
   return operand_of(y, F::relu) ? WithNumber{y->inputs[0], 0} : with_number(y, F::max);
@@ -176,8 +170,7 @@ Tensor two_branches(Tensor y) {
 
 Tensor fuse_activation(const Node& node) {
   if (!node.is<Elementwise>() || !is_real(node.type)) return {};
-  for (const auto match : {gated, logistic_quotient, converted_softplus, clipped, larger_of_two, two_ramps,
-                           guarded_softplus, two_branches})
+  for (const auto match : {gated, logistic_quotient, clipped, larger_of_two, two_ramps, guarded_softplus, two_branches})
     if (const Tensor whole = match(Tensor(node))) return whole;
   return {};
 }
