@@ -11,8 +11,8 @@ if(OpenMP_CXX_FOUND)
   set_source_files_properties(threads_other.cpp PROPERTIES COMPILE_OPTIONS -fno-openmp)
 endif()
 add_doctest(no_allocation SOURCES no_allocation_test.cpp)
-add_doctest(fast_math SOURCES fast_math_test.cpp)
-target_compile_options(fast_math_test PRIVATE -ffast-math)
+add_doctest(fast_math LABELS sanitized SOURCES fast_math_test.cpp)
+target_compile_options(fast_math_test PRIVATE -O2 -ffast-math)
 add_doctest(two_targets UNOPTIMISED SEPARATE SOURCES two_targets_test.cpp two_targets_other.cpp)
 
 # Each build of CI takes other seeds, so that together they cover more graphs.

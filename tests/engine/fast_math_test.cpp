@@ -5,6 +5,8 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 
 namespace cs = constshape;
 
@@ -26,4 +28,16 @@ TEST_CASE("activations saturate, and give no NaN") {
       CHECK(std::abs(results[curve][i] - expected[curve]) < 1e-3F);
     }
   }
+}
+
+TEST_CASE("is_nan and is_inf still find them") {
+  constexpr auto network = [](cs::Tensor x) { return cs::outputs(cs::is_nan(x), cs::is_inf(x)); };
+  using Input = cs::Shape<19>;
+  constexpr std::uint32_t patterns[] = {0x7FC00000U, 0xFF800000U, 0x7F7FFFFFU};
+  cs::Buffer<float, Input> input;
+  for (int i = 0; i < 19; ++i) std::memcpy(&input[i], &patterns[i % 3], sizeof(float));
+  cs::Buffer<bool, Input> nans;
+  cs::Buffer<bool, Input> infinities;
+  cs::cpu::Engine<cs::Network<network, Input>>().run(input, nans, infinities);
+  for (int i = 0; i < 19; ++i) CHECK((nans[i] == (i % 3 == 0) && infinities[i] == (i % 3 == 1)));
 }

@@ -1,11 +1,14 @@
 #include "own_layers.hpp"
 
+#include <constshape/compare.hpp>
 #include <constshape/cpu.hpp>
 #include <constshape/io.hpp>
 #include <constshape/reference.hpp>
+#include <constshape/summary.hpp>
 
 #include "io/support.hpp"
 #include "micro/hosted.hpp"
+#include "shapes/refusal.hpp"
 
 namespace {
 
@@ -23,6 +26,45 @@ constexpr cs::Tensor twice_sloped(cs::Tensor x) {
 }
 static_assert(cs::receptive_field<cs::Network<twice_sloped, cs::Ncw<1, 1, 21>>, "second", cs::Axis::W> ==
               cs::ReceptiveField{.size = 5, .stride = 2});
+
+/// A weighted sum of all features.
+template <cs::Role... Roles>
+struct Score {
+  static constexpr const char* name = "score";
+  static constexpr cs::Role roles[] = {Roles...};
+  static constexpr cs::Int8Scale int8 = cs::Int8Scale::own;
+
+  static constexpr cs::ShapeValue shape(cs::Tensor /*x*/) { return cs::Nc<1, 1>{}; }
+  static constexpr cs::ShapeValue weight_shape(cs::Role /*role*/, const cs::ShapeValue& x) {
+    return {cs::Layout::none, {x[1]}};
+  }
+};
+template <cs::Role... Roles>
+constexpr cs::Tensor scored(cs::Tensor x) {
+  return cs::custom("s", Score<Roles...>{}, cs::flatten(x));
+}
+
+/// A float, plus what an int8 stands for.
+struct Mix {
+  static constexpr const char* name = "mix";
+  static constexpr cs::Int8Scale int8 = cs::Int8Scale::own;
+
+  static constexpr cs::ShapeValue shape(cs::Tensor x, cs::Tensor /*q*/) { return cs::shape_of(x); }
+  static float element(auto /*shape*/, std::int64_t i, auto x, auto q, const cs::Scales& scales) {
+    return x[i] + scales.inputs[1].dequantize(q[i]);
+  }
+};
+
+struct WrongCost : test::Slope {
+  static constexpr std::int64_t macs(const cs::ShapeValue& x) { return x.size(); }
+};
+
+template <class T>
+cs::SavedTensor saved_as(const char* type, const std::vector<T>& values) {
+  cs::SavedTensor tensor{type, {std::ssize(values)}, {}};
+  REQUIRE(cs::from_values(values, tensor).ok());
+  return tensor;
+}
 
 template <template <class...> class Engine>
 void check_all() {
@@ -98,4 +140,52 @@ TEST_CASE("a constant may be infinite, but not NaN, and a trained weight neither
   CHECK(load(1, -INFINITY));
   CHECK_FALSE(load(1, NAN));
   CHECK_FALSE(load(INFINITY, 1));
+}
+
+TEST_CASE("a user's weights are refused after a flatten in another order, even if it gives one number") {
+  cs::Weights<cs::Network<scored<cs::Role::weight>, cs::Nhwc<1, 1, 2, 2>>> weights;
+  const cs::SavedTensors saved{{"s.weight", saved_as("F32", std::vector<float>{1, 2, 3, 4})}};
+  CHECK(cs::load_weights(weights, saved, cs::Source::pytorch, {.channels_first = false}).ok());
+  io_test::check_error(cs::load_weights(weights, saved, cs::Source::pytorch, {.channels_first = true}),
+                       {"follows a flatten in another layout"});
+}
+
+TEST_CASE("the fingerprint of a user's layer depends on the order of its roles") {
+  using First = cs::Network<scored<cs::Role::weight, cs::Role::bias>, cs::Nc<1, 2>>::Declaration;
+  using Second = cs::Network<scored<cs::Role::bias, cs::Role::weight>, cs::Nc<1, 2>>::Declaration;
+  CHECK(test::WritableHeader<First>::layers != test::WritableHeader<Second>::layers);
+}
+
+TEST_CASE("a user's layer is given the scale of an int8 input that is not its first") {
+  constexpr auto mixed = [](cs::Tensor x) { return cs::custom("mix", Mix{}, x, cs::quantize("q", x)); };
+  using Net = cs::Network<mixed, cs::Nc<1, 1>>;
+  cs::Weights<Net> weights;
+  weights.set_quantization<"q">({0.5F, 7});
+  cs::cpu::Engine<Net, Mix> engine(weights);
+  CHECK(test::result_of<Net>(engine, {3})[0] == 6);
+}
+
+TEST_CASE("a member of a user's layer that cannot be used is a fault") {
+  CHECK_REFUSED(cs::custom("s", WrongCost{}, x), bad_option, "s", "its member macs must be");
+  CHECK_REFUSED(scored<cs::role("Gain")>(x), bad_option, "s", "each of its roles needs a name");
+  CHECK_REFUSED(scored<cs::role("scale")>(cs::quantize(x)), bad_option, "s", "in int8, scale and zero_point are");
+}
+
+TEST_CASE("a summary gives the state") {
+  CHECK(cs::summary<Smoothed>().find("; and 16 bytes of state") != std::string::npos);
+}
+
+TEST_CASE("a comparison takes bools and integers as they are") {
+  constexpr auto network = [](cs::Tensor x) {
+    return cs::outputs(cs::logical_not(cs::greater("mask", x, 0)), cs::cast("whole", x, cs::Element::int32));
+  };
+  const auto first_difference = [&](std::int32_t mask, std::int32_t whole) {
+    const cs::SavedTensors saved{{"input", saved_as("F32", std::vector<float>{1e7F, 1})},
+                                 {"mask", saved_as("U8", std::vector{mask, mask})},
+                                 {"whole", saved_as("I32", std::vector<std::int32_t>{10'000'000, whole})}};
+    return cs::compare(cs::Weights<cs::Network<network, cs::Nc<1, 2>>>(), saved, cs::Source::pytorch).first_difference;
+  };
+  CHECK(first_difference(1, 1).empty());
+  CHECK(first_difference(0, 1) == "mask");
+  CHECK(first_difference(1, 2) == "whole");
 }

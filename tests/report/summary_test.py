@@ -10,7 +10,7 @@ from rendering import RECORDED, ROOT, main, render
 # Programs rely on these. Add to them, but never take one away.
 KEYS = {
     "document": "format version totals inputs outputs layers findings",
-    "totals": "layers parameters statistics weight_bytes macs arena_bytes peak_bytes peak_layer",
+    "totals": "layers parameters statistics weight_bytes macs arena_bytes state_bytes peak_bytes peak_layer",
     "layer": "index name sort source inputs axes shape element policy windows receptive_fields parameters statistics "
     "shares_weights weight_bytes macs output_bytes live_bytes",
     "window": "axis kernel stride dilation pad_before pad_after",

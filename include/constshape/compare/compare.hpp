@@ -122,13 +122,18 @@ class Comparer {
     return {};
   }
 
+  /// Whole numbers and bools have no rounding to allow for.
+  bool is_exact(int id) const { return graph_[id].element != Element::float32 && graph_[id].element != Element::int8; }
+
   /// The only reader of a tensor, if it works on each element alone; else -1.
   int in_place_reader(int id) const {
     int reader = -1;
     for (int next = id + 1; next < graph_.size(); ++next) {
       for (int i = 0; i < graph_[next].inputs.count; ++i) {
         if (graph_.input_of(graph_[next], i) != id) continue;
-        if (reader >= 0 || !graph_[next].op->elementwise || graph_[next].inputs.count > 1) return -1;
+        if (reader >= 0 || !graph_[next].op->elementwise || graph_[next].inputs.count > 1 || is_exact(id) ||
+            is_exact(next))
+          return -1;
         reader = next;
       }
     }
@@ -144,7 +149,7 @@ class Comparer {
     for (int stage = id; stage >= 0 && !layer.matches; stage = in_place_reader(stage)) {
       const double error = relative_error(ours_[stage].values, theirs);
       if (error < layer.error)
-        layer = {layer.name, error, error <= tolerance_,
+        layer = {layer.name, error, error <= (is_exact(id) ? 0 : tolerance_),
                  stage == id ? "" : std::string("after its ") + graph_[stage].kind};
     }
     if (!layer.matches) layer.note.clear();
@@ -154,9 +159,11 @@ class Comparer {
   /// The layer, those before it that were not saved, and those after it that `check` looks at; in order.
   std::vector<int> unverified(int id) const {
     std::set<int> ids{id};
-    for (int later = id; later >= graph_.totals.inputs; --later)
+    for (int later = id; later >= graph_.totals.inputs; --later) {
+      if (ids.contains(later)) ids.insert(later - graph_[later].output);
       for (int i = 0; ids.contains(later) && i < graph_[later].inputs.count; ++i)
         if (const int input = graph_.input_of(graph_[later], i); !is_saved(input)) ids.insert(input);
+    }
     for (int stage = id; stage >= 0; stage = in_place_reader(stage)) ids.insert(stage);
     return {ids.begin(), ids.end()};
   }

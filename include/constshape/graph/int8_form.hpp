@@ -11,7 +11,10 @@
 namespace constshape::detail {
 
 constexpr Int8Form int8_form(const GraphView& graph, const Node& node) {
-  const bool reads = node.inputs.count > 0 && graph.nodes[graph.edges[node.inputs.first]].element == Element::int8;
+  bool reads = node.inputs.count > 0 && graph.nodes[graph.edges[node.inputs.first]].element == Element::int8;
+  // Only a user's layer can mix it with other types.
+  for (int i = 1; node.op->listed && i < node.inputs.count; ++i)
+    reads = reads || graph[graph.input_of(node, i)].element == Element::int8;
   return reads || node.element == Element::int8 || node.weight_element != Element::float32
              ? node.op->int8_form({graph, node})
              : Int8Form{Int8Kind::none};

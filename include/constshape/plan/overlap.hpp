@@ -152,11 +152,15 @@ class OverlapFinder {
     return lead.over(storage_[id].block);
   }
 
+  static constexpr bool is_char(const Node& node) {
+    return node.element == Element::int8 || node.element == Element::uint8;
+  }
+
   /// The first of several parts is like a pad after it.
   constexpr Overlap moved(const Node& head, int id) const {
     const Node& in = graph_.nodes[id];
-    // A compiler may reorder the reads and writes of two types, unless one is a byte.
-    if (head.element != in.element && facts(head.element).bytes > 1 && facts(in.element).bytes > 1) return {};
+    // A compiler may reorder the reads and writes of two types, unless one is a character type.
+    if (head.element != in.element && !is_char(head) && !is_char(in)) return {};
     Lead lead(in, head);
     const auto add = [&](int i) {
       const AxisMap map = map_axis(graph_, head, i);

@@ -4,7 +4,7 @@
 
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/int8_form.hpp>
-#include <constshape/ops/custom/layer.hpp>
+#include <constshape/ops/custom/lowering.hpp>
 #include <constshape/plan/network.hpp>
 #include <constshape/primitives/geometry.hpp>
 #include <constshape/shape/view.hpp>
@@ -49,9 +49,8 @@ constexpr Fault no_kernel(const Node& node, Element read, Obstacle why) {
                                             " elements or weights in a layer, and this gives ", say(node.shape),
                                             ". Run a smaller input or batch."});
   if (why == Obstacle::element)
-    return make_fault(FaultKind::no_kernel,
-                      {"there is no kernel for ", say(read),
-                       ", only for float32 and int8. Convert its input with cast(x, Element::float32)."});
+    return make_fault(FaultKind::no_kernel, {"there is no kernel for ", say(read),
+                                             " in this layer. Convert its input with cast(x, Element::float32)."});
   if (why == Obstacle::int8 || why == Obstacle::int8_affine)
     return make_fault(FaultKind::no_kernel,
                       {"there is no kernel for ", say(Element::int8), ". ",
@@ -69,23 +68,51 @@ constexpr Fault no_kernel_at(const GraphView& graph, const Node& node, Obstacle 
   return locate(no_kernel(node, element_read(graph, node), why), node.kind, graph.name(node), node.where);
 }
 
+/// The nodes that compute a user's layers.
+constexpr List<int> user_nodes(const GraphView& graph) {
+  List<int> ids;
+  for (int id = 0; id < graph.size(); ++id)
+    if (graph[id].op->listed && graph[id].output == 0) ids.push_back(id);
+  return ids;
+}
+
+template <class D>
+inline constexpr int user_node_count = user_nodes(graph_of<D>).size();
+template <class D>
+inline constexpr FrozenList<int, user_node_count<D>> user_nodes_of{user_nodes(graph_of<D>)};
+
+/// The first of those whose kernel does not take its arguments, or -1.
+template <class D, class... UserLayers, int... I>
+constexpr int first_uncallable(std::integer_sequence<int, I...> /*nodes*/) {
+  constexpr bool callable[] = {UserLowering<D, user_nodes_of<D>.items[I], UserLayers...>::can_be_called()..., false};
+  int i = 0;
+  while (callable[i]) ++i;
+  return i < int{sizeof...(I)} ? user_nodes_of<D>.items[i] : -1;
+}
+
 template <class Net, class... UserLayers>
 struct Runnable {
-  static constexpr GraphView graph = graph_of<typename Net::Declaration>;
+  using D = typename Net::Declaration;
+  static constexpr GraphView graph = graph_of<D>;
 
   static constexpr int first_obstacle = [] {
     for (int id = 0; id < graph.size(); ++id)
       if (obstacle(graph, graph[id], {layer_id<UserLayers>...}) != Obstacle::none) return id;
     return -1;
   }();
-  static constexpr bool failed = first_obstacle >= 0;
+  static constexpr int uncallable = first_uncallable<D, UserLayers...>(
+      std::make_integer_sequence<int, (first_obstacle < 0 ? user_node_count<D> : 0)>{});
+  static constexpr bool failed = first_obstacle >= 0 || uncallable >= 0;
 
   /// What the engine is built from: after an error, a network with no layers.
   using Network = std::conditional_t<failed, InvalidNetwork, Net>;
 
   static constexpr Fault fault() {
-    const Node& node = graph[first_obstacle];
-    return no_kernel_at(graph, node, obstacle(graph, node, {layer_id<UserLayers>...}));
+    if constexpr (uncallable >= 0)
+      return UserLowering<D, uncallable, UserLayers...>::fault();
+    else
+      return no_kernel_at(graph, graph[first_obstacle],
+                          obstacle(graph, graph[first_obstacle], {layer_id<UserLayers>...}));
   }
 };
 

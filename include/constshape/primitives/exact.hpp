@@ -30,13 +30,12 @@ CONSTSHAPE_DETAIL_FORMULA std::int32_t integer_result(std::int32_t a, std::int32
   else if constexpr (A == Arithmetic::max || A == Arithmetic::min)
     return combined<A>(a, b);
   else
-    return integer_division < A == Arithmetic::floor_div || A == Arithmetic::mod,
-           A == Arithmetic::mod || A == Arithmetic::fmod > (a, b);
+    return integer_division<(A == Arithmetic::floor_div || A == Arithmetic::mod),
+                            (A == Arithmetic::mod || A == Arithmetic::fmod)>(a, b);
 }
 
-/// NaN and infinity are found by their bits, which -ffast-math leaves alone.
 template <Predicate P, class T>
-CONSTSHAPE_DETAIL_FORMULA bool holds(T a, [[maybe_unused]] T b) {
+CONSTSHAPE_DETAIL_FORMULA bool holds(T a, T b) {
   bool result = false;
   if constexpr (P == Predicate::equal) result = a == b;
   if constexpr (P == Predicate::not_equal) result = a != b;
@@ -46,8 +45,7 @@ CONSTSHAPE_DETAIL_FORMULA bool holds(T a, [[maybe_unused]] T b) {
   if constexpr (P == Predicate::greater_equal) result = a >= b;
   if constexpr (P == Predicate::both) result = lesser_of(a, b);
   if constexpr (P == Predicate::either) result = greater_of(a, b);
-  if constexpr (P == Predicate::is_nan) result = (__builtin_bit_cast(std::int32_t, a) & INT32_MAX) > 0x7F800000;
-  if constexpr (P == Predicate::is_inf) result = (__builtin_bit_cast(std::int32_t, a) & INT32_MAX) == 0x7F800000;
+
   return result;
 }
 
@@ -102,7 +100,16 @@ struct Compare : Terms {
 
   template <class K>
   CONSTSHAPE_DETAIL_FORMULA static bool result(const Point& at, int lane, const Operands& io) {
-    return holds<K::value().predicate>(read<K, T, 0>(at, lane, io), read<K, T, 1>(at, lane, io));
+    constexpr Predicate wanted = K::value().predicate;
+    if constexpr (wanted == Predicate::is_nan || wanted == Predicate::is_inf) {
+      // By its bits, and never as a float, which -ffast-math would take to be finite.
+      constexpr Point strides = K::value().a;
+      std::int32_t bits = 0;
+      __builtin_memcpy(&bits, io.in() + dot(at, strides) + lane * strides[inner], sizeof bits);
+      return wanted == Predicate::is_nan ? (bits & INT32_MAX) > 0x7F800000 : (bits & INT32_MAX) == 0x7F800000;
+    } else {
+      return holds<wanted>(read<K, T, 0>(at, lane, io), read<K, T, 1>(at, lane, io));
+    }
   }
 };
 

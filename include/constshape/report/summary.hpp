@@ -28,7 +28,8 @@ inline std::vector<std::string> total_lines(const Analysis& analysis, Quote name
   return {"outputs: " + labels(analysis, {outputs, outputs + analysis.graph.totals.outputs.count}, name),
           "weights: " + bytes_text(total.weight_bytes) +
               (total.statistics == 0 ? "" : ", with " + counted(total.statistics, "batch norm statistic")),
-          "arena: " + bytes_text(total.arena_bytes) + ", fullest at " + name(label(total.peak)),
+          "arena: " + bytes_text(total.arena_bytes) + ", fullest at " + name(label(total.peak)) +
+              (total.state_bytes == 0 ? "" : "; and " + bytes_text(total.state_bytes) + " of state"),
           "findings: " + analysis.verdict()};
 }
 

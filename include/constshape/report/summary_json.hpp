@@ -83,6 +83,7 @@ inline Json totals_json(const NetworkFacts& total) {
                       {"weight_bytes", total.weight_bytes},
                       {"macs", total.macs},
                       {"arena_bytes", total.arena_bytes},
+                      {"state_bytes", total.state_bytes},
                       {"peak_bytes", total.peak_bytes},
                       {"peak_layer", total.peak.index}});
 }

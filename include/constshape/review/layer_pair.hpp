@@ -36,8 +36,8 @@ class LayerPair {
   }
 
   constexpr Fault fault() const {
-    if (std::string_view(a_.kind) != b_.kind && !(same_operator() && a_.op->same_options({first_, a_}, {second_, b_})))
-      return fault({"it is ", say(a_.kind, Label::first), " against ", say(b_.kind, Label::second)});
+    const bool same_kind = std::string_view(a_.kind) == b_.kind;
+    if (!same_kind && !same_operator()) return kind_fault();
     if (!same_inputs()) return fault({"it reads other ", say("inputs", Label::option)});
     if (!same_shape()) return shape_fault();
     if (const WindowDifference d = first_window_difference(); d.what)
@@ -47,6 +47,7 @@ class LayerPair {
     if (!same_weights())
       return fault({"it has ", say(a_.parameters, Label::first), " parameters against ",
                     say(b_.parameters, Label::second), ", or they are grouped or shared in another way"});
+    if (!same_kind && !same_operator_options()) return kind_fault();
     return fault({"it has another ", say(a_.element != b_.element ? "element type" : "option", Label::option),
                   is_pool(a_) ? ", or another value for its empty windows" : ""});
   }
@@ -70,6 +71,11 @@ class LayerPair {
     return locate(cause, a_.kind, first_.name(a_), a_.where);
   }
 
+  constexpr Fault kind_fault() const {
+    return fault({"it is ", say(a_.kind, Label::first), " against ", say(b_.kind, Label::second)});
+  }
+
+  constexpr bool same_operator_options() const { return a_.op->same_options({first_, a_}, {second_, b_}); }
   constexpr bool same_operator() const { return a_.op->id == b_.op->id && a_.pooling.average == b_.pooling.average; }
 
   constexpr bool same_inputs() const {
@@ -114,7 +120,7 @@ class LayerPair {
     if (is_pool(a_) && has_empty_windows(first_, a_) &&
         (a_.pooling.empty_max != b_.pooling.empty_max || a_.pooling.counts_pad != b_.pooling.counts_pad))
       return false;
-    return a_.element == b_.element && a_.op->same_options({first_, a_}, {second_, b_});
+    return a_.element == b_.element && same_operator_options();
   }
 
   const GraphView& first_;

@@ -120,9 +120,9 @@ constexpr std::uint32_t fingerprint_of(const GraphView& graph, const Node& node)
   for (const std::int64_t count : counts) print.add(count);
   for (int slot = 0; slot < node.op->role_count; ++slot) {
     const RoleFacts& role = node.op->roles[slot];
-    if (node.counts[slot] == 0 || role.role == Role::bias || role.use == RoleFacts::Use::statistic ||
-        role.use == RoleFacts::Use::int8_scale)
-      continue;
+    const bool implied =
+        role.role == Role::bias || role.use == RoleFacts::Use::statistic || role.use == RoleFacts::Use::int8_scale;
+    if (node.counts[slot] == 0 || (implied && !node.op->listed)) continue;
     if (role.role != Role::weight) print.add(to_text(role.role).view());
     const ShapeValue shape = parameter_shape(graph, node, role.role);
     for (int i = 0; i < shape.rank(); ++i) print.add(shape[i]);

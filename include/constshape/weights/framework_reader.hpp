@@ -89,6 +89,8 @@ class FrameworkReader {
   /// That of the features which a tensor has values for.
   FeatureOrder feature_order(int id, Role role) const {
     const Node& node = graph_[id];
+    // A user's layer may apply its weights to any of its inputs, in any way.
+    if (node.op->listed) return {{}, trained_.dropped_by(node)};
     const FeatureOrder& order = trained_.features(is_dense(node) ? graph_.input_of(node) : id);
     const bool reads_features = is_dense(node) ? role == Role::weight : has(node.axes, 1);
     return reads_features ? order : FeatureOrder{{}, order.lost};

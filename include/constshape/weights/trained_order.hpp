@@ -51,6 +51,13 @@ class TrainedOrder {
   const ChannelOrder& channels() const { return channels_; }
   const FeatureOrder& features(int id) const { return orders_[static_cast<std::size_t>(id)]; }
 
+  /// Only a list of features can carry another order.
+  Lost dropped_by(const Node& node) const {
+    Lost lost = Lost::no;
+    for (int i = 0; i < edges_of(node); ++i) lost = std::max(lost, features(graph_.input_of(node, i)).dropped());
+    return lost;
+  }
+
  private:
   FeatureOrder find_order(const Node& node) const {
     if (is<InputOp>(node) || is_dense(node)) return {};
@@ -83,13 +90,6 @@ class TrainedOrder {
     if (!order.theirs.empty() && order.theirs.size() != static_cast<std::size_t>(node.shape[1]))
       return {{}, Lost::moved};
     return order;
-  }
-
-  /// Only a list of features can carry another order.
-  Lost dropped_by(const Node& node) const {
-    Lost lost = Lost::no;
-    for (int i = 0; i < edges_of(node); ++i) lost = std::max(lost, features(graph_.input_of(node, i)).dropped());
-    return lost;
   }
 
   /// Whether all features are equal, so that their order does not matter.

@@ -97,7 +97,7 @@ class Weights {
     return const_cast<Weights&>(*this).template find<T>(layer, role);
   }
 
-  /// Every value of the float layers: layer by layer, and within a layer weight, bias, mean and variance.
+  /// Every value of the float layers: layer by layer, and within a layer in the order of its roles.
   std::span<float> values() { return stored_.floats(); }
   std::span<const float> values() const { return stored_.floats(); }
 

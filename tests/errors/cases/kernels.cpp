@@ -43,3 +43,16 @@ inline void run(const Image& in, Image& out) {
   cs::cpu::apply<total, Total>(in, out);  // faulty line
 }
 }  // namespace layer_with_state
+
+// no_kernel: twice | "its kernel cannot be called"
+namespace kernel_that_does_not_fit {
+struct Twice {
+  static constexpr const char* name = "twice";
+  static constexpr cs::ShapeValue shape(cs::Tensor x) { return cs::shape_of(x); }
+  static float element(auto /*shape*/, std::int64_t i, auto x) { return 2 * x[i]; }  // fault: auto x => auto x, auto y
+};
+constexpr cs::Tensor twice(cs::Tensor x) { return cs::custom("twice", Twice{}, x); }
+inline void run(const Image& in, Image& out) {
+  cs::cpu::apply<twice, Twice>(in, out);  // faulty line
+}
+}  // namespace kernel_that_does_not_fit

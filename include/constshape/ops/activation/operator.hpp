@@ -14,6 +14,12 @@ struct ActivationOp : ElementwiseOp {
     return {Fusion::Kind::activation, layer.options<Activation>()};
   }
 
+  static constexpr bool same_options(const LayerView& a, const LayerView& b) {
+    const auto f = a.options<Activation>();
+    const auto g = b.options<Activation>();
+    return f.kind == g.kind && f.alpha == g.alpha && f.beta == g.beta;
+  }
+
   /// The fixed scales are those that TensorFlow Lite prescribes.
   static constexpr Int8Form int8_form(const LayerView& layer) {
     const auto f = layer.options<Activation>();

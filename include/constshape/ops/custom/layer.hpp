@@ -33,6 +33,35 @@ constexpr Element user_element([[maybe_unused]] int output, Element input) {
     return HasInt8Form<Layer> && input == Element::int8 ? input : Element::float32;
 }
 
+template <class Pointer>
+concept ToFunction = std::is_member_function_pointer_v<Pointer> || std::is_function_v<std::remove_pointer_t<Pointer>>;
+
+/// A member of a user's layer that would be passed over, or could not be used, and what it must be.
+struct Misdeclared {
+  std::string_view member{};
+  const char* rule = "";
+};
+
+template <class Layer, std::size_t Outputs>
+constexpr Misdeclared misdeclared() {
+  constexpr bool shapes_weights =
+      requires(const Layer& layer, ShapeValue input) { ShapeValue{layer.weight_shape(Role{}, input)}; };
+  if (HasRoles<Layer> && !shapes_weights)
+    return {"weight_shape", "ShapeValue weight_shape(Role, const ShapeValue& input) const"};
+  if ((shapes_weights && !HasRoles<Layer>) || user_role_count<Layer> > max_roles)
+    return {"roles", "a static constexpr array of 1 to 8 Role"};
+  if (!HasMacs<Layer> && requires { requires ToFunction<decltype(&Layer::macs)>; })
+    return {"macs", "std::int64_t macs(const ShapeValue& input, const ShapeValue& output) const"};
+  if (!HasFootprint<Layer> && requires { requires ToFunction<decltype(&Layer::footprint)>; })
+    return {"footprint", "std::optional<Footprint> footprint(Axis) const"};
+  if (!HasState<Layer> && requires { requires ToFunction<decltype(&Layer::state_shape)>; })
+    return {"state_shape", "ShapeValue state_shape(const ShapeValue& input) const"};
+  if (requires { requires std::size(Layer::output_elements) != Outputs; })
+    return {"output_elements", "an Element for each output"};
+  if (HasInt8Form<Layer> && Outputs > 1) return {"int8", "left out of a layer with several outputs"};
+  return {};
+}
+
 /// Gives a draft the weights, the state and the cost that the user's layer states.
 template <class Layer>
 constexpr bool describe_user_layer(Draft& layer, [[maybe_unused]] const Layer& user) {
@@ -43,8 +72,13 @@ constexpr bool describe_user_layer(Draft& layer, [[maybe_unused]] const Layer& u
     for (int slot = 0; slot < int{user_role_count<Layer>}; ++slot) {
       const ShapeValue shape = user.weight_shape(Layer::roles[slot], layer.in);
       if (!check(shape)) return false;
+      if (layer.node.element == Element::int8 &&
+          (Layer::roles[slot] == role("scale") || Layer::roles[slot] == role("zero_point")))
+        return layer.refuse(FaultKind::bad_option,
+                            {"in int8, scale and zero_point are names of its output's. Give its ",
+                             say("roles", Label::option), " others."});
       if (Layer::roles[slot] == Role{} || slot_of(layer.node, Layer::roles[slot]) != slot)
-        return layer.refuse(FaultKind::bad_name,
+        return layer.refuse(FaultKind::bad_option,
                             {"each of its ", say("roles", Label::option),
                              " needs a name of its own, with 1 to 12 characters from a-z, 0-9 and _."});
       layer.add_weights(slot, shape.size());
@@ -56,17 +90,29 @@ constexpr bool describe_user_layer(Draft& layer, [[maybe_unused]] const Layer& u
     if (!check(shape)) return false;
     layer.node.state = shape.size();
   }
-  if constexpr (requires { std::int64_t{user.macs(layer.in, layer.node.shape)}; })
+  if constexpr (HasMacs<Layer>)
     return layer.at_least(0, "macs", layer.node.macs = user.macs(layer.in, layer.node.shape));
   else
     return true;
 }
 
 template <class Layer, std::size_t Outputs>
+  requires(!misdeclared<Layer, Outputs>().member.empty())
+constexpr std::array<Tensor, Outputs> add_user_layer(const LayerName& name, const Layer& /*user*/,
+                                                     const std::array<ShapeValue, Outputs>& /*shapes*/, Tensor x,
+                                                     auto... /*others*/) {
+  constexpr Misdeclared slip = misdeclared<Layer, Outputs>();
+  std::array<Tensor, Outputs> results;
+  results.fill(Draft(name, Layer::name, operator_of<InputOp>, x)
+                   .refuse(FaultKind::bad_option,
+                           {"its member ", say(slip.member, Label::option), " must be ", slip.rule, "."}));
+  return results;
+}
+
+template <class Layer, std::size_t Outputs>
 constexpr std::array<Tensor, Outputs> add_user_layer(const LayerName& name, const Layer& user,
                                                      const std::array<ShapeValue, Outputs>& shapes, Tensor x,
                                                      auto... others) {
-  static_assert(Outputs == 1 || !HasInt8Form<Layer>, "constshape: a layer with an int8 form can have only one output.");
   std::array<Tensor, Outputs> results;
   results.fill(x);
   if (Graph::follows_fault(x)) return results;

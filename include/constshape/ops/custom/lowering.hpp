@@ -74,9 +74,10 @@ using ArgumentType = decltype(Argument::of(std::declval<const Operands&>()));
 template <class Layer, class... Views>
 concept RunsOn = requires(const Layer& layer, Views... views) { layer.run(views...); };
 template <class Layer, class Shape, class... Views>
-concept GivesElements = requires(const Layer& layer, Views... views) {
-  layer.element(Shape{}, 0, views...);
-} || requires(const Layer& layer, Views... views) { layer.template element<0>(Shape{}, 0, views...); };
+concept GivesElements = requires(const Layer& layer, Views... views) { layer.element(Shape{}, 0, views...); };
+template <class Layer, class Shape, class... Views>
+concept NumbersOutputs =
+    requires(const Layer& layer, Views... views) { layer.template element<0>(Shape{}, 0, views...); };
 
 template <class Layer, class Outputs, class... Arguments>
 struct Custom;
@@ -87,7 +88,10 @@ struct Custom<Layer, TypeList<First, Later...>, Arguments...> {
   /// Whether the layer fills its whole output in one call on the host.
   static constexpr bool runs_whole =
       RunsOn<Layer, ArgumentType<Arguments>..., ArgumentType<First>, ArgumentType<Later>...>;
-  static constexpr bool has_formula = GivesElements<Layer, typename First::Shape, ArgumentType<Arguments>...>;
+  static constexpr bool has_plain_formula =
+      sizeof...(Later) == 0 && GivesElements<Layer, typename First::Shape, ArgumentType<Arguments>...>;
+  static constexpr bool has_formula =
+      has_plain_formula || NumbersOutputs<Layer, typename First::Shape, ArgumentType<Arguments>...>;
 
   Point space;
   Serialized<Layer> options;
@@ -113,7 +117,7 @@ struct Custom<Layer, TypeList<First, Later...>, Arguments...> {
   template <class K, class Out>
   CONSTSHAPE_DETAIL_FORMULA static void element(std::int64_t index, const Operands& io) {
     constexpr Layer user = K::value().layer();
-    if constexpr (sizeof...(Later) == 0)
+    if constexpr (has_plain_formula)
       Out::of(io)[index] = user.element(typename Out::Shape{}, index, Arguments::of(io)...);
     else if (index < Out::Shape::size)
       Out::of(io)[index] = user.template element<Out::index>(typename Out::Shape{}, index, Arguments::of(io)...);
@@ -174,6 +178,22 @@ class UserLowering {
   static constexpr auto geometry() {
     return with(Below<node.outputs>{}, Below<node.inputs.count>{}, Below<node.op->role_count>{},
                 Below<HasInt8Form<Layer> ? 1 : 0>{}, Below<HasState<Layer> ? 1 : 0>{});
+  }
+
+  static constexpr bool can_be_called() {
+    using Kernel = decltype(geometry());
+    return Kernel::runs_whole || Kernel::has_formula;
+  }
+
+  /// Why not.
+  static constexpr Fault fault() {
+    const Fault cause = make_fault(
+        FaultKind::no_kernel,
+        {"its kernel cannot be called. It must be a const ", node.outputs > 1 ? "element<int Output>" : "element",
+         "(shape, index", ", a view of each of ", say(node.inputs.count, Label::input), " inputs",
+         node.op->role_count > 0 ? ", then of each role" : "", HasInt8Form<Layer> ? ", then Scales" : "",
+         HasState<Layer> ? ", then the state" : "", "), or a run that takes those views and then the outputs."});
+    return locate(cause, node.kind, graph.name(node), node.where);
   }
 };
 

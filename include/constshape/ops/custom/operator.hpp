@@ -67,6 +67,11 @@ concept HasInt8Form = requires { requires std::same_as<decltype(Layer::int8), co
 template <class Layer>
 concept HasState = requires(const Layer& layer, const ShapeValue& input) { ShapeValue{layer.state_shape(input)}; };
 
+template <class Layer>
+concept HasMacs = requires(const Layer& layer, const ShapeValue& shape) { std::int64_t{layer.macs(shape, shape)}; };
+template <class Layer>
+concept HasFootprint = requires(const Layer& layer) { std::optional<Footprint>{layer.footprint(Axis::H)}; };
+
 template <char Separator, Role R>
 inline constexpr auto saved_name = Text<16>(Separator == '/' ? "/" : ".") << to_text(R).view();
 
@@ -74,8 +79,6 @@ template <class Layer, class Slots = std::index_sequence<>>
 struct UserRoles : OperatorDefaults {};
 template <class Layer, std::size_t First, std::size_t... Rest>
 struct UserRoles<Layer, std::index_sequence<First, Rest...>> : OperatorDefaults {
-  static_assert(sizeof...(Rest) < max_roles, "constshape: a layer can have at most 8 tensors of weights.");
-
   template <Role R>
   static constexpr RoleFacts facts{R, saved_name<'/', R>.c_str(), saved_name<'.', R>.c_str()};
   static constexpr RoleFacts roles[] = {facts<Layer::roles[First]>, facts<Layer::roles[Rest]>...};
@@ -112,7 +115,7 @@ struct UserOp : UserRoles<Layer, std::make_index_sequence<user_role_count<Layer>
   static constexpr Traits traits{.declared_order = true, .rescales = true, .listed = true};
 
   static constexpr AxisMap reads([[maybe_unused]] const LayerView& layer, [[maybe_unused]] int position) {
-    if constexpr (requires(const Layer& user) { std::optional<Footprint>{user.footprint(Axis::H)}; }) {
+    if constexpr (HasFootprint<Layer>) {
       for (int i = 1; i < layer.node.inputs.count; ++i)
         if (!layer.input_shape(i).same_axes(layer.input_shape())) return {};
       const Axis axis = layer.input_shape().axis_at(position);

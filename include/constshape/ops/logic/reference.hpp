@@ -3,7 +3,9 @@
 #include <constshape/ops/common/reference.hpp>
 #include <constshape/ops/logic/layer.hpp>
 
-#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
 
 namespace constshape::reference::detail {
 
@@ -16,14 +18,27 @@ inline bool is_true(Predicate predicate, double a, double b) {
     case Predicate::greater: return a > b;
     case Predicate::greater_equal: return a >= b;
     case Predicate::both: return a != 0 && b != 0;
-    case Predicate::either: return a != 0 || b != 0;
-    case Predicate::is_nan: return constshape::detail::is_nan(static_cast<float>(a));
-    default: return !is_finite(a) && !constshape::detail::is_nan(static_cast<float>(a));
+    default: return a != 0 || b != 0;
+  }
+}
+
+/// By their bits, which -ffast-math leaves alone.
+inline void classify(const Array& in, Predicate predicate, Array& out) {
+  constexpr std::int64_t infinity = std::int64_t{0x7FF} << 52;
+  for (std::size_t i = 0; i < out.values.size(); ++i) {
+    std::int64_t bits = 0;
+    std::memcpy(&bits, &in.values[i], sizeof bits);
+    out.values[i] =
+        (predicate == Predicate::is_nan ? (bits & INT64_MAX) > infinity : (bits & INT64_MAX) == infinity) ? 1 : 0;
   }
 }
 
 inline void compare_elements(const Call& call, Array& out) {
   const auto o = call.options<CompareOp::Options>();
+  if (o.predicate == Predicate::is_nan || o.predicate == Predicate::is_inf) {
+    classify(call.in(), o.predicate, out);
+    return;
+  }
   const Element element = call.input().element;
   out.fill([&](const Index& at) {
     return is_true(o.predicate, call.term(o.terms[0], element, at), call.term(o.terms[1], element, at)) ? 1 : 0;

@@ -27,7 +27,7 @@ struct UserElements<K, Custom<Layer, TypeList<Outputs...>, Given...>> : ThreadFo
   template <class Out>
   CONSTSHAPE_DETAIL_DEVICE static void compute(std::int64_t index, const Operands& io) {
     constexpr Layer user = K::value().layer();
-    if constexpr (sizeof...(Outputs) == 1)
+    if constexpr (K::Geometry::has_plain_formula)
       Out::of(io)[index] = user.element(typename Out::Shape{}, index, Given::of(io)...);
     else if (index < Out::Shape::size)
       Out::of(io)[index] = user.template element<Out::index>(typename Out::Shape{}, index, Given::of(io)...);
