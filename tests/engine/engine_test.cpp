@@ -175,6 +175,14 @@ TEST_CASE("vector activations equal the C library's, from zero to overflow") {
   test::check_close(got.values, expected.values, 1e-6);
 }
 
+TEST_CASE("a sigmoid goes down to 0, so that it can gate a masked value") {
+  constexpr auto network = [](cs::Tensor x) { return cs::sigmoid(x); };
+  using Input = cs::Shape<4>;
+  const auto y = run<network, Input>(buffer<Input>({-85, -200, -3e38F, -std::numeric_limits<float>::infinity()}));
+  CHECK(y[0] == doctest::Approx(std::exp(-85.0)).epsilon(1e-5).scale(0));
+  CHECK(std::ranges::count(y, 0.0F) == 3);
+}
+
 TEST_CASE("the mean of a million elements does not drift") {
   constexpr auto network = [](cs::Tensor x) { return cs::global_avg_pool(x); };
   using Mean = cs::Network<network, cs::Nhwc<1, 1000, 1000, 1>>;

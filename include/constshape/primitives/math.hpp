@@ -34,13 +34,14 @@ CONSTSHAPE_DETAIL_FORMULA V exponential(V x) {
   }
 }
 
-/// Below this the logistic function is under 1e-34. Stopping here keeps infinity out of a divisor, where the
-/// reciprocal that -ffast-math puts for a division would give NaN.
-inline constexpr float least_logistic = -80;
+/// Just below this the logistic function is subnormal, and counts as 0. Stopping here keeps infinity out of a divisor,
+/// where the reciprocal that -ffast-math puts for a division would give NaN.
+inline constexpr float least_logistic = -87;
 
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V logistic(V x) {
-  return 1.0F / (1.0F + exponential(-greater_of(splat<V>(least_logistic), x)));
+  const V y = 1.0F / (1.0F + exponential(-greater_of(splat<V>(least_logistic), x)));
+  return x < least_logistic ? V{} : y;
 }
 
 template <class V>

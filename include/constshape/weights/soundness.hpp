@@ -42,6 +42,7 @@ inline Status check_finite(std::span<const float> values, bool or_infinite = fal
   std::size_t bad = all_finite(values) ? values.size() : 0;
   while (bad < values.size() && (or_infinite ? !is_nan(values[bad]) : is_finite(values[bad]))) ++bad;
   if (bad == values.size()) return {};
+  if (or_infinite) return failure({"holds NaN at index ", bad, ". A constant may be infinite, but not NaN"});
   return failure({"is not finite: it holds ", std::to_string(values[bad]), " at index ", bad,
                   ". Training may have diverged, or a conversion to 16 bits overflowed"});
 }
