@@ -68,6 +68,14 @@ class Cuts(CutTest):
         self.tool("check", path, *after, code=2, says=['"b" has no shape', "--input-shape"])
         self.assertEqual(self.layers(path, *after, "--input-shape", "3x5")[-1], ("y", [3, 5]))
 
+    def test_a_refusal_names_all_that_the_rest_reads(self):
+        nodes = [node("Mystery", "x", "a s"), node("Mystery", "a", "b c d e"), node("Sum", "s b c d e", "y")]
+        says = " ".join(f'--inputs "{name}"' for name in "sbcde") + " imports a part after them, given --input-shape."
+        path = self.write("model.onnx", model(nodes))
+        self.tool("check", path, code=2, says=says)
+        shapes = [word for name in "sbcde" for word in ("--input-shape", f"{name}=3x5")]
+        self.assertEqual(self.layers(path, "--inputs", "s,b,c,d,e", *shapes)[-1][1], [3, 5])
+
     def test_a_name_may_hold_a_comma(self):
         self.assert_gives(
             model([node("Neg", "x", "a,b"), node("Abs", "a,b", "y")], shape=(1, 2)),

@@ -1,10 +1,13 @@
-"""The models in wrong_values/, which an importer gets wrong if it guesses at patterns or computes logic with floats."""
+"""Models that an importer gets wrong if it guesses at patterns or computes logic with floats."""
 
+import math
 import shutil
+import struct
 import unittest
 from pathlib import Path
 
-from harness import ToolTest, read_npy, write_safetensors
+from harness import Array, ToolTest, read_npy, write_safetensors
+from onnx.wire import model, node, tensor
 
 MODELS = sorted((Path(__file__).parent / "wrong_values").glob("*/model.*"))
 
@@ -12,10 +15,10 @@ MODELS = sorted((Path(__file__).parent / "wrong_values").glob("*/model.*"))
 class ExactValues(ToolTest):
     def setUp(self):
         super().setUp()
-        self.models = [self.folder / (model.parent.name + model.suffix) for model in MODELS]
-        for model, copy in zip(MODELS, self.models, strict=True):
-            shutil.copy(model, copy)
-            record = {"input0": model.with_name("input.npy"), "output0": model.with_name("expected.npy")}
+        self.models = [self.folder / (path.parent.name + path.suffix) for path in MODELS]
+        for path, copy in zip(MODELS, self.models, strict=True):
+            shutil.copy(path, copy)
+            record = {"input0": path.with_name("input.npy"), "output0": path.with_name("expected.npy")}
             write_safetensors(copy.with_suffix(".safetensors"), {key: read_npy(path) for key, path in record.items()})
 
     def test_each_gives_what_its_framework_gave(self):
@@ -23,7 +26,31 @@ class ExactValues(ToolTest):
         self.interpret(self.models, tolerance=1e-6)
 
     def test_each_declaration_compiles(self):
-        self.check_syntax([self.imported(model, "--name", model.stem) for model in self.models])
+        self.check_syntax([self.imported(path, "--name", path.stem) for path in self.models])
+
+
+class NearMisses(ToolTest):
+    """Each looks like an activation, which would give other values."""
+
+    def assert_gives(self, nodes, numbers, x, y):
+        constants = [tensor(name, [], struct.pack("<f", number)) for name, number in numbers.items()]
+        record = {"input0": Array.of((1, 2), x), "output0": Array.of((1, 2), y)}
+        write_safetensors(self.folder / "model.safetensors", record)
+        self.interpret([self.write("model.onnx", model(nodes, constants, (1, 2)))], tolerance=1e-6)
+
+    def test_a_hard_sigmoid_far_from_zero(self):
+        nodes = [node("Add", "x n", "a"), node("Clip", "a zero six", "b"), node("Div", "b six", "y")]
+        self.assert_gives(nodes, {"n": -1e6, "zero": 0, "six": 6}, [1e6 + 1, 1e6 + 4], [1 / 6, 4 / 6])
+
+    def test_a_softplus_whose_guard_gives_something_else(self):
+        nodes = [node("Greater", "x limit", "big"), node("Softplus", "x", "a"), node("Div", "a zero", "b")]
+        nodes.append(node("Where", "big seven b", "y"))
+        self.assert_gives(nodes, {"limit": 20, "zero": 0, "seven": 7}, [30, 1], [7, math.inf])
+
+    def test_an_elu_whose_coefficient_would_overflow(self):
+        nodes = [node("Greater", "x zero", "above"), node("Mul", "x small", "a"), node("Elu", "x", "e")]
+        nodes += [node("Mul", "e large", "b"), node("Where", "above a b", "y")]
+        self.assert_gives(nodes, {"zero": 0, "small": 1e-30, "large": 1e10}, [1e30, -100], [1, -1e10])
 
 
 if __name__ == "__main__":

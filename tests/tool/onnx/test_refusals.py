@@ -78,6 +78,10 @@ class Unsupported(OnnxTest):
             self.check(model(CONV, [tensor("w", [1, 2, 1, 1], struct.pack("<2f", 1, bad))]), '"conv" is not finite')
         self.check(model([node("Div", "k k", "q"), node("Add", "x q", "y")], [integers("k", 0)], kind=INT64), "by 0")
 
+    def test_a_constant_is_not_nan(self):
+        limits = tensor("k", [2], struct.pack("<2f", math.inf, math.nan))
+        self.check(model([node("Min", "x k", "y")], [limits], (1, 2)), "NaN at index 1", "may be infinite")
+
     def test_an_int64_is_never_cut_short_in_silence(self):
         def on_int64(op, number, *says, **expected):
             return self.check(
@@ -93,6 +97,8 @@ class Unsupported(OnnxTest):
         )
         widened = model([node("Cast", "x", "a", to=INT64), node("Add", "a a", "y", "it")], kind=INT32)
         self.check(widened, "warning", '"it" (Add)', "within +-1073741823", code=0)
+        compared = [node("Mul", "x x", "square", "it"), node("Greater", "square k", "y")]
+        self.check(model(compared, [integers("k", 2**40)], kind=INT64), "warning", "within +-46340", code=0)
         bounded = model([node("Tanh", "x", "a"), node("Cast", "a", "y", to=INT64)])
         self.assertEqual(self.check(bounded, code=0).stderr, "")
 

@@ -56,7 +56,8 @@ std::optional<Function> gated_by(Tensor gate, Tensor x, double times) {
 Tensor gated(Tensor y) {
   const Product all = product_of(y);
   if (all.factors.size() == 1 && is_about(all.coefficient, 1.0 / 6))
-    if (const WithNumber sum = with_number(operand_of(all.factors[0], F::relu6), F::add))
+    if (const WithNumber sum = with_number(operand_of(all.factors[0], F::relu6), F::add);
+        sum && std::abs(sum.number) <= 6)  // Dividing a larger one by 6 would lose the digits that cancel.
       return unary({F::hard_sigmoid, 1.0F / 6, static_cast<float>(sum.number / 6)}, sum.x, y->label);
   for (const Tensor x : all.parts) {
     Product rest = product_of(y, x);
@@ -139,6 +140,7 @@ Tensor guarded_softplus(Tensor y) {
   const WithNumber test = y->is(F::select) ? with_number(y->inputs[0], F::greater) : WithNumber{};
   if (test.number < 17 || std::isnan(test.number)) return {};
   const double beta = multiple_of(test.x, [&](Tensor x) { return x == y->inputs[1]; });
+  if (beta == 0) return {};
   const WithNumber quotient = beta == 1 ? WithNumber{y->inputs[2], 1} : with_number(y->inputs[2], F::div);
   return quotient.number == beta && operand_of(quotient.x, F::softplus) == test.x ? y->inputs[2] : Tensor();
 }
@@ -163,6 +165,7 @@ Tensor two_branches(Tensor y) {
   });
   if (scale == 0 || (slope == 0 && alpha == 0) || (slope != 0 && scale != 1)) return {};
   const Elementwise curve{slope != 0 ? F::leaky_relu : F::elu, static_cast<float>((slope + alpha) / scale)};
+  if (!std::isnormal(curve.a)) return {};
   return scale == 1 ? unary(curve, x, y->label) : binary(F::mul, unary(curve, x), scale, y->label);
 }
 

@@ -45,7 +45,8 @@ Tensor beside_huge_number(const Node& node, const Elementwise& op) {
   const Tensor x = node.inputs[huge_first ? 1 : 0];
   const Number huge = node.inputs[huge_first ? 0 : 1]->array().at(0);
   const Number result = evaluate(op, x->type, huge_first ? huge : 0, huge_first ? 0 : huge);
-  if (node.type == Type::boolean) return x->graph->constant(filled(node.type, x->extents, result));
+  // No constant: `x` has to stay in the graph, so that int64_limits sees whether it can overflow.
+  if (node.type == Type::boolean) return binary(result.integer != 0 ? F::equal : F::not_equal, x, x, node.label);
   return result.integer == 0 ? x : Tensor();
 }
 
