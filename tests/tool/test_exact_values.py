@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from harness import Array, ToolTest, read_npy, write_safetensors
-from onnx.wire import model, node, tensor
+from onnx.wire import FLOAT, INT64, model, node, tensor
 
 MODELS = sorted((Path(__file__).parent / "wrong_values").glob("*/model.*"))
 
@@ -30,13 +30,18 @@ class ExactValues(ToolTest):
 
 
 class NearMisses(ToolTest):
-    """Each looks like an activation, which would give other values."""
+    """Each looks like something simpler, which would give other values."""
 
     def assert_gives(self, nodes, numbers, x, y):
         constants = [tensor(name, [], struct.pack("<f", number)) for name, number in numbers.items()]
         record = {"input0": Array.of((1, 2), x), "output0": Array.of((1, 2), y)}
         write_safetensors(self.folder / "model.safetensors", record)
         self.interpret([self.write("model.onnx", model(nodes, constants, (1, 2)))], tolerance=1e-6)
+
+    def test_a_float_by_way_of_int64(self):
+        nodes = [node("Cast", "x", "a", to=INT64), node("Cast", "a", "y", to=FLOAT)]
+        for x, y in (([2.0**33, -(2.0**40)], [2.0**33, -(2.0**40)]), ([2.75, -2.75], [2, -2]), ([0.5, -1], [0, -1])):
+            self.assert_gives(nodes, {}, x, y)
 
     def test_a_hard_sigmoid_far_from_zero(self):
         nodes = [node("Add", "x n", "a"), node("Clip", "a zero six", "b"), node("Div", "b six", "y")]

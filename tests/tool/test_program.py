@@ -125,6 +125,13 @@ class Quick(ToolTest):
             self.expect(run([program, given, result]), 1, says)
         self.assertFalse(result.exists())
 
+    def test_an_int32_input_that_would_overflow_as_an_int64_is_refused(self):
+        nodes = [wire.node("Cast", "x", "wide", to=wire.INT64), wire.node("Mul", "wide wide", "y")]
+        project = self.imported(self.write("square.onnx", wire.model(nodes, shape=(2,), kind=wire.INT32)), "--embed")
+        program, given = self.build(project), self.folder / "in.npy"
+        write_npy(given, Array.of((2,), [0, 46341], "I32"))
+        self.expect(run([program, given, self.folder / "out.npy"]), 1, "in.npy: the array has a value beyond +-46340")
+
     def test_a_program_of_ones_own_with_bools(self):
         self.write("main.cpp", MASKING)
         write_safetensors(self.folder / "weights.safetensors", {}, {"format": "constshape", "format_version": "1"})

@@ -78,6 +78,20 @@ class Unsupported(OnnxTest):
             self.check(model(CONV, [tensor("w", [1, 2, 1, 1], struct.pack("<2f", 1, bad))]), '"conv" is not finite')
         self.check(model([node("Div", "k k", "q"), node("Add", "x q", "y")], [integers("k", 0)], kind=INT64), "by 0")
 
+    def test_an_int64_that_may_have_saturated_goes_into_no_arithmetic(self):
+        def after_cast(nodes, *says, **expected):
+            constants = [integers("zero", 0), integers("k", 255), integers("huge", 2**32)]
+            cast = [node("Cast", "x", "a", "it", to=INT64), node("Transpose", "a", "b")]
+            return self.check(model(cast + nodes, constants), *says, **expected)
+
+        for op, other in (("Mod", "k"), ("Div", "k"), ("Less", "huge"), ("Equal", "b")):
+            after_cast([node(op, f"b {other}", "y", "use")], f'"use" ({op}) reads', '"it" (Cast)', "Clip the float")
+        clipped = [node("Max", "b zero", "c"), node("Min", "c k", "d"), node("Mul", "d k", "y")]
+        for nodes in (clipped, [node("Less", "b k", "y")]):
+            self.assertEqual(after_cast(nodes, code=0).stderr, "")
+        by_int32 = [node("Cast", "x", "a", to=INT32), node("Cast", "a", "b", to=INT64), node("Add", "b b", "y", "it")]
+        self.check(model(by_int32), '"it" (Add)', "may not fit in int32")
+
     def test_a_constant_is_not_nan(self):
         limits = tensor("k", [2], struct.pack("<2f", math.inf, math.nan))
         self.check(model([node("Min", "x k", "y")], [limits], (1, 2)), "NaN at index 1", "may be infinite")

@@ -41,12 +41,11 @@ void check_window_sizes(const ir::Graph& graph) {
   }
 }
 
-std::vector<Terminal> terminals(const std::vector<ir::Port>& ports, std::int32_t int64_limit) {
+std::vector<Terminal> terminals(const std::vector<ir::Port>& ports, const std::vector<std::int32_t>& limits) {
   std::vector<Terminal> ends;
   ends.reserve(ports.size());
   for (const ir::Port& port : ports)
-    ends.push_back({storable(port.name), std::string(facts_of(port.tensor->type).saved_as),
-                    port.tensor->type == ir::Type::int64 ? int64_limit : 0});
+    ends.push_back({storable(port.name), std::string(facts_of(port.tensor->type).saved_as), limits[ends.size()]});
   return ends;
 }
 

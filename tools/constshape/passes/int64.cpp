@@ -1,67 +1,111 @@
 #include "passes/int64.hpp"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
 
 #include "ir/bounds.hpp"
 
 namespace constshape::tool::ir {
 namespace {
 
-bool is_unbounded_cast(const Node& node) {
-  return node.is<Cast>() && node.type == Type::int64 && is_real(node.inputs[0]->type) &&
-         !bounds_of(node.inputs[0]).within(bounds_of(Type::int32));
+using Nodes = std::vector<const Node*>;
+
+constexpr std::int32_t most_unsaturated = INT32_MAX - 1;
+
+std::string title_of(const Node& node) { return quote(node.origin->title) + " (" + node.origin->type + ")"; }
+
+/// The inputs of 32 or 64 bits from which an int64 is computed in integers.
+std::set<const Node*> integer_sources(const Nodes& nodes) {
+  std::set<const Node*> feeding;
+  for (const Node* node : nodes | std::views::reverse) {
+    if (node->type == Type::int64) feeding.insert(node);
+    for (const Tensor x : node->inputs)
+      if (x->type == Type::int32 && feeding.contains(node)) feeding.insert(&*x);
+  }
+  std::erase_if(feeding, [](const Node* node) { return !node->is<Input>(); });
+  return feeding;
 }
 
-/// An int64 that only the user can keep small: an input, or an int32 of any size that has been widened.
-bool is_unbounded_integer(const Node& node) {
-  const bool widens = node.is<Cast>() && node.inputs[0]->type == Type::int32;
-  return node.type == Type::int64 && (widens ? !bounds_of(node.inputs[0]).within({-0x1p30, 0x1p30}) : node.is<Input>());
-}
-
-/// The first int64 that may not fit in int32, if the unbounded ones that it comes from are within `limit`.
-const Node* first_overflow(const std::vector<const Node*>& nodes, std::int32_t limit) {
+/// The first int64 that may not fit in int32, if the `sources` are within `limit`.
+const Node* first_overflow(const Nodes& nodes, const std::set<const Node*>& sources, std::int32_t limit) {
   std::vector<Bounds> known(nodes.back()->index + 1);
   const auto of_input = [&](Tensor x) { return x->is_constant() ? bounds_of(x) : known[x->index]; };
   for (const Node* node : nodes) {
     Bounds& own = known[node->index] = bounds_of(Tensor(*node));
-    if (is_unbounded_integer(*node) || is_unbounded_cast(*node)) {
+    const bool saturates = node->is<Cast>() && is_real(node->inputs[0]->type);
+    if (sources.contains(node)) {
       own = {limit == INT32_MAX ? INT32_MIN : -static_cast<double>(limit), static_cast<double>(limit)};
     } else if (const Bounds exact = exact_bounds(*node, of_input); exact.within(own)) {
       own = exact;
-    } else if (node->type == Type::int64 && !exact.within(bounds_of(Type::int32))) {
+    } else if (node->type == Type::int64 && !saturates && !exact.within(bounds_of(Type::int32))) {
       return node;
     }
   }
   return nullptr;
 }
 
-std::string title_of(const Node& node) { return quote(node.origin->title) + " (" + node.origin->type + ")"; }
+std::int32_t input_limit(Graph& graph, const Nodes& nodes, const std::set<const Node*>& sources) {
+  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return 0;
+  const Node* culprit = first_overflow(nodes, sources, INT32_MAX);
+  if (culprit == nullptr) return 0;
+  if (const Node* always = first_overflow(nodes, sources, 1))
+    throw Refusal("the int64 that " + title_of(*always) + " gives may not fit in int32, which is what a network " +
+                  "holds it in. Compute it in int32 or in float, or cut the model before it with --outputs");
+  std::int32_t limit = 1;
+  for (std::int32_t step = 1 << 30; step > 0; step /= 2)
+    if (step < INT32_MAX - limit && !first_overflow(nodes, sources, limit + step)) limit += step;
+  graph.warnings.insert("int64 is computed in int32. So that " + title_of(*culprit) +
+                        " cannot overflow, the integer inputs that lead to an int64 must lie within +-" +
+                        std::to_string(limit));
+  return limit;
+}
+
+bool is_unsaturated(Tensor x) { return bounds_of(x).within({-most_unsaturated, most_unsaturated}); }
+
+/// Whether saturating its operands first changes nothing, or only saturates its result.
+bool bears_saturation(const Node& node) {
+  if (node.is<Elementwise>() && node.type == Type::boolean) return std::ranges::any_of(node.inputs, is_unsaturated);
+  return node.is<Reshape, Transpose, Broadcast, Slice, Concat>() || node.is(Function::max) || node.is(Function::min) ||
+         node.is(Function::select);
+}
+
+/// Each int64 that may have saturated, and the cast from a float in which it did.
+std::map<const Node*, const Node*> saturated(const Nodes& nodes) {
+  std::map<const Node*, const Node*> casts;
+  for (const Node* node : nodes) {
+    const Node* cast = node->is<Cast>() && is_real(node->inputs[0]->type) ? node : nullptr;
+    for (const Tensor x : node->inputs)
+      if (const auto found = casts.find(&*x); found != casts.end()) cast = found->second;
+    if (cast == nullptr) continue;
+    if (cast != node && !bears_saturation(*node))
+      throw Refusal(title_of(*node) + " reads an int64 that " + title_of(*cast) + " casts from a float of any size. " +
+                    "It may not fit in int32, which is what a network holds it in. Clip the float before the cast " +
+                    "or the int64 after it, or cast to int32");
+    if (node->type == Type::int64 && !is_unsaturated(Tensor(*node))) casts.emplace(node, cast);
+  }
+  return casts;
+}
 
 }  // namespace
 
 Int64Limits int64_limits(Graph& graph) {
-  const std::vector<const Node*> nodes = graph.live_nodes();
-  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return {};
+  const Nodes nodes = graph.live_nodes();
+  const std::map<const Node*, const Node*> casts = saturated(nodes);
+  const std::set<const Node*> sources = integer_sources(nodes);
+  const std::int32_t limit = input_limit(graph, nodes, sources);
 
-  std::int32_t limit = INT32_MAX;
-  if (const Node* culprit = first_overflow(nodes, limit)) {
-    if (const Node* always = first_overflow(nodes, 1))
-      throw Refusal("the int64 that " + title_of(*always) + " gives may not fit in int32, which is what a network " +
-                    "holds it in. Compute it in int32 or in float, or cut the model before it with --outputs");
-    limit = 1;
-    for (std::int32_t step = 1 << 30; step > 0; step /= 2)
-      if (step < INT32_MAX - limit && !first_overflow(nodes, limit + step)) limit += step;
-    if (std::ranges::any_of(nodes, [](const Node* node) { return is_unbounded_integer(*node); }))
-      graph.warnings.insert("int64 is computed in int32. So that " + title_of(*culprit) +
-                            " cannot overflow, integers that are given as int64 or cast to it must lie within +-" +
-                            std::to_string(limit));
+  Int64Limits limits;
+  for (const Port& port : graph.inputs) limits.inputs.push_back(sources.contains(&*port.tensor) ? limit : 0);
+  for (const Port& port : graph.outputs) {
+    const auto found = casts.find(&*port.tensor);
+    limits.outputs.push_back(found == casts.end() ? 0 : most_unsaturated);
+    if (found != casts.end())
+      graph.warnings.insert("int64 is computed in int32, so the program refuses to write " + quote(port.name) + " if " +
+                            title_of(*found->second) + " casts a float beyond +-" + std::to_string(most_unsaturated));
   }
-  const auto from_float = std::ranges::find_if(nodes, [](const Node* node) { return is_unbounded_cast(*node); });
-  if (from_float != nodes.end())
-    graph.warnings.insert("int64 is computed in int32, so the results are wrong if " + title_of(**from_float) +
-                          " casts a float beyond +-" + std::to_string(limit) +
-                          ". Clip the floats in the model to rule that out");
-  return {limit == INT32_MAX ? 0 : limit, from_float == nodes.end() ? 0 : INT32_MAX - 1};
+  return limits;
 }
 
 }  // namespace constshape::tool::ir

@@ -4,14 +4,14 @@
 
 namespace constshape::tool::ir {
 
-/// The magnitudes that the int64 at a network's ends may have. 0 allows all that int32 holds.
+/// The greatest magnitude that each of a network's ends may have. 0 allows all that its type holds.
 struct Int64Limits {
-  std::int32_t inputs = 0;   ///< Beyond it, something on the way may overflow.
-  std::int32_t outputs = 0;  ///< Beyond it, a cast from a float has saturated.
+  std::vector<std::int32_t> inputs;   ///< Beyond it, something on the way may overflow.
+  std::vector<std::int32_t> outputs;  ///< Beyond it, a cast from a float has saturated.
 };
 
-/// A network holds an int64 in int32. If one that leads to an output may not fit, this warns how large the inputs and
-/// the floats that are cast may be. It refuses a model that no inputs are small enough for.
+/// A network holds an int64 in int32. This finds the limits within which that is exact, and warns of them. It refuses a
+/// model in which an int64 can go wrong unseen from its ends.
 Int64Limits int64_limits(Graph& graph);
 
 }  // namespace constshape::tool::ir

@@ -13,10 +13,19 @@ namespace {
 
 bool is_narrow(Type type) { return is_whole(type) && facts_of(type).bits < 32; }
 
+/// Rounds towards 0. NaN gives 0, as it does in a cast.
+Tensor truncated(Tensor x, const Label& label) {
+  const Tensor zero = x->graph->constant(filled(x->type, {}, 0));
+  const Tensor below = select(binary(F::less_equal, x, -1), unary(F::ceil, x), zero);
+  return select(binary(F::greater_equal, x, 1), unary(F::floor, x), below, label);
+}
+
 /// A cast between integers keeps the low bits, where the library's saturates.
 Tensor legal_cast(const Node& node) {
   const Tensor x = node.inputs[0];
   if (node.type == Type::boolean) return binary(F::not_equal, x, 0, node.label);
+  if (x->is<Cast>() && x->type == Type::int64 && is_real(node.type) && x->inputs[0]->type == node.type)
+    return truncated(x->inputs[0], node.label);  // By way of int32 it would saturate.
   const Bounds held = bounds_of(node.type);
   if (!is_whole(x->type) || !is_narrow(node.type) || bounds_of(x).within(held)) return {};
   const double period = held.high - held.low + 1;
