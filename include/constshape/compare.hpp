@@ -2,6 +2,10 @@
 
 // Finds the first layer that differs from the framework that trained the network.
 
+#include <constshape/config/prologue.hpp>
+
 #include <constshape/constshape.hpp>
 
 #include <constshape/compare/compare.hpp>
+
+#include <constshape/config/epilogue.hpp>

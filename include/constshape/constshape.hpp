@@ -3,6 +3,8 @@
 // Shapes, layers and Network. It needs no heap, streams, exceptions or CUDA.
 // To run a network, add cpu.hpp, cuda.hpp or reference.hpp; to read its weights from a file, io.hpp.
 
+#include <constshape/config/prologue.hpp>
+
 // First, because an error starts with the chain of includes that led to this header.
 #include <constshape/diagnostics/error.hpp>
 
@@ -26,3 +28,5 @@
 #include <constshape/shape/shape.hpp>
 #include <constshape/shape/view.hpp>
 #include <constshape/version.hpp>
+
+#include <constshape/config/epilogue.hpp>

@@ -2,6 +2,8 @@
 
 // Weights and arrays, in safetensors and npy files.
 
+#include <constshape/config/prologue.hpp>
+
 #include <constshape/constshape.hpp>
 
 #include <constshape/io/embed.hpp>
@@ -11,3 +13,5 @@
 #include <constshape/io/write_npy.hpp>
 #include <constshape/io/write_safetensors.hpp>
 #include <constshape/weights/saved_values.hpp>
+
+#include <constshape/config/epilogue.hpp>

@@ -5,6 +5,8 @@
 // Most of it does not depend on the network. To compile that part only once, define CONSTSHAPE_SEPARATE_RUNNER, and
 // include <constshape/runner/separate.hpp> in one other file that has the same flags.
 
+#include <constshape/config/prologue.hpp>
+
 #include <constshape/constshape.hpp>
 
 #include <constshape/runner/command_line.hpp>
@@ -12,3 +14,5 @@
 #ifndef CONSTSHAPE_SEPARATE_RUNNER
 #include <constshape/runner/run.hpp>
 #endif
+
+#include <constshape/config/epilogue.hpp>

@@ -14,6 +14,7 @@ INCLUDE = Path(__file__).resolve().parents[2] / "include"
 ROOT = INCLUDE / "constshape"
 # A folder includes only those before it, and a back end includes neither another nor the review.
 FOLDERS = [
+    "config",
     "target",
     "diagnostics",
     "shape",

@@ -2,6 +2,7 @@
 
 // Turns a Fault into exactly one compiler error, in the best form that the compiler can print.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/diagnostics/facts.hpp>
 #include <constshape/diagnostics/fault.hpp>
 #include <constshape/diagnostics/text.hpp>
@@ -22,7 +23,7 @@ struct Error {
   static constexpr bool report();
 };
 
-#if __cpp_static_assert >= 202306L && !defined(__CUDACC__)  // The message itself can be computed.
+#ifdef CONSTSHAPE_DETAIL_PRINTS_COMPUTED_MESSAGES
 
 template <class Check>
 inline constexpr auto error_text = Text<740>("constshape: ") << fault_of<Check>.message;
@@ -39,14 +40,9 @@ using Message = Says<Literal<error_text<Check>.size() + 1>(error_text<Check>.vie
 template <FaultKind Kind, class Details>
 constexpr bool Error<Kind, Details>::report() {
   constexpr bool ok = Kind == FaultKind::none;
-#ifdef __clang__  // It offers this in C++20 too.
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wc++26-extensions"
-#endif
+  CONSTSHAPE_DETAIL_BEGIN_CXX26
   static_assert(ok, Details::text);
-#ifdef __clang__
-#pragma clang diagnostic pop
-#endif
+  CONSTSHAPE_DETAIL_END_CXX26
   return true;
 }
 
@@ -57,7 +53,7 @@ struct Verdict {
   static constexpr bool ok = false;
 };
 
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)  // A string in a template argument is printed.
+#ifdef CONSTSHAPE_DETAIL_PRINTS_STRING_ARGUMENTS
 
 template <Literal>
 struct Says {
@@ -70,7 +66,7 @@ struct Message {
   using Verdict = Says<Literal<fault_of<Check>.message.size() + 1>(fault_of<Check>.message.view())>;
 };
 
-#elif __clang_major__ >= 19 && !defined(__CUDACC__)  // It is printed, but only if it is short.
+#elif defined(CONSTSHAPE_DETAIL_PRINTS_SHORT_STRING_ARGUMENTS)
 
 inline constexpr std::size_t row_size = 34;
 
@@ -218,7 +214,7 @@ constexpr bool Error<Kind, Details>::report() {
                   "constshape: the compiler cannot evaluate the network function. It and its blocks must be constexpr, "
                   "stay within their arrays, and add at most 8192 layers. Past 4000 layers, raise "
                   "-fconstexpr-ops-limit or -fconstexpr-steps. "
-#ifdef __CUDACC__
+#ifdef CONSTSHAPE_DETAIL_NVCC
                   "nvcc cannot evaluate for (int i = 0; int x : list), so declare i before the loop. "
 #endif
                   "For the reason, define CONSTSHAPE_SHOW_TRACE.");

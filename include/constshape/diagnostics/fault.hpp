@@ -1,5 +1,6 @@
 #pragma once
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/diagnostics/facts.hpp>
 #include <constshape/diagnostics/text.hpp>
 
@@ -55,7 +56,8 @@ struct SourceLine {
   int line = 0;           ///< Counted from 1.
 
   /// As a default argument, gives the line of the call.
-  static constexpr SourceLine here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+  static constexpr SourceLine here(const char* file = CONSTSHAPE_DETAIL_CALLER_FILE,
+                                   int line = CONSTSHAPE_DETAIL_CALLER_LINE) {
     return {file, line};
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/diagnostics/fault.hpp>
 #include <constshape/graph/graph.hpp>
 #include <constshape/graph/name.hpp>
@@ -51,7 +52,7 @@ class Draft {
   constexpr Draft(const LayerName& name, const char* kind, const Operator& op, Tensor x)
       : Draft(name, kind, op, x, x.graph_ ? x.graph_->nodes_[x.id_] : Graph::no_node) {}
 
-#ifdef __CUDACC__
+#ifdef CONSTSHAPE_DETAIL_NVCC
   /// Once a local reference has been bound to an lvalue, nvcc 12.2 loses the list of a later `for (... : {1, 2})`, or
   /// crashes. Binding one to a temporary puts it right, so every layer ends with that.
   constexpr ~Draft() { [[maybe_unused]] const int& temporary = 0; }

@@ -2,6 +2,7 @@
 
 // Where a layer's values lie in the library's own order, which is the same whatever framework they came from.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/graph/node.hpp>
 
 #include <cstddef>
@@ -86,7 +87,7 @@ inline LayerValues values_of(const Node& node, std::span<const float> floats) {
 
 /// One of the values that a `literal` layer has written out.
 constexpr float literal_value(const GraphView& graph, const Node& node, int index) {
-  return __builtin_bit_cast(float, graph.words[node.options.first + index]);
+  return CONSTSHAPE_DETAIL_BIT_CAST(float, graph.words[node.options.first + index]);
 }
 
 constexpr int literal_count(const Node& node) { return node.op->literal ? node.options.count : 0; }

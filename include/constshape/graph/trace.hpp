@@ -3,6 +3,7 @@
 // Runs a network function at compile time: once to size the graph, and again for its fault or, unless the compiler
 // remembers them, for its nodes.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/graph.hpp>
 #include <constshape/graph/node.hpp>
@@ -65,9 +66,8 @@ constexpr Trace<Room> trace_into() {
   return trace;
 }
 
-// g++ remembers what a call returned, and from version 12 pays nothing for the part of an array that is never written.
-// So there the first trace has room for nearly any graph, and is the only one.
-#if __GNUC__ >= 12 && !defined(__clang__) && !defined(__EDG__) && !defined(__CUDACC__)
+// Where room costs nothing, the first trace has enough for nearly any graph, and is the only one.
+#ifdef CONSTSHAPE_DETAIL_UNWRITTEN_ARRAYS_ARE_FREE
 inline constexpr Totals first_room{
     .nodes = max_layers, .edges = 4 * max_layers, .chars = 16 * max_layers, .words = 8 * max_layers};
 #else

@@ -107,7 +107,7 @@ struct Term {
   template <class T>
   CONSTSHAPE_DETAIL_FORMULA constexpr T number() const {
     if constexpr (std::is_same_v<T, float>)
-      return __builtin_bit_cast(float, bits);
+      return CONSTSHAPE_DETAIL_BIT_CAST(float, bits);
     else
       return static_cast<T>(bits);
   }

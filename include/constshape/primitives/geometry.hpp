@@ -116,7 +116,7 @@ struct Word {
   template <class T>
     requires std::is_scalar_v<T>
   CONSTSHAPE_HOST_DEVICE constexpr operator T() const {
-    return __builtin_bit_cast(T, bits);
+    return CONSTSHAPE_DETAIL_BIT_CAST(T, bits);
   }
 };
 
@@ -126,10 +126,10 @@ struct Fixed {
   using Geometry = G;
 
   CONSTSHAPE_HOST_DEVICE static constexpr G value() {
-#ifdef __CUDACC__  // nvcc's bit cast to a class with bases silently gives wrong members. This is slower to compile.
+#ifdef CONSTSHAPE_DETAIL_NVCC  // Its bit cast to a class with bases gives wrong members. This is slower to compile.
     return {Word{Values}...};
 #else
-    return __builtin_bit_cast(G, Serialized<G>{{Values...}});
+    return CONSTSHAPE_DETAIL_BIT_CAST(G, Serialized<G>{{Values...}});
 #endif
   }
 };

@@ -4,6 +4,7 @@
 // target nor on fusion. Embedded headers store them, so a change of meaning needs a new version of that format.
 // Each struct here is a view of one record.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/primitives/functions.hpp>
 #include <constshape/quant/fixed_point.hpp>
 #include <constshape/quant/quantization.hpp>
@@ -113,7 +114,7 @@ struct QuantizationRecord {
   const std::int32_t* words;
 
   CONSTSHAPE_DETAIL_FORMULA constexpr Quantization value() const {
-    return {__builtin_bit_cast(float, words[0]), words[1]};
+    return {CONSTSHAPE_DETAIL_BIT_CAST(float, words[0]), words[1]};
   }
 };
 

@@ -20,7 +20,7 @@ constexpr Serialized<T> serialize(const T& value) {
   if constexpr (std::is_empty_v<T>)
     return {};
   else
-    return __builtin_bit_cast(Serialized<T>, value);
+    return CONSTSHAPE_DETAIL_BIT_CAST(Serialized<T>, value);
 }
 
 template <class T>
@@ -28,7 +28,7 @@ CONSTSHAPE_HOST_DEVICE constexpr T deserialize([[maybe_unused]] const Serialized
   if constexpr (std::is_empty_v<T>)
     return {};
   else
-    return __builtin_bit_cast(T, words);
+    return CONSTSHAPE_DETAIL_BIT_CAST(T, words);
 }
 
 }  // namespace constshape::detail

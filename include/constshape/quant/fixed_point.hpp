@@ -31,7 +31,7 @@ struct Multiplier {
 
   /// It rounds twice. The check of the weights has shown that the left shift cannot overflow.
   CONSTSHAPE_DETAIL_FORMULA constexpr std::int32_t times(std::int32_t x) const {
-#ifdef __CUDA_ARCH__
+#ifdef CONSTSHAPE_DETAIL_DEVICE_PASS
     return times_in_64_bits(x);
 #else
     return shift > 0 ? fraction_product(x << shift, fraction) : rounding_shift(fraction_product(x, fraction), -shift);

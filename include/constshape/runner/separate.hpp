@@ -2,6 +2,8 @@
 
 // What CONSTSHAPE_SEPARATE_RUNNER leaves out of runner.hpp, for any network. One file of a program includes this.
 
+#include <constshape/config/prologue.hpp>
+
 #include <constshape/runner/run.hpp>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
@@ -12,3 +14,5 @@ template int run_job<true, false>(const Job&);
 template int run_job<true, true>(const Job&);
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail
+
+#include <constshape/config/epilogue.hpp>

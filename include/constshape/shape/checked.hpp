@@ -2,6 +2,8 @@
 
 // Arithmetic on counts, which are never negative. A result that does not fit becomes `overflowed`, and stays so.
 
+#include <constshape/config/compiler.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -23,16 +25,16 @@ constexpr auto divide_down(auto a, auto b) { return a / b - (a % b < 0 ? 1 : 0);
 constexpr auto divide_up(auto a, auto b) { return a / b + (a % b > 0 ? 1 : 0); }
 
 // By their bits, so that -ffast-math neither removes these nor warns of them.
-inline constexpr float minus_infinity = __builtin_bit_cast(float, 0xFF800000U);
+inline constexpr float minus_infinity = CONSTSHAPE_DETAIL_BIT_CAST(float, 0xFF800000U);
 
 constexpr bool is_finite(const float& value) {
-  return (__builtin_bit_cast(std::uint32_t, value) & 0x7FFFFFFFU) < 0x7F800000U;
+  return (CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, value) & 0x7FFFFFFFU) < 0x7F800000U;
 }
 constexpr bool is_finite(const double& value) {
-  return (__builtin_bit_cast(std::uint64_t, value) >> 52U & 0x7FFU) != 0x7FFU;
+  return (CONSTSHAPE_DETAIL_BIT_CAST(std::uint64_t, value) >> 52U & 0x7FFU) != 0x7FFU;
 }
 constexpr bool is_nan(const float& value) {
-  return (__builtin_bit_cast(std::uint32_t, value) & 0x7FFFFFFFU) > 0x7F800000U;
+  return (CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, value) & 0x7FFFFFFFU) > 0x7F800000U;
 }
 
 // Here so that checking a network need not read <algorithm>.

@@ -116,9 +116,7 @@ class View {
   }
 
   /// From a buffer or a view. A wrong shape is an error that names the axis.
-#ifdef __CUDACC__  // `other` may be a type that only the host can use.
-#pragma nv_exec_check_disable
-#endif
+  CONSTSHAPE_DETAIL_MAY_CALL_HOST
   template <Typed Other>
     requires(!std::is_same_v<std::remove_cvref_t<Other>, View>)
   CONSTSHAPE_HOST_DEVICE constexpr View(Other&& other) {  // NOLINT(bugprone-forwarding-reference-overload)

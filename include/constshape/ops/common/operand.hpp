@@ -1,5 +1,6 @@
 #pragma once
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/graph/draft.hpp>
 #include <constshape/ops/common/agreement.hpp>
 #include <constshape/primitives/functions.hpp>
@@ -35,7 +36,8 @@ struct Operand {
 
   /// A number, beside tensors of this type.
   constexpr Term as_term(Element element) const {
-    return {-1, element == Element::float32 || element == Element::int8 ? __builtin_bit_cast(int, real) : whole};
+    return {-1,
+            element == Element::float32 || element == Element::int8 ? CONSTSHAPE_DETAIL_BIT_CAST(int, real) : whole};
   }
 };
 

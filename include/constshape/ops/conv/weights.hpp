@@ -2,6 +2,7 @@
 
 // The kernels of convolutions and dense layers: their shapes here, and their order in each framework.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/graph/draft.hpp>
 #include <constshape/shape/shape.hpp>
 
@@ -79,7 +80,7 @@ struct FiltersOp : RowOp {
   }
 
   /// A float kernel is Hwio, an int8 one Ohwi or Hwo, or their kin of another rank.
-  [[gnu::cold]] static constexpr ShapeValue weight_shape(const LayerView& layer, Role role) {
+  CONSTSHAPE_DETAIL_COLD static constexpr ShapeValue weight_shape(const LayerView& layer, Role role) {
     const Node& node = layer.node;
     if (role != Role::weight) return varying_extents(node);
     const LayoutFacts layout = facts(node.shape.layout());
@@ -97,7 +98,7 @@ struct FiltersOp : RowOp {
 
   /// Keras has the taps first, and the others have them last. A transposed convolution saves all of its inputs, and
   /// the outputs of one group.
-  [[gnu::cold]] static constexpr SavedOrder saved_order(const LayerView& layer, Role role, Source source) {
+  CONSTSHAPE_DETAIL_COLD static constexpr SavedOrder saved_order(const LayerView& layer, Role role, Source source) {
     if (role != Role::weight) return {};
     const ShapeValue ours = weight_shape(layer, role);
     const auto o = layer.options<Options>();

@@ -2,6 +2,7 @@
 
 // Gives a user's layer the form of any other kernel.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/trace.hpp>
 #include <constshape/ops/custom/layer.hpp>
@@ -111,9 +112,8 @@ struct Custom<Layer, TypeList<First, Later...>, Arguments...> {
     (element<K, Later>(at[inner], io), ...);
   }
 
-#ifdef __CUDACC__  // A layer that only runs on the host need not be marked. The CUDA engine makes its own call.
-#pragma nv_exec_check_disable
-#endif
+  // A layer that only runs on the host need not be marked. The CUDA engine makes its own call.
+  CONSTSHAPE_DETAIL_MAY_CALL_HOST
   template <class K, class Out>
   CONSTSHAPE_DETAIL_FORMULA static void element(std::int64_t index, const Operands& io) {
     constexpr Layer user = K::value().layer();

@@ -2,6 +2,7 @@
 
 // Makes an operator of what a user's layer offers.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/graph/operator_defaults.hpp>
 #include <constshape/graph/parameters.hpp>
 #include <constshape/quant/quantization.hpp>
@@ -45,7 +46,7 @@ namespace detail {
 
 template <class Layer>
 constexpr OperatorId id_of() {
-  return operator_id(__PRETTY_FUNCTION__);
+  return operator_id(CONSTSHAPE_DETAIL_SIGNATURE);
 }
 template <class Layer>
 inline constexpr OperatorId layer_id = id_of<Layer>();
@@ -112,6 +113,7 @@ inline constexpr std::size_t user_role_count<Layer> = std::size(Layer::roles);
 template <class Layer>
 struct UserOp : UserRoles<Layer, std::make_index_sequence<user_role_count<Layer>>> {
   static constexpr OperatorId id = layer_id<Layer>;
+  static_assert(id != layer_id<void>, "constshape: this compiler does not name types, so it cannot tell layers apart");
   static constexpr Traits traits{.declared_order = true, .rescales = true, .listed = true};
 
   static constexpr AxisMap reads([[maybe_unused]] const LayerView& layer, [[maybe_unused]] int position) {
