@@ -1,7 +1,8 @@
 #pragma once
 
-// All that constshape.hpp knows about compilers. Each extension has a standard C++20 form beside it, which any other
-// compiler gets. So does every compiler if CONSTSHAPE_NO_EXTENSIONS is defined.
+// The compilers' extensions that the library uses. Each extension has a standard C++20 form beside it, which any other
+// compiler gets. So does every compiler if CONSTSHAPE_NO_EXTENSIONS is defined. Only kernels and guards for a
+// particular processor have others.
 
 // After #error a compiler carries on, and gives hundreds more. A missing file is the one thing that stops them all.
 #if __cplusplus < 202002L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 202002L)
@@ -31,14 +32,19 @@
 
 #ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
 #define CONSTSHAPE_DETAIL_BIT_CAST(To, ...) __builtin_bit_cast(To, __VA_ARGS__)
+#define CONSTSHAPE_DETAIL_MEMCPY __builtin_memcpy
+#define CONSTSHAPE_DETAIL_CONVERT_LANES __builtin_convertvector
 #define CONSTSHAPE_DETAIL_CALLER_FILE __builtin_FILE()
 #define CONSTSHAPE_DETAIL_CALLER_LINE __builtin_LINE()
 #define CONSTSHAPE_DETAIL_SIGNATURE __PRETTY_FUNCTION__
 #else
 #include <bit>
+#include <cstring>
 #include <source_location>
 #include <string_view>
 #define CONSTSHAPE_DETAIL_BIT_CAST(To, ...) std::bit_cast<To>(__VA_ARGS__)
+#define CONSTSHAPE_DETAIL_MEMCPY std::memcpy
+#define CONSTSHAPE_DETAIL_CONVERT_LANES(x, To) static_cast<To>(x)
 #define CONSTSHAPE_DETAIL_CALLER_FILE std::source_location::current().file_name()
 #define CONSTSHAPE_DETAIL_CALLER_LINE static_cast<int>(std::source_location::current().line())
 #define CONSTSHAPE_DETAIL_SIGNATURE std::string_view(std::source_location::current().function_name())
@@ -116,8 +122,12 @@
 
 #ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
 #define CONSTSHAPE_DETAIL_COLD [[gnu::cold]]
+#define CONSTSHAPE_DETAIL_NOINLINE [[gnu::noinline]]
+#define CONSTSHAPE_DETAIL_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else
 #define CONSTSHAPE_DETAIL_COLD
+#define CONSTSHAPE_DETAIL_NOINLINE
+#define CONSTSHAPE_DETAIL_PREFETCH(address) static_cast<void>(address)
 #endif
 
 #if defined(CONSTSHAPE_DETAIL_DEVICE_PASS) || (defined(CONSTSHAPE_DETAIL_GNU_EXTENSIONS) && defined(__clang__))

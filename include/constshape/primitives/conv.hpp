@@ -33,9 +33,7 @@ struct Conv : Windows {
   }
 
   /// Calls `visit(tap, offset in the input)` for each tap that is not on padding.
-#ifdef __CUDACC__  // `visit` may be one that only the host can call.
-#pragma nv_exec_check_disable
-#endif
+  CONSTSHAPE_DETAIL_MAY_CALL_HOST
   template <class K, class Visit>
   CONSTSHAPE_DETAIL_FORMULA static void for_each_tap(const Point& at, const Visit& visit) {
     using G = typename K::Geometry;

@@ -105,7 +105,7 @@ struct Compare : Terms {
       // By its bits, and never as a float, which -ffast-math would take to be finite.
       constexpr Point strides = K::value().a;
       std::int32_t bits = 0;
-      __builtin_memcpy(&bits, io.in() + dot(at, strides) + lane * strides[inner], sizeof bits);
+      CONSTSHAPE_DETAIL_MEMCPY(&bits, io.in() + dot(at, strides) + lane * strides[inner], sizeof bits);
       return wanted == Predicate::is_nan ? (bits & INT32_MAX) > 0x7F800000 : (bits & INT32_MAX) == 0x7F800000;
     } else {
       return holds<wanted>(read<K, T, 0>(at, lane, io), read<K, T, 1>(at, lane, io));
@@ -122,10 +122,10 @@ struct Select : Terms {
     // By a mask, since a compiler would branch on the condition, and a processor cannot foresee it.
     using Bits =
         std::conditional_t<sizeof(T) == 4, std::int32_t, std::conditional_t<sizeof(T) == 2, std::int16_t, std::int8_t>>;
-    const auto a = __builtin_bit_cast(Bits, read<K, T, 1>(at, lane, io));
-    const auto b = __builtin_bit_cast(Bits, read<K, T, 2>(at, lane, io));
+    const auto a = CONSTSHAPE_DETAIL_BIT_CAST(Bits, read<K, T, 1>(at, lane, io));
+    const auto b = CONSTSHAPE_DETAIL_BIT_CAST(Bits, read<K, T, 2>(at, lane, io));
     const int mask = -static_cast<int>(read<K, std::uint8_t, 0>(at, lane, io));
-    return __builtin_bit_cast(T, static_cast<Bits>(b ^ ((a ^ b) & mask)));
+    return CONSTSHAPE_DETAIL_BIT_CAST(T, static_cast<Bits>(b ^ ((a ^ b) & mask)));
   }
 };
 

@@ -33,7 +33,7 @@ CONSTSHAPE_DETAIL_FORMULA V load(const float* from) {
     return *reinterpret_cast<const V*>(from);
   } else if constexpr (Stride == 1 && Count == lanes_of<V>) {
     V lanes{};
-    __builtin_memcpy(&lanes, from, sizeof lanes);
+    CONSTSHAPE_DETAIL_MEMCPY(&lanes, from, sizeof lanes);
     return lanes;
   } else {
     return gather<V, Stride>(from, std::make_integer_sequence<std::ptrdiff_t, Count>{});
@@ -47,7 +47,7 @@ CONSTSHAPE_DETAIL_FORMULA void store(float* to, V lanes) {
   } else if constexpr (std::is_class_v<V> && Stride == 1) {
     *reinterpret_cast<V*>(to) = lanes;
   } else if constexpr (Stride == 1) {
-    __builtin_memcpy(to, &lanes, Count * sizeof(float));
+    CONSTSHAPE_DETAIL_MEMCPY(to, &lanes, Count * sizeof(float));
   } else {
     CONSTSHAPE_DETAIL_UNROLL
     for (int i = 0; i < Count; ++i) to[std::ptrdiff_t{i} * Stride] = lanes[i];

@@ -24,8 +24,8 @@ CONSTSHAPE_DETAIL_FORMULA V exponential(V x) {
     // e^x = 2^n * e^r, where n is the integer nearest x / ln 2, and e^r is a Taylor series.
     using Ints = decltype(x < V{});
     x = clamp(x, -104.0F, 89.0F);
-    const Ints n = __builtin_convertvector(x * 1.44269504F + 200.5F, Ints) - 200;
-    const V whole = __builtin_convertvector(n, V);
+    const Ints n = CONSTSHAPE_DETAIL_CONVERT_LANES(x * 1.44269504F + 200.5F, Ints) - 200;
+    const V whole = CONSTSHAPE_DETAIL_CONVERT_LANES(n, V);
     const V r = x - whole * 0.693359375F + whole * 2.12194440e-4F;  // ln 2 in two parts; the first product is exact.
     const V series = polynomial(r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F);
     // Two factors, so that the result can overflow and underflow as it should.

@@ -101,7 +101,7 @@ struct Argmax : Rows {
   /// An integer that orders as the number does. NaN comes after every number if it wins, and otherwise before.
   CONSTSHAPE_DETAIL_FORMULA static std::int32_t ranking(float value, bool nan_wins) {
     constexpr std::int32_t infinity = 0x7F800000;
-    const auto bits = __builtin_bit_cast(std::int32_t, value);
+    const auto bits = CONSTSHAPE_DETAIL_BIT_CAST(std::int32_t, value);
     const std::int32_t magnitude = bits & INT32_MAX;
     if (magnitude > infinity) return nan_wins ? INT32_MAX : INT32_MIN;
     return bits < 0 ? -magnitude : magnitude;

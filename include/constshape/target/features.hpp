@@ -3,11 +3,15 @@
 // The optional instructions that a compiler may use of its own accord: those that this file is built for, and those
 // that the processor has.
 
+#include <constshape/config/compiler.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
 #if defined(__x86_64__) || defined(__i386__)
+#ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
 #include <cpuid.h>
+#endif
 #elif defined(__linux__)
 #include <sys/auxv.h>
 #endif
@@ -84,6 +88,7 @@ static constexpr Features built_features = features_where([](const Feature& feat
 [[maybe_unused]] static Features processor_features() {
   unsigned words[7]{};
 #if defined(__x86_64__) || defined(__i386__)
+#ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
   unsigned other = 0;
   __get_cpuid(1, &other, &other, &words[0], &other);
   __get_cpuid_count(7, 0, &other, &words[1], &words[2], &words[3]);
@@ -93,6 +98,7 @@ static constexpr Features built_features = features_where([](const Feature& feat
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx")) words[0] &= ~unsigned{bit_AVX};
   if (!__builtin_cpu_supports("avx512f")) words[1] &= ~unsigned{bit_AVX512F};
+#endif
 #elif defined(__linux__)
   words[0] = static_cast<unsigned>(getauxval(AT_HWCAP));
   words[1] = static_cast<unsigned>(getauxval(AT_HWCAP2));

@@ -4,12 +4,14 @@
 // built with different -march flags, one for an old processor can come to run the instructions of a new one. These two
 // guards make that fail on every machine, with its cause.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/target/features.hpp>
 
 #include <cstdio>
 #include <cstdlib>
 
-#ifndef __CUDACC__  // nvcc is seldom given the -march of the rest of a program.
+// nvcc is seldom given the -march of the rest of a program.
+#if defined(CONSTSHAPE_DETAIL_GNU_EXTENSIONS) && !defined(CONSTSHAPE_DETAIL_NVCC)
 namespace constshape::detail {
 
 #define CONSTSHAPE_DETAIL_MIXED_TARGETS                                                                                \

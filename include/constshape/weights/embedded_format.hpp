@@ -4,6 +4,7 @@
 // the order of the graph and depends neither on the target nor on the plan. Every later release must read version 1,
 // so a change to an order, a record or a fingerprint needs a new number.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/list.hpp>
@@ -99,7 +100,7 @@ struct Fingerprint {
   constexpr void add(std::int64_t number) {
     for (int shift = 0; shift < 32; shift += 8) add_byte(static_cast<std::uint32_t>(number >> shift));
   }
-  constexpr void add_real(float real) { add(__builtin_bit_cast(std::uint32_t, real)); }
+  constexpr void add_real(float real) { add(CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, real)); }
   constexpr void add(std::string_view text) {
     for (const char c : text) add_byte(static_cast<unsigned char>(c));
     add_byte(0);

@@ -3,6 +3,7 @@
 // Run-time messages. A chain of `+` on strings is inlined, with a clean-up for each temporary, and a loader has dozens
 // of them, so a message is a list of pieces that one cold function joins.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/weights/status.hpp>
 
 #include <concepts>
@@ -36,13 +37,13 @@ class MessagePiece {
   bool is_number_ = false;
 };
 
-[[gnu::cold]] inline std::string compose(std::initializer_list<MessagePiece> pieces) {
+CONSTSHAPE_DETAIL_COLD inline std::string compose(std::initializer_list<MessagePiece> pieces) {
   std::string text;
   for (const MessagePiece& piece : pieces) piece.append_to(text);
   return text;
 }
 
-[[gnu::cold]] inline Status failure(std::initializer_list<MessagePiece> pieces) {
+CONSTSHAPE_DETAIL_COLD inline Status failure(std::initializer_list<MessagePiece> pieces) {
   return Status::error(compose(pieces));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <constshape/config/compiler.hpp>
+
 #include <string>
 #include <utility>
 
@@ -10,7 +12,7 @@ class [[nodiscard]] Status {
  public:
   Status() = default;
 
-#ifdef __CUDACC__  // nvcc would take each assignment for a Status that is discarded.
+#ifdef CONSTSHAPE_DETAIL_NVCC  // nvcc would take each assignment for a Status that is discarded.
   Status(const Status&) = default;
   Status(Status&&) = default;
   void operator=(Status other) noexcept {

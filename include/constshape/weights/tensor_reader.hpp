@@ -2,6 +2,7 @@
 
 // Finds saved tensors by name and decodes them, whatever saved them.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/diagnostics/printable.hpp>
 #include <constshape/graph/lookup.hpp>
 #include <constshape/weights/failure.hpp>
@@ -64,7 +65,7 @@ class TensorReader {
     return names;
   }
 
-  [[gnu::cold]] Status missing(const std::string& name, const Extents& shape) const {
+  CONSTSHAPE_DETAIL_COLD Status missing(const std::string& name, const Extents& shape) const {
     const std::string wanted = saved_name(name);
     const Entry* closest = nullptr;
     for (const Entry& entry : source_.tensors())

@@ -21,13 +21,15 @@ constexpr int unrolled_turns([[maybe_unused]] int turns) {
 /// The same pointer, but the compiler cannot tell. So it cannot keep what it loaded or worked out from it before.
 template <class T>
 CONSTSHAPE_DETAIL_INLINE T* afresh(T* pointer) {
+#ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
   __asm__ volatile("" : "+r"(pointer));
+#endif
   return pointer;
 }
 
 /// Left to itself, g++ moves sums from one x86 register to another, and runs out of them.
 CONSTSHAPE_DETAIL_INLINE void multiply_add(Vector& sum, Vector a, Vector b) {
-#if defined(__FMA__) && !defined(__clang__) && !defined(__CUDACC__) && !defined(CONSTSHAPE_DETAIL_ANY_LANES)
+#if defined(__FMA__) && defined(CONSTSHAPE_DETAIL_GCC) && !defined(CONSTSHAPE_DETAIL_ANY_LANES)
   __asm__ volatile("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
 #else
   sum += a * b;

@@ -1,8 +1,10 @@
 #pragma once
 
-// The target's vectors, through the vector extensions of g++ and clang. Everything that uses them lies in a namespace
-// named for the instruction set, so that one file's kernels are never taken for another's.
+// The target's vectors, through the vector extensions of g++ and clang. Without those, a vector is one float.
+// Everything that uses them lies in a namespace named for the instruction set, so that one file's kernels are never
+// taken for another's.
 
+#include <constshape/config/compiler.hpp>
 #include <constshape/primitives/lanes.hpp>
 #include <constshape/target/one_target.hpp>
 
@@ -10,7 +12,8 @@
 // of bytes to each lane.
 // clang-format off
 // NOLINTBEGIN(modernize-macro-to-enum)
-#if defined(CONSTSHAPE_DETAIL_LANES)  // Tests set this, to run the tiles of a processor that they lack.
+#if !defined(CONSTSHAPE_DETAIL_GNU_EXTENSIONS)  // Scalar, as below.
+#elif defined(CONSTSHAPE_DETAIL_LANES)  // Tests set this, to run the tiles of a processor that they lack.
 #  define CONSTSHAPE_DETAIL_ISA generic
 #  define CONSTSHAPE_DETAIL_ANY_LANES
 #  define CONSTSHAPE_DETAIL_REGISTERS 32
@@ -60,7 +63,8 @@
 #  define CONSTSHAPE_DETAIL_ISA neon
 #  define CONSTSHAPE_DETAIL_LANES 4
 #  define CONSTSHAPE_DETAIL_REGISTERS (sizeof(void*) == 8 ? 32 : 16)
-#else
+#endif
+#ifndef CONSTSHAPE_DETAIL_ISA
 #  define CONSTSHAPE_DETAIL_ISA scalar
 #  define CONSTSHAPE_DETAIL_LANES 1
 #  define CONSTSHAPE_DETAIL_REGISTERS 16
@@ -82,7 +86,7 @@ namespace detail {
 using namespace constshape::detail;
 
 // nvcc reads host code again when it compiles for the device, and there it refuses vector types.
-#ifdef __CUDA_ARCH__
+#ifdef CONSTSHAPE_DETAIL_DEVICE_PASS
 inline constexpr int lanes = 1;
 #else
 inline constexpr int lanes = CONSTSHAPE_DETAIL_LANES;
@@ -92,7 +96,9 @@ inline constexpr int registers = CONSTSHAPE_DETAIL_REGISTERS;
 
 template <int Lanes>
 struct VectorOf {
+#ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
   typedef float Type __attribute__((vector_size(Lanes * sizeof(float))));  // NOLINT(modernize-use-using): g++ needs it
+#endif
 };
 
 template <>
@@ -112,7 +118,7 @@ CONSTSHAPE_DETAIL_INLINE float sum_of_lanes(V x) {
     return x;
   } else {
     Floats<lanes_of<V> / 2> halves[2];
-    __builtin_memcpy(halves, &x, sizeof x);
+    CONSTSHAPE_DETAIL_MEMCPY(halves, &x, sizeof x);
     return sum_of_lanes(halves[0] + halves[1]);
   }
 }

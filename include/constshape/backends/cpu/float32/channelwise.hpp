@@ -71,7 +71,7 @@ class ChannelwiseKernel : public Kernel {
   /// A maximum that keeps NaN takes three instructions, and one that passes over it takes one. So a pool tries the
   /// second, and adds up its inputs on the side. Only if that sum is NaN does it start again, `Careful`.
   template <int Pixels, int X, bool Careful = false>
-  [[gnu::noinline]] static void run_tiles(const Row& row, Range pixels) {
+  CONSTSHAPE_DETAIL_NOINLINE static void run_tiles(const Row& row, Range pixels) {
     const Operands io = row.io;  // Copies that no store can change.
     const Point at = row.at;
     V probes[4]{};

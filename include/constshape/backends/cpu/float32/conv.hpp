@@ -76,7 +76,7 @@ class ConvKernel : public Kernel {
   /// Not inlined, so that the register allocator sees one kind of tile at a time. The loops are plain because g++
   /// optimises a tile again in every function that it is inlined into.
   template <int Pixels, int X>
-  [[gnu::noinline]] static void run_tiles(const Row& row, Range pixels) {
+  CONSTSHAPE_DETAIL_NOINLINE static void run_tiles(const Row& row, Range pixels) {
     const Range blocks = panels.count == 1 ? Range{0, panels.size} : row.blocks;
     for (int x = pixels.first; x < pixels.end; x += Pixels) {
       const int start = X >= 0 ? X : x;

@@ -63,7 +63,7 @@ class ConvTransposeKernel : public Kernel {
   }
 
   template <int Pixels, int Filters>
-  [[gnu::noinline]] static void run_tile(const Operands& io, const float* weights, const Point& at) {
+  CONSTSHAPE_DETAIL_NOINLINE static void run_tile(const Operands& io, const float* weights, const Point& at) {
     constexpr int row = in_whole_vectors(Filters);
     TileFor<Pixels, row, g.products()> tile;
     tile.template start_from<Filters>(io.biases + (at[loop::group] * filters + at[inner]));

@@ -47,7 +47,9 @@ class MatrixVectorKernel : public Kernel {
     CONSTSHAPE_DETAIL_UNROLL_BY(4, 4)
     for (int c = 0; c < g.channels; ++c) {
       live[count] = c;
-      count += __builtin_bit_cast(std::uint32_t, input[c * g.a[inner]]) << 1U >= least_live ? 1 : 0;  // Of either sign.
+      count += CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, input[c * g.a[inner]]) << 1U >= least_live
+                   ? 1
+                   : 0;  // Of either sign.
     }
     in_pieces<filters, block>(share.tasks, [&]<int Filters>(int first, Count<Filters>) {
       run_block<Filters>(io, reinterpret_cast<const float*>(share.packed) + packed_filter_start(g, 0, first), first,

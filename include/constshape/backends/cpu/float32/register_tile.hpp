@@ -53,7 +53,7 @@ struct Prefetcher {
 
   CONSTSHAPE_DETAIL_INLINE void advance() {
     if constexpr (Step > 0) {
-      __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+      CONSTSHAPE_DETAIL_PREFETCH(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
       address += Step;
     }
   }
@@ -154,14 +154,14 @@ using TileFor =
 
 /// Puts the weights of each block of filters together, in the order in which they are read:
 /// [group][block][tap and channel][filter of the block].
-[[gnu::noinline]] inline void pack_filters(const Conv& g, int block, const float* weights, float* to) {
+CONSTSHAPE_DETAIL_NOINLINE inline void pack_filters(const Conv& g, int block, const float* weights, float* to) {
   const int filters = g.space[inner];
   for (int group = 0; group < g.space[loop::group]; ++group) {
     for (int first = 0; first < filters; first += block) {
       const auto count = static_cast<int>(smaller(block, filters - first));
       const float* from = weights + (group * filters + first);
       for (std::ptrdiff_t row = 0; row < g.taps() * g.channels; ++row, to += in_whole_vectors(count))
-        __builtin_memcpy(to, from + row * g.filters(), static_cast<std::size_t>(count) * sizeof(float));
+        CONSTSHAPE_DETAIL_MEMCPY(to, from + row * g.filters(), static_cast<std::size_t>(count) * sizeof(float));
     }
   }
 }

@@ -18,8 +18,8 @@ namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
 /// One point's matrix product, for one strip. Layers that differ only in other things share it.
 template <int Pixels, int Filters, int Channels, std::size_t PrefetchStep>
-[[gnu::noinline]] void multiply_tile(const float* inputs, const float* weights, Prefetcher<PrefetchStep> ahead,
-                                     float* products) {
+CONSTSHAPE_DETAIL_NOINLINE void multiply_tile(const float* inputs, const float* weights, Prefetcher<PrefetchStep> ahead,
+                                              float* products) {
   TileFor<Pixels, Filters, Channels> sums{};
   sums.template add<Steps<Channels, 1, Filters>, Channels>(inputs, weights, ahead);
   sums.total().for_each([&](Vector sum, int p, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
@@ -117,20 +117,21 @@ class WinogradKernel : public Kernel {
   };
 
   /// Transforms a tile's inputs if they are in range, and returns true. Otherwise it copies them as they are.
-  [[gnu::noinline]] static bool stage_inputs(const float* input, const float* packed, const Point& at, float* to) {
+  CONSTSHAPE_DETAIL_NOINLINE static bool stage_inputs(const float* input, const float* packed, const Point& at,
+                                                      float* to) {
     return transform_inputs(Patch(input, packed, at), packed + importances_at, to) ||
            !copy_if_out_of_range(input, packed, at, to);
   }
 
-  [[gnu::noinline]] static bool copy_if_out_of_range(const float* input, const float* packed, const Point& at,
-                                                     float* to) {
+  CONSTSHAPE_DETAIL_NOINLINE static bool copy_if_out_of_range(const float* input, const float* packed, const Point& at,
+                                                              float* to) {
     const Patch patch(input, packed, at);
     const float* pixels[span][span];
     for (int i = 0; i < tiles.points(); ++i) pixels[i / span][i % span] = patch(i / span, i % span);
     if (is_in_range(pixels, within<loop::height>(at), within<loop::width>(at), g.channels, packed + importances_at))
       return false;
     for (std::ptrdiff_t i = 0; i < tiles.points(); ++i)
-      __builtin_memcpy(to + i * input_step, pixels[i / span][i % span], g.channels * sizeof(float));
+      CONSTSHAPE_DETAIL_MEMCPY(to + i * input_step, pixels[i / span][i % span], g.channels * sizeof(float));
     return true;
   }
 
@@ -189,7 +190,8 @@ class WinogradKernel : public Kernel {
     }
   }
 
-  [[gnu::noinline]] static void transform_products(const float* products, Point at, int filters, const Operands& io) {
+  CONSTSHAPE_DETAIL_NOINLINE static void transform_products(const float* products, Point at, int filters,
+                                                            const Operands& io) {
     const int rows = within<loop::height>(at);
     const int columns = within<loop::width>(at);
     for (std::ptrdiff_t f = 0; f < filters; f += lanes, at[inner] += lanes) {
@@ -217,8 +219,8 @@ class WinogradKernel : public Kernel {
 
   /// Direct convolution, for a tile whose inputs are out of range.
   template <int Filters>
-  [[gnu::noinline]] static void convolve(const float* inputs, const float* filters, const float* crosses, Point at,
-                                         const Operands& io) {
+  CONSTSHAPE_DETAIL_NOINLINE static void convolve(const float* inputs, const float* filters, const float* crosses,
+                                                  Point at, const Operands& io) {
     constexpr int width = Filters % (2 * lanes) == 0 ? 2 * lanes : lanes;
     constexpr std::ptrdiff_t tap_size = std::ptrdiff_t{g.channels} * Filters;
     const float* taps[9]{};

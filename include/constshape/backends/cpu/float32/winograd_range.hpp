@@ -22,8 +22,8 @@ inline constexpr float least_energy = 1e-26F;
 inline constexpr float least_importance = 1e-10F;
 
 /// How much each channel counts, from weights that are [tap][channel][filter]. One that is not finite gives NaN.
-[[gnu::noinline]] inline void weigh_channels(const float* weights, std::size_t channels, std::size_t filters,
-                                             float* importances) {
+CONSTSHAPE_DETAIL_NOINLINE inline void weigh_channels(const float* weights, std::size_t channels, std::size_t filters,
+                                                      float* importances) {
   std::vector<double> energies(channels);
   for (std::size_t row = 0; row < 9 * channels; ++row, weights += filters) {
     Vector sum{};
@@ -36,7 +36,7 @@ inline constexpr float least_importance = 1e-10F;
 
 /// By its bits, so that -ffast-math cannot overlook NaN.
 CONSTSHAPE_DETAIL_INLINE bool is_finite_and_not_negative(float value) {
-  return __builtin_bit_cast(std::uint32_t, value) < 0x7F800000U;
+  return CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, value) < 0x7F800000U;
 }
 
 /// Shows cheaply that most tiles are in range, from the vectors that their transform loads anyway. Inside a rim of
@@ -81,8 +81,8 @@ class QuickRangeCheck {
 /// The check itself, for the windows of `rows` by `columns` outputs. A window's largest pixel does not count, since its
 /// weights may be 0. Each pixel has at least a vector of channels.
 template <int Span>
-[[gnu::noinline]] bool is_in_range(const float* const (&pixels)[Span][Span], int rows, int columns, int channels,
-                                   const float* importances) {
+CONSTSHAPE_DETAIL_NOINLINE bool is_in_range(const float* const (&pixels)[Span][Span], int rows, int columns,
+                                            int channels, const float* importances) {
   float energies[Span][Span];
   float all = 0;
   for (int y = 0; y < Span; ++y) {

@@ -80,7 +80,8 @@ CONSTSHAPE_DETAIL_INLINE void transform_filter(const Vector (&taps)[3], Vector (
 /// Transforms the weights along both axes, from [tap][channel][filter] to
 /// [block][point][channel][filter of the block].
 template <int Size>
-[[gnu::noinline]] void pack_winograd(const float* weights, std::ptrdiff_t channels, int filters, int block, float* to) {
+CONSTSHAPE_DETAIL_NOINLINE void pack_winograd(const float* weights, std::ptrdiff_t channels, int filters, int block,
+                                              float* to) {
   constexpr int span = Size + 2;
   for (int first = 0; first < filters; first += block) {
     const int count = block < filters - first ? block : filters - first;
@@ -104,13 +105,14 @@ template <int Size>
 inline constexpr int cross_taps[] = {1, 3, 4, 5, 7};
 
 /// Copies those to [block][tap of the cross][channel][filter of the block].
-[[gnu::noinline]] inline void pack_cross(const float* weights, std::ptrdiff_t channels, int filters, int block,
-                                         float* to) {
+CONSTSHAPE_DETAIL_NOINLINE inline void pack_cross(const float* weights, std::ptrdiff_t channels, int filters, int block,
+                                                  float* to) {
   for (int first = 0; first < filters; first += block) {
     const int count = block < filters - first ? block : filters - first;
     for (const int tap : cross_taps)
       for (std::ptrdiff_t c = 0; c < channels; ++c, to += count)
-        __builtin_memcpy(to, weights + ((tap * channels + c) * filters + first), static_cast<std::size_t>(count) * 4);
+        CONSTSHAPE_DETAIL_MEMCPY(to, weights + ((tap * channels + c) * filters + first),
+                                 static_cast<std::size_t>(count) * 4);
   }
 }
 

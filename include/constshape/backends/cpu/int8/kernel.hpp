@@ -9,7 +9,7 @@
 
 #include <type_traits>
 
-#if defined(CONSTSHAPE_DETAIL_INT8_LANES) && !defined(__CUDA_ARCH__)
+#if defined(CONSTSHAPE_DETAIL_INT8_LANES) && !defined(CONSTSHAPE_DETAIL_DEVICE_PASS)
 #define CONSTSHAPE_DETAIL_INT8_KERNELS
 #include <constshape/backends/cpu/int8/conv.hpp>
 #include <constshape/backends/cpu/int8/copies.hpp>
