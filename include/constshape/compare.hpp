@@ -2,10 +2,10 @@
 
 // Finds the first layer that differs from the framework that trained the network.
 
-#include <constshape/config/prologue.hpp>
+#include <constshape/config/hide_macros.hpp>
 
 #include <constshape/constshape.hpp>
 
 #include <constshape/compare/compare.hpp>
 
-#include <constshape/config/epilogue.hpp>
+#include <constshape/config/restore_macros.hpp>

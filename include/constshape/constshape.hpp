@@ -3,7 +3,7 @@
 // Shapes, layers and Network. It needs no heap, streams, exceptions or CUDA.
 // To run a network, add cpu.hpp, cuda.hpp or reference.hpp; to read its weights from a file, io.hpp.
 
-#include <constshape/config/prologue.hpp>
+#include <constshape/config/hide_macros.hpp>
 
 // First, because an error starts with the chain of includes that led to this header.
 #include <constshape/diagnostics/error.hpp>
@@ -29,4 +29,4 @@
 #include <constshape/shape/view.hpp>
 #include <constshape/version.hpp>
 
-#include <constshape/config/epilogue.hpp>
+#include <constshape/config/restore_macros.hpp>

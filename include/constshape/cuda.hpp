@@ -2,7 +2,7 @@
 
 // The CUDA back end: cuda::Engine, and memory on the device.
 
-#include <constshape/config/prologue.hpp>
+#include <constshape/config/hide_macros.hpp>
 
 #include <constshape/constshape.hpp>
 
@@ -10,4 +10,4 @@
 #include <constshape/backends/cuda/memory.hpp>
 #include <constshape/backends/cuda/options.hpp>
 
-#include <constshape/config/epilogue.hpp>
+#include <constshape/config/restore_macros.hpp>

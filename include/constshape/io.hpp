@@ -2,7 +2,7 @@
 
 // Weights and arrays, in safetensors and npy files.
 
-#include <constshape/config/prologue.hpp>
+#include <constshape/config/hide_macros.hpp>
 
 #include <constshape/constshape.hpp>
 
@@ -14,4 +14,4 @@
 #include <constshape/io/write_safetensors.hpp>
 #include <constshape/weights/saved_values.hpp>
 
-#include <constshape/config/epilogue.hpp>
+#include <constshape/config/restore_macros.hpp>

@@ -2,10 +2,10 @@
 
 // Where a cpu::Engine spends its time.
 
-#include <constshape/config/prologue.hpp>
+#include <constshape/config/hide_macros.hpp>
 
 #include <constshape/cpu.hpp>
 
 #include <constshape/profile/profile.hpp>
 
-#include <constshape/config/epilogue.hpp>
+#include <constshape/config/restore_macros.hpp>

@@ -2,11 +2,11 @@
 
 // The summaries, the HTML report of a network, and the picture of a sliding window.
 
-#include <constshape/config/prologue.hpp>
+#include <constshape/config/hide_macros.hpp>
 
 #include <constshape/summary.hpp>
 
 #include <constshape/report/html.hpp>
 #include <constshape/report/window_svg.hpp>
 
-#include <constshape/config/epilogue.hpp>
+#include <constshape/config/restore_macros.hpp>

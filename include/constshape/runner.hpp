@@ -5,7 +5,7 @@
 // Most of it does not depend on the network. To compile that part only once, define CONSTSHAPE_SEPARATE_RUNNER, and
 // include <constshape/runner/separate.hpp> in one other file that has the same flags.
 
-#include <constshape/config/prologue.hpp>
+#include <constshape/config/hide_macros.hpp>
 
 #include <constshape/constshape.hpp>
 
@@ -15,4 +15,4 @@
 #include <constshape/runner/run.hpp>
 #endif
 
-#include <constshape/config/epilogue.hpp>
+#include <constshape/config/restore_macros.hpp>

@@ -2,7 +2,7 @@
 
 // What CONSTSHAPE_SEPARATE_RUNNER leaves out of runner.hpp, for any network. One file of a program includes this.
 
-#include <constshape/config/prologue.hpp>
+#include <constshape/config/hide_macros.hpp>
 
 #include <constshape/runner/run.hpp>
 
@@ -15,4 +15,4 @@ template int run_job<true, true>(const Job&);
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail
 
-#include <constshape/config/epilogue.hpp>
+#include <constshape/config/restore_macros.hpp>

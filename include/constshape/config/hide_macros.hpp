@@ -1,5 +1,5 @@
-// Each public header begins with this, and ends with epilogue.hpp. Between them, the macros of Arduino.h and windows.h
-// that are also names here, in Hana or in the standard library are put aside. The pairs nest.
+// Puts aside the macros of Arduino.h and windows.h that are also names here, in Hana or in the standard library, until
+// restore_macros.hpp. Every public header lies between the two, and the pairs nest.
 
 #include <constshape/config/compiler.hpp>
 

@@ -1,4 +1,4 @@
-// Gives back the macros that prologue.hpp put aside.
+// Gives back the macros that hide_macros.hpp put aside.
 
 #include <constshape/config/compiler.hpp>
 
