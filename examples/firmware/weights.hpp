@@ -4,11 +4,9 @@
 // clang-format off
 // NOLINTBEGIN
 
-#include <constshape/config/hide_macros.hpp>
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <constshape/config/restore_macros.hpp>
 
 namespace fashion {
 

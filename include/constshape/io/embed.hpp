@@ -61,8 +61,7 @@ inline Status write_embedded(const StoredWeights& weights, const std::string& pa
   ByteSink sink(path);
   sink.write(
       "#pragma once\n\n// Weights that constshape wrote, for micro::Engine or Weights. Do not edit them.\n"
-      "// clang-format off\n// NOLINTBEGIN\n\n#include <constshape/config/hide_macros.hpp>\n"
-      "#include <array>\n#include <bit>\n#include <cstdint>\n#include <constshape/config/restore_macros.hpp>\n\n");
+      "// clang-format off\n// NOLINTBEGIN\n\n#include <array>\n#include <bit>\n#include <cstdint>\n\n");
   if (!scope.empty()) sink.write("namespace " + scope + " {\n\n");
   sink.write("struct " + constant +
              "_data {\n  static constexpr int constshape_format = " + std::to_string(embedded_version) + ";\n");
