@@ -55,6 +55,10 @@ announce "errors and limits on every compiler"
 errors() { tests/errors/check.py --full --jobs "${jobs:?}" --compiler "$@"; }
 errors g++-12 slow_limits
 errors g++-11 'accepts_|rejects_|corrected|slow_limits|hints' # It words its errors as g++ 12 does.
+# Standard C++ only. The last two of the Microsoft flags are for libstdc++.
+microsoft="-fms-compatibility -fgnuc-version=0 -fms-compatibility-version=19.38 -U__SIZEOF_INT128__"
+errors "clang++-19 -pedantic-errors $microsoft" 'accepts_'
+errors "clang++-19 -pedantic-errors $microsoft -DCONSTSHAPE_NO_EXTENSIONS" 'accepts_|rejects_'
 compilers=(clang++-14 clang++-19)
 if command -v nvcc >/dev/null; then compilers+=(nvcc); else echo "nvcc: skipped, since it is not installed"; fi
 if command -v micromamba >/dev/null; then

@@ -29,12 +29,13 @@ ERROR = re.compile(r"^.*\berror(?: #[\w-]+)?: .*$", re.MULTILINE)
 class Compiler:
     command: list[str]
     folders: list[Path]
+    library: Path
 
     def compile(self, program: Program) -> tuple[bool, str]:
         """Paths are short and relative, so that the length of an error does not depend on where the project is."""
         with tempfile.TemporaryDirectory() as scratch:
             Path(scratch, "app.cpp").write_text(program.source)
-            Path(scratch, "include").symlink_to(INCLUDE)
+            Path(scratch, "include").symlink_to(self.library)
             Path(scratch, "cases").symlink_to(HERE / "cases")
             mode = ["-x", "cu", "-ptx"] if "nvcc" in Path(self.command[0]).name else ["-fsyntax-only"]
             folders = [f"-I{folder}" for folder in ["include", "cases", *self.folders]]
@@ -100,6 +101,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiler", required=True, help="such as g++-12, nvcc or 'clang++-19 -std=c++2c'")
     parser.add_argument("-I", "--include", action="append", default=[], type=Path, help="another include folder")
+    parser.add_argument("--library", default=INCLUDE, type=Path, help="a folder to use in place of include/")
     parser.add_argument("--full", action="store_true", help="add the slow cases, which have thousands of layers")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print each error")
@@ -116,7 +118,9 @@ def main() -> int:
     matching = [program for program in programs if re.search(args.pattern, program.name)]
     chosen = [program for program in matching if args.full or not program.slow]
 
-    compiler = Compiler(shlex.split(args.compiler), [folder.resolve() for folder in args.include])
+    compiler = Compiler(
+        shlex.split(args.compiler), [folder.resolve() for folder in args.include], args.library.resolve()
+    )
     failures = 0
     results = {}
     with ThreadPoolExecutor(args.jobs) as pool:

@@ -42,6 +42,10 @@ def includes(header):
     return re.findall(r"^#\s*include <(.*?)>", header.read_text(), re.MULTILINE)
 
 
+def own_includes(header):
+    return [name for name in includes(header) if not name.endswith("_macros.hpp")]
+
+
 def misplaced_includes():
     for header in ROOT.glob("*/**/*.hpp"):
         ours = header.relative_to(ROOT).parts
@@ -71,7 +75,7 @@ def dependent_headers(compiler, flags, alone):
     # The CUDA headers need nvcc or the emulator, and tests/cuda compiles them.
     headers = [h for h in ROOT.glob("**/*.hpp" if alone else "*.hpp") if "cuda" not in h.relative_to(ROOT).as_posix()]
     # A header that another includes before anything else stands alone there.
-    first = {INCLUDE / name for header in headers for name in includes(header)[:1]}
+    first = {INCLUDE / name for header in headers for name in own_includes(header)[:1]}
     for header in sorted(set(headers) - first):
         if header.parent.name == "int8" and header.parent.parent.name == "cpu":
             if header.name == "neon.hpp" or platform.machine() != "x86_64":

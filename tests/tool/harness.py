@@ -147,9 +147,10 @@ class ToolTest(unittest.TestCase):
         self.expect(run([os.environ["CXX"], "-std=c++20", *WARNINGS, "-I", ROOT / "include", *arguments]))
 
     def check_syntax(self, projects):
-        """Compiles the network.hpp of each project, in one go. Each needs a --name of its own."""
+        """Compiles the network.hpp of each project, in one go, beside Arduino's macros. Each needs its own --name."""
         includes = "".join(f'#include "{project}/network.hpp"\n' for project in projects)
-        self.compile("-fsyntax-only", self.write("all.cpp", includes))
+        macros = ROOT / "tests/headers/foreign_macros.hpp"
+        self.compile("-fsyntax-only", "-include", macros, self.write("all.cpp", includes))
 
     def build(self, project, flags=("-O0",)):
         self.compile(*flags, project / "main.cpp", "-o", project / "program")

@@ -15,6 +15,13 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_CROSSCOMPILING)
   target_compile_definitions(vectors_dotprod_test PRIVATE EXPECTED_INSTRUCTION_SET="neon_dotprod")
 endif()
 
+if(CONSTSHAPE_FULL_TESTS) # The engine with no vectors, in int8 and float.
+  add_doctest(no_extensions UNOPTIMISED
+    SOURCES vectors_test.cpp ${PROJECT_SOURCE_DIR}/tests/engine/random_graph_test.cpp)
+  target_compile_definitions(no_extensions_test PRIVATE CONSTSHAPE_NO_EXTENSIONS EXPECTED_INSTRUCTION_SET="scalar"
+    FIRST_SEED=500 SEED_COUNT=12)
+endif()
+
 # full.sh compiles this itself. It is here so that clang-tidy has a command for it.
 add_library(vectors_instantiate OBJECT EXCLUDE_FROM_ALL instantiate.cpp)
 target_link_libraries(vectors_instantiate PRIVATE test_main)
