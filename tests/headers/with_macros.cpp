@@ -21,10 +21,12 @@ namespace cs = constshape;
 
 namespace {
 
+// NOLINTBEGIN(readability-redundant-parentheses): they keep the macros off
 constexpr cs::Tensor in_parentheses(cs::Tensor x) {
   x = cs::clip((cs::round)((cs::abs)(x)), 0, 6);
   return (cs::min)((cs::max)(x, 1), 2);
 }
+// NOLINTEND(readability-redundant-parentheses)
 
 #include <constshape/config/hide_macros.hpp>
 constexpr cs::Tensor with_macros_hidden(cs::Tensor x) {
