@@ -39,7 +39,7 @@ aarch64_suite() {
 }
 
 require_packages g++ cmake ninja-build git pkg-config python3 libboost-dev doctest-dev nlohmann-json3-dev libstb-dev \
-  zlib1g-dev dataset-fashion-mnist libcli11-dev libprotobuf-dev protobuf-compiler libonnx-dev libflatbuffers-dev \
+  zlib1g-dev dataset-fashion-mnist libcli11-dev libprotobuf-dev protobuf-compiler libflatbuffers-dev \
   flatbuffers-compiler flatbuffers-compiler-dev cmark-gfm
 if [[ $mode != --full ]]; then
   if [[ $mode == --aarch64 ]]; then

@@ -7,7 +7,7 @@ source "$root/tools/packages.sh"
 
 require_packages g++ libboost-dev python3-venv time
 [[ " $* " =~ \ (--tool|--help|-h)[\ =] ]] || require_packages cmake ninja-build libcli11-dev libprotobuf-dev \
-  protobuf-compiler libonnx-dev libflatbuffers-dev flatbuffers-compiler flatbuffers-compiler-dev
+  protobuf-compiler libflatbuffers-dev flatbuffers-compiler flatbuffers-compiler-dev
 
 export OPENBLAS_NUM_THREADS=1 ORT_DISABLE_TELEMETRY=1
 unset PYTHONDONTWRITEBYTECODE # The peers would then be compiled at each start.

@@ -30,6 +30,20 @@ function(add_part name uses)
   target_link_libraries(constshape_${name} PUBLIC ${uses})
 endfunction()
 
+find_package(Protobuf REQUIRED)
+
+# add_protobuf_schema(NAME FILE): compiles that schema into the part.
+function(add_protobuf_schema name schema)
+  protobuf_generate_cpp(source header ${schema})
+  add_custom_target(constshape_${name}_schema DEPENDS ${header})
+  add_dependencies(constshape_schemas constshape_${name}_schema)
+  add_dependencies(constshape_${name} constshape_${name}_schema)
+  target_sources(constshape_${name} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -w)  # What protoc writes is not ours to mend.
+  target_include_directories(constshape_${name} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(constshape_${name} PRIVATE protobuf::libprotobuf)
+endfunction()
+
 add_part(core constshape::constshape core)
 target_include_directories(constshape_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 add_part(ir constshape_core ir passes)

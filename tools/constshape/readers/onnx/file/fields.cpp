@@ -5,24 +5,8 @@ namespace {
 
 constexpr std::int64_t oldest_opset = 7;
 
-// The numbers of fields that are newer than ONNX 1.12.
-constexpr int node_overload = 8;
-constexpr int node_metadata = 9;
-constexpr int function_defaults = 11;
-constexpr int function_overload = 13;
-
-/// The values of a string or message field that ONNX 1.12 does not have.
-std::vector<std::string> newer_field(const google::protobuf::UnknownFieldSet& fields, int number) {
-  std::vector<std::string> values;
-  for (int i = 0; i < fields.field_count(); ++i)
-    if (const google::protobuf::UnknownField& field = fields.field(i);
-        field.number() == number && field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED)
-      values.push_back(field.length_delimited());
-  return values;
-}
-
-std::string function_key(const std::string& domain, const std::string& name, const std::vector<std::string>& overload) {
-  return domain + '\0' + name + '\0' + (overload.empty() ? "" : overload.back());
+std::string function_key(const std::string& domain, const std::string& name, const std::string& overload) {
+  return domain + '\0' + name + '\0' + overload;
 }
 
 }  // namespace
@@ -40,21 +24,16 @@ std::int64_t opset_in(const Repeated<proto::OperatorSetIdProto>& imports, std::i
 }
 
 std::string key_of(const proto::FunctionProto& function) {
-  return function_key(function.domain(), function.name(), newer_field(function.unknown_fields(), function_overload));
+  return function_key(function.domain(), function.name(), function.overload());
 }
 
 std::string key_of(const proto::NodeProto& call) {
-  return function_key(call.domain(), call.op_type(), newer_field(call.unknown_fields(), node_overload));
-}
-
-std::vector<std::string> defaults_of(const proto::FunctionProto& function) {
-  return newer_field(function.unknown_fields(), function_defaults);
+  return function_key(call.domain(), call.op_type(), call.overload());
 }
 
 std::string modules_of(const proto::NodeProto& node) {
-  proto::StringStringEntryProto entry;
-  for (const std::string& bytes : newer_field(node.unknown_fields(), node_metadata))
-    if (entry.ParseFromString(bytes) && entry.key() == "pkg.torch.onnx.name_scopes") return entry.value();
+  for (const proto::StringStringEntryProto& entry : node.metadata_props())
+    if (entry.key() == "pkg.torch.onnx.name_scopes") return entry.value();
   return {};
 }
 

@@ -13,7 +13,6 @@ struct Storage {
 
   proto::ModelProto model;
   ExternalFiles files;
-  Repeated<proto::AttributeProto> defaults;
 };
 
 /// What names mean in a graph or a function.
@@ -155,11 +154,9 @@ class Parser {
       damaged("a call of " + quote(function.name()) + " has too many inputs or outputs");
     Scope scope{nullptr, &call, opset_in(function.opset_import(), outside.opset), outside.depth + 1};
     // They come after the caller's own, which are therefore found first.
-    for (const std::string& bytes : defaults_of(function)) {
-      spend(sizeof(proto::AttributeProto) + bytes.size());
-      proto::AttributeProto& value = *storage_.defaults.Add();
-      if (!value.ParseFromString(bytes) || value.has_g())
-        damaged("a default of " + quote(function.name()) + " cannot be read");
+    for (const proto::AttributeProto& value : function.attribute_proto()) {
+      spend(sizeof value + value.ByteSizeLong());
+      if (value.has_g()) damaged("a default of " + quote(function.name()) + " cannot be read");
       add(value, outside, call);
     }
     spend(sizeof(Slot) * static_cast<std::size_t>(function.input_size()));

@@ -1,19 +1,14 @@
 #pragma once
 
-// The classes are those of ONNX 1.12. What later versions added arrives in them as unknown fields.
-
-#include <onnx/onnx_pb.h>
+#include <onnx_schema.pb.h>
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "readers/onnx/file/document.hpp"
 #include "readers/onnx/file/external.hpp"
 
 namespace constshape::tool::onnx {
-
-namespace proto = ::onnx;
 
 template <class T>
 using Repeated = google::protobuf::RepeatedPtrField<T>;
@@ -31,8 +26,6 @@ std::int64_t opset_in(const Repeated<proto::OperatorSetIdProto>& imports, std::i
 /// A node calls the function that has its key.
 std::string key_of(const proto::FunctionProto& function);
 std::string key_of(const proto::NodeProto& call);
-/// The attributes that have a default, each as the bytes of an AttributeProto.
-std::vector<std::string> defaults_of(const proto::FunctionProto& function);
 std::string modules_of(const proto::NodeProto& node);
 /// Gives a slot its type and its extents, unless it has them.
 void declare(const proto::ValueInfoProto& info, Slot& slot);
