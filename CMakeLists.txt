@@ -9,13 +9,18 @@ project(constshape VERSION ${version} LANGUAGES CXX
 
 option(CONSTSHAPE_BUILD_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CONSTSHAPE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(CONSTSHAPE_BUILD_TOOL "Build the command-line tool, which needs protobuf, ONNX, FlatBuffers and CLI11" OFF)
+option(CONSTSHAPE_BUILD_TOOL "Build the command-line tool, which needs Protobuf, FlatBuffers and CLI11" OFF)
+option(CONSTSHAPE_STATIC_TOOL "Link the tool so that it needs only the C library to run" OFF)
 option(CONSTSHAPE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(CONSTSHAPE_BUNDLE "Also install one folder with the headers, Hana and the manifests for firmware" OFF)
 
 include(GNUInstallDirs)
-set(CONSTSHAPE_OLDEST_BOOST 1.74)
-if(NOT TARGET Boost::headers)
-  find_package(Boost ${CONSTSHAPE_OLDEST_BOOST} REQUIRED CONFIG)
+include(tools/cmake/constshape-hana.cmake)
+constshape_find_hana()
+if(CONSTSHAPE_BUILD_TOOL)
+  include(tools/constshape/dependencies.cmake)
+elseif(NOT TARGET constshape::hana)
+  message(FATAL_ERROR "${constshape_NOT_FOUND_MESSAGE}")
 endif()
 
 include(tools/cmake/constshape-nvcc.cmake)
@@ -24,7 +29,7 @@ include(tools/cmake/constshape-variants.cmake)
 add_library(constshape INTERFACE)
 add_library(constshape::constshape ALIAS constshape)
 target_compile_features(constshape INTERFACE cxx_std_20)
-target_link_libraries(constshape INTERFACE Boost::headers)
+target_link_libraries(constshape INTERFACE constshape::hana)
 target_include_directories(constshape INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED CONFIG)  # Some tests call the compiler themselves.
 find_package(doctest REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -30,8 +30,6 @@ function(add_part name uses)
   target_link_libraries(constshape_${name} PUBLIC ${uses})
 endfunction()
 
-find_package(Protobuf REQUIRED)
-
 # add_protobuf_schema(NAME FILE): compiles that schema into the part.
 function(add_protobuf_schema name schema)
   protobuf_generate_cpp(source header ${schema})
@@ -61,12 +59,14 @@ foreach(format IN LISTS CONSTSHAPE_TOOL_READERS)
   target_compile_definitions(constshape_formats PRIVATE CONSTSHAPE_READS_${upper})
 endforeach()
 
-find_package(CLI11 REQUIRED)
 add_executable(constshape_tool cli/main.cpp cli/commands.cpp cli/staging.cpp)
 set_target_properties(constshape_tool PROPERTIES OUTPUT_NAME constshape UNITY_BUILD ON)
 target_compile_definitions(constshape_tool PRIVATE CONSTSHAPE_TOOL_VERSION="${PROJECT_VERSION}")
 target_compile_options(constshape_tool PRIVATE -O0)  # It parses arguments and prints tables.
 target_link_libraries(constshape_tool PRIVATE constshape_formats CLI11::CLI11)
+if(CONSTSHAPE_STATIC_TOOL)
+  target_link_options(constshape_tool PRIVATE "$<$<PLATFORM_ID:Linux>:-static-libstdc++;-static-libgcc>")
+endif()
 
 if(CONSTSHAPE_INSTALL)
   install(TARGETS constshape_tool)

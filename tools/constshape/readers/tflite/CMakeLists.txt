@@ -1,5 +1,3 @@
-find_package(Flatbuffers REQUIRED NAMES FlatBuffers Flatbuffers)
-
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${generated}/tflite_schema_generated.h

@@ -1,0 +1,1 @@
+zephyr_include_directories_ifdef(CONFIG_CONSTSHAPE ${ZEPHYR_CURRENT_MODULE_DIR}/include)

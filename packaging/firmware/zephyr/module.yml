@@ -1,0 +1,4 @@
+name: constshape
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
