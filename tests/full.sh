@@ -49,7 +49,7 @@ fi
 announce "the oldest CMake"
 python3 -m venv build/old-cmake
 build/old-cmake/bin/pip install -q "cmake==3.22.*"
-tests/packaging/check.sh "$PWD/build/old-cmake/bin/cmake" >/dev/null
+for script in check hana; do tests/packaging/$script.sh "$PWD/build/old-cmake/bin/cmake" >/dev/null; done
 
 announce "errors and limits on every compiler"
 errors() { tests/errors/check.py --full --jobs "${jobs:?}" --compiler "$@"; }

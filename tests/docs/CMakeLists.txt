@@ -6,8 +6,4 @@ if(CONSTSHAPE_FULL_TESTS)
   add_test(NAME docs_reference COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/reference.py)
   add_test(NAME docs_operator COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/new_operator.py
     ${CMAKE_CXX_COMPILER} -I${Boost_INCLUDE_DIRS})
-  if(CONSTSHAPE_BUILD_TOOL AND CONSTSHAPE_INSTALL)
-    add_test(NAME docs_tutorial COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.py ${CMAKE_COMMAND}
-      ${PROJECT_BINARY_DIR})
-  endif()
 endif()

@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
-"""Follows docs/tutorial.md in an empty folder, from its second step on, against a build that it installs.
+"""Follows docs/tutorial.md in an empty folder, from its second step on, with the active Python environment.
 
-usage: tutorial.py CMAKE BUILD_FOLDER [--with-pytorch]
+usage: tutorial.py [--with-pytorch]
 
 A command must print the text block that follows it, where "..." stands for any lines. It must fail if, and only if,
 the page speaks of an error there. Without --with-pytorch no `python` command is run: the files in tutorial/ stand in
 for the training, and this script compares the scores.
 """
 
-import os
 import re
 import shutil
 import subprocess
@@ -26,8 +25,9 @@ def squeezed(text):
     return " ".join(text.split())
 
 
-def follow(page, folder, environment, with_pytorch):
+def follow(page, folder, with_pytorch):
     blocks = blocks_of(page)
+    exports = ""  # Each block has a shell of its own, where the reader has one for all.
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
         if block.saved_as:
             (folder / block.saved_as).write_text(block.code)
@@ -36,8 +36,9 @@ def follow(page, folder, environment, with_pytorch):
         shown = following.code if following and following.language == "text" else ""
         must_fail = bool(shown) and "error" in following.lead + shown
         done = subprocess.run(
-            ["bash", "-ec", block.code], cwd=folder, env=environment, capture_output=True, text=True, check=False
+            ["bash", "-ec", exports + block.code], cwd=folder, capture_output=True, text=True, check=False
         )
+        exports += "".join(re.findall(r"^export .*\n", block.code, re.MULTILINE))
         printed = done.stdout + done.stderr
         pattern = ".*".join(re.escape(squeezed(part)) for part in shown.split("\n...\n"))
         if (done.returncode != 0) != must_fail or not re.search(pattern, squeezed(printed)):
@@ -45,22 +46,15 @@ def follow(page, folder, environment, with_pytorch):
 
 
 def main():
-    cmake, build, *options = sys.argv[1:]
     page = (ROOT / "docs/tutorial.md").read_text()
     with tempfile.TemporaryDirectory() as scratch:
-        prefix, folder = Path(scratch, "prefix"), Path(scratch, "tutorial")
-        subprocess.run([cmake, "--install", build, "--prefix", prefix], check=True, stdout=subprocess.DEVNULL)
-        paths = {
-            "PATH": os.pathsep.join([str(prefix / "bin"), str(Path(cmake).parent), os.environ["PATH"]]),
-            "CMAKE_PREFIX_PATH": str(prefix),
-            "CPATH": str(prefix / "include"),
-        }
-        with_pytorch = "--with-pytorch" in options
+        folder = Path(scratch, "tutorial")
+        with_pytorch = "--with-pytorch" in sys.argv
         if with_pytorch:
             folder.mkdir()
         else:
             shutil.copytree(Path(__file__).with_suffix(""), folder)
-        follow(page[page.index("\n## 2.") :], folder, os.environ | paths, with_pytorch)
+        follow(page[page.index("\n## 2.") :], folder, with_pytorch)
         got, expected = (read_npy(folder / name).values for name in ("output.npy", "expected.npy"))
     if not all(abs(a - b) <= 1e-4 for a, b in zip(got, expected, strict=True)):
         sys.exit(f"The program gave {got}, and PyTorch {expected}.")

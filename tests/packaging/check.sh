@@ -1,24 +1,17 @@
 #!/usr/bin/env bash
 # Builds and runs a small program against the library, in each way that a user can get it.
 # usage: check.sh [CMAKE]
-set -euo pipefail
 cmake=${1:-cmake}
-here=$(cd "$(dirname "$0")" && pwd)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# shellcheck source=tests/packaging/common.sh
+source "$(dirname "$0")/common.sh"
 
 # Only these files are copied, which shows that a user's build touches no test or example.
 mkdir "$scratch/source"
-cp -r "$here"/../../{CMakeLists.txt,LICENSE,include,tools} "$scratch/source"
+cp -r "$root"/{CMakeLists.txt,LICENSE,include,tools} "$scratch/source"
 # The header alone says what the version is.
 sed -i 's/^\(#define CONSTSHAPE_VERSION_PATCH\) .*/\1 73/' "$scratch/source/include/constshape/version.hpp"
-git -C "$scratch/source" init -q -b main
-git -C "$scratch/source" add .
-git -C "$scratch/source" -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm Snapshot
-
-"$cmake" -S "$scratch/source" -B "$scratch/build" -DCONSTSHAPE_BUILD_TESTS=OFF -DCONSTSHAPE_BUILD_EXAMPLES=OFF
-"$cmake" --install "$scratch/build" --prefix "$scratch/installed" >/dev/null
-mv "$scratch/installed" "$scratch/moved"
+make_repository "$scratch/source"
+install_library "$scratch/source" "$scratch/moved"
 
 consume() {
   "$cmake" -S "$here/consumer" -B "$scratch/$1" -DWAY="$1" "$2"
