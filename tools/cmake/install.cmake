@@ -11,7 +11,7 @@ set(bundled_hana_flag "")
 if(CONSTSHAPE_BUNDLE)
   include(${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
   set(bundled_hana [["${CMAKE_CURRENT_LIST_DIR}/../../constshape/include"]])
-  set(bundled_hana_flag [[ -I${pcfiledir}/../constshape/include]])
+  set(bundled_hana_flag [[ -isystem ${pcfiledir}/../constshape/include]])
 endif()
 
 configure_file(${CMAKE_CURRENT_LIST_DIR}/constshape-config.cmake.in constshape-config.cmake @ONLY)
