@@ -22,10 +22,13 @@
 #include <constshape/review/clean.hpp>
 #include <constshape/review/expectations.hpp>
 #include <constshape/review/queries.hpp>
+#include <constshape/shape/copy_elements.hpp>
 #include <constshape/shape/dim.hpp>
 #include <constshape/shape/element.hpp>
 #include <constshape/shape/expect.hpp>
 #include <constshape/shape/shape.hpp>
+#include <constshape/shape/strided_view.hpp>
+#include <constshape/shape/subview.hpp>
 #include <constshape/shape/view.hpp>
 #include <constshape/version.hpp>
 

@@ -233,6 +233,11 @@ constexpr bool Error<Kind, Details>::report() {
     static_assert(Program::ok,
                   "constshape: a buffer has the wrong shape, element type or constness. Declare it from the shape that "
                   "it must have, such as Buffer<float, Net::Output>.");
+  if constexpr (Kind == K::no_view)
+    static_assert(Program::ok,
+                  "constshape: no such view can be made. Name a temporary first, and wrap a pointer in a View. Use a "
+                  "StridedView for gaps or column-major order. Other libraries' arrays need opencv.hpp, eigen.hpp or "
+                  "mdspan.hpp.");
   if constexpr (Kind == K::wrong_arena)
     static_assert(Program::ok,
                   "constshape: the arena is too small, or its type is not aligned to 4 bytes. Declare it as a "

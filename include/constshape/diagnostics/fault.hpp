@@ -48,6 +48,7 @@ enum class FaultKind : std::uint8_t {
   over_budget,        ///< An `expect_budget` does not hold.
   finding,            ///< An `expect_clean` does not hold.
   different_layers,   ///< Two networks were expected to be the same.
+  no_view,            ///< A view cannot be made of this object.
 };
 
 /// Where something is written in the user's source.

@@ -50,13 +50,14 @@ constexpr Axis axis(std::string_view name) {
 /// Its name or its number.
 constexpr Text<15> to_text(Axis axis) {
   Text<15> text;
-  if (axis >= Axis::N && axis <= Axis::W)
-    return text << std::string_view("?NCDHW").substr(static_cast<std::size_t>(axis), 1);
+  // Not by substr, which can throw, and so would bring exceptions into firmware.
+  const auto letter = [](std::string_view letters, std::uint64_t i) { return std::string_view(letters.data() + i, 1); };
+  if (axis >= Axis::N && axis <= Axis::W) return text << letter("?NCDHW", detail::code(axis));
   if (detail::is_numbered(axis)) return text << detail::number_of(axis);
   if (detail::code(axis) < detail::first_spelled_axis) return text << "?";
   const std::uint64_t base = detail::axis_alphabet.size();
   for (auto rest = detail::code(axis) - detail::first_spelled_axis; rest > 0; rest /= base)
-    text << detail::axis_alphabet.substr(static_cast<std::size_t>(rest % base), 1);
+    text << letter(detail::axis_alphabet, rest % base);
   return text;
 }
 

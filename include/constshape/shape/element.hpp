@@ -45,6 +45,11 @@ constexpr const ElementFacts& facts(Element element) { return elements[static_ca
 constexpr Phrase say(Element element, Label label = Label::element) { return say(facts(element).name, label); }
 
 template <class T, int I = 0>
+inline constexpr bool is_element = std::is_same_v<T, ElementType<Element{I}>> || is_element<T, I + 1>;
+template <class T>
+inline constexpr bool is_element<T, std::extent_v<decltype(elements)>> = false;
+
+template <class T, int I = 0>
 constexpr Element find_element() {
   if constexpr (I == std::extent_v<decltype(elements)>) {
     static_assert(I == 0,

@@ -1,128 +1,48 @@
 #pragma once
 
 #include <constshape/diagnostics/error.hpp>
+#include <constshape/shape/container.hpp>
 #include <constshape/shape/element.hpp>
-#include <constshape/shape/expect.hpp>
 #include <constshape/shape/host_device.hpp>
+#include <constshape/shape/misfit.hpp>
 #include <constshape/shape/shape.hpp>
+#include <constshape/shape/view_check.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <type_traits>
 
 namespace constshape {
-
-/// A view or a buffer: memory whose element type and shape are static.
-template <class T>
-concept Typed = StaticShape<typename std::remove_cvref_t<T>::Shape> && requires(T& typed) { typed.data(); };
-
-template <class T, class S>
-class View;
-
-namespace detail {
-
-template <Typed T>
-using Pointee = std::remove_pointer_t<decltype(std::declval<T&>().data())>;
-
-template <class T>
-inline constexpr bool is_on_device = requires { typename std::remove_cvref_t<T>::OnDevice; };
-
-/// Checks that `Got` can stand for memory of `T` and `Shape`. `Argument` counts from 1, or is 0 outside a call.
-template <class Got, class T, class Shape, int Argument = 0, bool DeviceAllowed = false>
-struct ViewCheck {
-  static constexpr bool failed = !had_error<Shape>;
-  static constexpr Fault fault() {
-    return make_fault(FaultKind::wrong_view,
-                      {"argument ", say(Argument, Label::argument), " has no static shape. Pass a ",
-                       "View or a Buffer of ", say(Shape::value, Label::expected), "."});
-  }
-};
-
-template <Typed Got, class T, class Shape, int Argument, bool DeviceAllowed>
-struct ViewCheck<Got, T, Shape, Argument, DeviceAllowed> {
-  using Compared = Difference<Of<std::remove_const_t<Pointee<Got>>, typename std::remove_cvref_t<Got>::Shape>,
-                              Of<std::remove_const_t<T>, Shape>>;
-  static constexpr bool misplaced = is_on_device<Got> && !DeviceAllowed;
-  static constexpr bool loses_const = std::is_const_v<Pointee<Got>> && !std::is_const_v<T> && !had_error<Shape>;
-  static constexpr bool failed = Compared::failed || loses_const || misplaced;
-
-  static constexpr Fault fault() {
-    const Phrase noun = Argument > 0 ? "argument " : "the view";
-    const Phrase number = Argument > 0 ? say(Argument, Label::argument) : "";
-    if (Compared::failed)
-      return Compared::describe(FaultKind::wrong_view, {noun, number, " is "}, " Declare it with the expected type.");
-    return make_fault(
-        FaultKind::wrong_view,
-        {noun, number, " is ", say(misplaced ? "in device memory" : "const", Label::got),
-         misplaced ? ", and is used on the host. Copy it first." : ", and is written to. Drop the const."});
-  }
-};
-
-template <int Count, class Shape>
-struct CoordinateCheck {
-  static constexpr bool failed = Count != Shape::value.rank() && !had_error<Shape>;
-  static constexpr Fault fault() {
-    return make_fault(FaultKind::wrong_list_length, {"there are ", say(Count, Label::got), " coordinates for the ",
-                                                     say(Shape::value.rank(), Label::expected), " axes of ",
-                                                     say(Shape::value), ". Give one for each, or a flat index in []."});
-  }
-};
-
-template <class Array>
-inline constexpr std::size_t static_count = decltype(std::span(std::declval<Array&>()))::extent;
-
-template <class Array>
-concept StaticArray = requires(Array& array) { std::span(array); } && static_count<Array> != std::dynamic_extent;
-
-/// The elements of a temporary array would die with it; those of a temporary span would not.
-template <class Array>
-inline constexpr bool outlives_call = std::is_lvalue_reference_v<Array> || std::ranges::enable_borrowed_range<Array>;
-
-template <class Array, class T, class Shape>
-struct ArrayCheck {
-  using Elements = ViewCheck<View<typename decltype(std::span(std::declval<Array&>()))::element_type, Shape>, T, Shape>;
-  static constexpr auto count = static_cast<std::int64_t>(static_count<Array>);
-  static constexpr bool failed = !had_error<Shape> && (count != Shape::size || Elements::failed);
-
-  static constexpr Fault fault() {
-    if (count == Shape::size) return Elements::fault();
-    return make_fault(FaultKind::wrong_view,
-                      {"the array has ", say(count, Label::got), " elements, and ", say(Shape::value), " has ",
-                       say(Shape::size, Label::expected), ". Size it with Shape::size."});
-  }
-};
-
-}  // namespace detail
 
 /// Contiguous elements that someone else owns. `T` may be const. Usable in device code.
 template <class T, class S>
 class View {
  public:
   using Shape = ShapeOf<S>;  ///< The shape type.
+  using Borrows = void;      ///< Not part of the interface.
 
   /// The caller vouches that `data` holds `Shape::size` elements.
-  template <class Pointer>
-    requires(std::is_pointer_v<std::remove_reference_t<Pointer>> && std::convertible_to<Pointer, T*>)
+  template <detail::PointerTo<T> Pointer>
   CONSTSHAPE_HOST_DEVICE constexpr explicit View(Pointer&& data) : data_(data) {}
 
-  /// From a C array, a std::array or a std::span of exactly that many elements.
-  template <detail::StaticArray Array>
-    requires(!Typed<Array> && detail::outlives_call<Array>)
-  constexpr explicit View(Array&& array) {
-    if constexpr (!detail::Report<detail::ArrayCheck<Array, T, Shape>>::failed && !detail::had_error<Shape>)
-      data_ = std::span(array).data();
+  /// From an array, a std::vector, a std::span or another container of exactly these elements. What its type does not
+  /// tell is checked at run time, where a misfit ends the program.
+  template <detail::Unshaped Container>
+  constexpr explicit View(Container&& container)  // NOLINT(bugprone-forwarding-reference-overload)
+      : View(*find_in<detail::Report<detail::ViewCheck<Container, T, Shape>>::failed>(container)) {}
+
+  /// As that constructor, but it returns a misfit.
+  template <detail::Unshaped Container>
+  static constexpr ViewOrError<View> try_from(Container&& container) {
+    return find_in<detail::Report<detail::ViewCheck<Container, T, Shape>>::failed>(container);
   }
 
   /// From a buffer or a view. A wrong shape is an error that names the axis.
-  CONSTSHAPE_DETAIL_MAY_CALL_HOST
-  template <Typed Other>
+  template <detail::Shaped Other>
     requires(!std::is_same_v<std::remove_cvref_t<Other>, View>)
   CONSTSHAPE_HOST_DEVICE constexpr View(Other&& other) {  // NOLINT(bugprone-forwarding-reference-overload)
-    if constexpr (!detail::Report<detail::ViewCheck<Other, T, Shape>>::failed && !detail::had_error<Shape> &&
-                  !detail::had_error<typename std::remove_cvref_t<Other>::Shape>)
-      data_ = other.data();
+    if constexpr (detail::Report<detail::ViewCheck<Other, T, Shape>>::passed) data_ = detail::origin_of(other);
   }
 
   CONSTSHAPE_HOST_DEVICE constexpr T* data() const { return data_; }
@@ -141,6 +61,12 @@ class View {
   }
 
  private:
+  template <bool Refused>
+  static constexpr ViewOrError<View> find_in(auto& container) {
+    const auto found = detail::locate_in<T, Shape, detail::Spacing::packed, Refused>(container);
+    return {View(found.origin), found.misfit};
+  }
+
   T* data_ = nullptr;
 };
 

@@ -2,22 +2,15 @@
 
 // What an engine or a buffer holds, and how it fails when it holds nothing of use.
 
+#include <constshape/diagnostics/abort.hpp>
 #include <constshape/weights/status.hpp>
 
-#include <cstdio>
-#include <cstdlib>
 #include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
 
 namespace constshape::detail {
-
-/// For a call that cannot report a failure, and would otherwise give wrong values in silence.
-[[noreturn, gnu::cold]] inline void abort_with(const char* message) {
-  static_cast<void>(std::fprintf(stderr, "constshape: %s\n", message));
-  std::abort();
-}
 
 [[noreturn, gnu::cold]] inline void abort_on_use(const char* noun, const Status& failure) {
   abort_with((std::string("the ") + noun + " was used though its status() is a failure: " + failure.message()).c_str());
