@@ -37,12 +37,14 @@ TEST_CASE("only the constructor allocates") {
   using Net = cs::Network<network, cs::Nchw<1, 5, 9, 9>>;
   const auto weights = test::random_weights<Net>();
   const auto input = test::random_tensor<Net::Input>(1);
+  const auto frame = test::random_tensor<cs::Nchw<1, 5, 12, 12>>(2);
   test::Heap<Net::Output> output;
 
   const long at_start = allocations;
   cs::cpu::Engine<Net> engine(weights);
   const long when_built = allocations;
   engine.run(input, output);
+  engine.run(cs::crop_view<9, 9>(frame, 1, 2), output.values);
   const long when_run = allocations;
   CHECK(when_built > at_start);
   CHECK(when_run == when_built);

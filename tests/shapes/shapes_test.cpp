@@ -76,9 +76,9 @@ using Grid = cs::Shape<2, 3>;
 static_assert(sizeof(cs::View<float, Grid>) == sizeof(float*) && std::is_trivially_copyable_v<cs::View<float, Grid>>);
 static_assert(sizeof(cs::Buffer<std::int16_t, Grid>) == 12);
 static_assert(cs::Typed<cs::Buffer<float, Grid>&> && !cs::Typed<std::vector<float>>);
-// Memory of no static size becomes a view only when the user vouches for it.
+// Memory of no static size becomes a view only when the user asks for one.
 static_assert(!std::is_convertible_v<float*, cs::View<float, Grid>>);
-static_assert(!std::is_constructible_v<cs::View<float, Grid>, std::vector<float>&>);
+static_assert(!std::is_convertible_v<std::vector<float>&, cs::View<float, Grid>>);
 static_assert(!std::is_constructible_v<cs::View<float, Grid>, const float*>);
 
 constexpr float through_a_view() {

@@ -50,6 +50,19 @@
 #define CONSTSHAPE_DETAIL_SIGNATURE std::string_view(std::source_location::current().function_name())
 #endif
 
+// Stopping the program. Firmware has nowhere to print, and its printf and abort would bring in a heap.
+
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#define CONSTSHAPE_DETAIL_HAS_STDERR
+#endif
+
+#ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
+#define CONSTSHAPE_DETAIL_TRAP() __builtin_trap()
+#else
+#include <cstdlib>
+#define CONSTSHAPE_DETAIL_TRAP() std::abort()
+#endif
+
 // Constant evaluation.
 
 #ifdef CONSTSHAPE_DETAIL_CLANG
@@ -98,6 +111,7 @@
 
 #ifdef __CUDA_ARCH__
 #define CONSTSHAPE_DETAIL_DEVICE_PASS
+#define CONSTSHAPE_DETAIL_END_KERNEL() __trap()
 #endif
 
 // Hints to the optimiser.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <constshape/config/compiler.hpp>
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -11,16 +13,16 @@ inline const char* volatile last_failure = nullptr;
 namespace detail {
 
 /// For a call that cannot report a failure, and would otherwise give wrong values in silence.
-[[noreturn, gnu::cold]] inline void abort_with(const char* message) {
+[[noreturn]] CONSTSHAPE_DETAIL_COLD inline void abort_with(const char* message) {
 #ifdef CONSTSHAPE_ON_FAILURE
   CONSTSHAPE_ON_FAILURE(message);
 #endif
-#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#ifdef CONSTSHAPE_DETAIL_HAS_STDERR
   static_cast<void>(std::fprintf(stderr, "constshape: %s\n", message));
   std::abort();
-#else  // Either of those calls would bring a heap into firmware.
+#else
   last_failure = message;
-  __builtin_trap();
+  CONSTSHAPE_DETAIL_TRAP();
 #endif
 }
 

@@ -7,6 +7,7 @@
 #include <constshape/ops/custom/lowering.hpp>
 #include <constshape/plan/network.hpp>
 #include <constshape/primitives/geometry.hpp>
+#include <constshape/shape/argument.hpp>
 #include <constshape/shape/view.hpp>
 
 #include <cstddef>
@@ -122,12 +123,23 @@ constexpr int port_node(const GraphView& graph, int port) {
   return port < graph.totals.inputs ? port : graph.output(port - graph.totals.inputs);
 }
 
-template <class D, int Port, class Argument, bool DeviceAllowed>
-struct PortCheck {
+/// The elements of an input are const.
+template <class D, int Port>
+struct PortType {
   using Expected = typename NodeType<D, port_node(graph_of<D>, Port)>::Type;
   using Value = std::conditional_t<(Port < graph_of<D>.totals.inputs), const ElementOf<Expected>, ElementOf<Expected>>;
-  using Type = ViewCheck<Argument, Value, ShapeOf<Expected>, Port + 1, DeviceAllowed>;
+  using Shape = ShapeOf<Expected>;
 };
+
+template <class D, int Port, class Argument, bool DeviceAllowed>
+struct PortCheck : PortType<D, Port> {
+  using Type = ViewCheck<Argument, typename PortCheck::Value, typename PortCheck::Shape, Port + 1, DeviceAllowed>;
+};
+
+template <class D, int Port>
+constexpr decltype(auto) view_at_port(auto& argument) {
+  return view_of_argument<typename PortType<D, Port>::Value, typename PortType<D, Port>::Shape, Port + 1>(argument);
+}
 
 template <int Got, int Expected>
 struct WrongCount {

@@ -13,22 +13,25 @@ template <class Argument>
 concept SurelyPacked = Typed<Argument> || (!Shaped<Argument> && Flat<Argument>);
 
 template <class T, class Shape, int Number, class Container>
-constexpr auto try_view_of_argument(Container& container) {
+constexpr Location<T> locate_argument(Container& container) {
   Location<T> found = locate_in<T, Shape, Spacing::strided, false>(container);
   found.misfit.argument = Number;
-  if constexpr (Flat<Container>)
-    return ViewOrError(View<T, Shape>(found.origin), found.misfit);
-  else
-    return ViewOrError(StridedView<T, Shape>(found.origin, found.strides), found.misfit);
+  return found;
 }
 
 /// A view or a buffer as it is. A container that does not fit ends the program.
 template <class T, class Shape, int Number, class Argument>
 constexpr decltype(auto) view_of_argument(Argument& argument) {
-  if constexpr (Shaped<Argument>)
+  if constexpr (Shaped<Argument>) {
     return (argument);
-  else
-    return *try_view_of_argument<T, Shape, Number>(argument);
+  } else {
+    const Location<T> found = locate_argument<T, Shape, Number>(argument);
+    if (found.misfit) abort_with(found.misfit);
+    if constexpr (Flat<Argument>)
+      return View<T, Shape>(found.origin);
+    else
+      return StridedView<T, Shape>(found.origin, found.strides);
+  }
 }
 
 }  // namespace constshape::detail

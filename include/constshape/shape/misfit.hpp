@@ -50,12 +50,12 @@ struct Misfit {
 };
 
 /// Ends the program, or in device code the kernel.
-CONSTSHAPE_HOST_DEVICE inline void abort_with(const Misfit& misfit) {
-#ifdef __CUDA_ARCH__
+[[noreturn]] CONSTSHAPE_DETAIL_COLD CONSTSHAPE_HOST_DEVICE inline void abort_with(const Misfit& misfit) {
+#ifdef CONSTSHAPE_DETAIL_DEVICE_PASS
   printf("constshape: ");
   printf(misfit.format, static_cast<long long>(misfit.got), static_cast<long long>(misfit.expected));
   printf("\n");
-  __trap();
+  CONSTSHAPE_DETAIL_END_KERNEL();
 #else
   abort_with(misfit.message().c_str());
 #endif

@@ -30,9 +30,7 @@ concept HasStrides = StaticShape<ShapeIn<T>> && requires(T& view) { view.origin(
 template <class T>
 concept Shaped = Typed<T> || HasStrides<T>;
 
-#ifdef __CUDACC__  // `tensor` may be a type that only the host can use.
-#pragma nv_exec_check_disable
-#endif
+CONSTSHAPE_DETAIL_MAY_CALL_HOST
 template <Shaped Tensor>
 CONSTSHAPE_HOST_DEVICE constexpr auto* origin_of(Tensor& tensor) {
   if constexpr (Typed<Tensor>)

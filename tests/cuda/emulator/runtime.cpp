@@ -199,6 +199,24 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   });
 }
 
+cudaError_t cudaMallocPitch(void** address, std::size_t* pitch, std::size_t width, std::size_t height) {
+  *pitch = (width + 511) / 512 * 512;
+  return allocate(address, *pitch * height, false);
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                              std::size_t width, std::size_t height, cudaMemcpyKind /*kind*/, cudaStream_t stream) {
+  emulator::require(width <= to_pitch && width <= from_pitch, "a row of a copy may not be longer than either pitch");
+  return call([&] {
+    ++emulator::counts.copies;
+    submit(stream, [=] {
+      for (std::size_t row = 0; row < height; ++row)
+        std::memcpy(static_cast<std::byte*>(to) + row * to_pitch, static_cast<const std::byte*>(from) + row * from_pitch,
+                    width);
+    });
+  });
+}
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) { return create(stream); }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {

@@ -93,7 +93,7 @@ inline void clear(float (&values)[4]) {  // fault: (float => (const float
 }
 }  // namespace view_of_a_constant_array
 
-// wrong_view: 783 784 | "the array has 783 elements" "Size it with Shape::size"
+// wrong_view: 783 784 | "the container has 783 elements" "Size it with Shape::size"
 namespace view_of_a_short_array {
 inline float first(float (&pixels)[784]) {  // fault: 784 => 783
   return cs::View<float, cs::Nhwc<1, 28, 28, 1>>(pixels)[0];  // faulty line

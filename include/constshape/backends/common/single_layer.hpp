@@ -106,10 +106,31 @@ auto declare_on(TypeList<Taken...> /*taken*/, TypeList<Next, Rest...> /*rest*/) 
     return declare_on<Function>(TypeList<Taken..., TypeOfArgument<Next>>{}, TypeList<Rest...>{});
 }
 
-template <auto Function, class UserLayers, class... Arguments>
-struct SingleLayerCall;
+template <int Argument>
+struct NoShape {
+  static constexpr bool failed = true;
+  static constexpr Fault fault() {
+    return make_fault(FaultKind::no_view, {"argument ", say(Argument, Label::argument), " has ",
+                                           say("no static shape", Label::got),
+                                           ", and a kernel takes its shapes from its arguments. Write View<T, Shape>(it)."});
+  }
+};
 
-template <auto Function, class... UserLayers, Typed... Arguments>
+template <class... Arguments>
+constexpr int first_unshaped() {
+  constexpr bool shaped[] = {Shaped<Arguments>..., false};
+  int i = 0;
+  while (shaped[i]) ++i;
+  return i;
+}
+
+template <auto Function, class UserLayers, class... Arguments>
+struct SingleLayerCall {
+  using Check = NoShape<first_unshaped<Arguments...>() + 1>;
+  static constexpr bool can_run = false;
+};
+
+template <auto Function, class... UserLayers, Shaped... Arguments>
 struct SingleLayerCall<Function, TypeList<UserLayers...>, Arguments...> {
   using Declaration = decltype(declare_on<Function>(TypeList<>{}, TypeList<Arguments...>{}));
   static constexpr bool can_run = outline<Declaration>.valid && !Declaration::follows_error &&

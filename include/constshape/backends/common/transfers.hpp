@@ -2,16 +2,13 @@
 
 // The arguments of `run` may lie in the arena themselves, as the outputs of an engine that shares it do.
 
+#include <constshape/shape/argument.hpp>
+#include <constshape/shape/region.hpp>
+
 #include <cstddef>
-#include <cstdint>
+#include <type_traits>
 
 namespace constshape::detail {
-
-inline bool share_memory(const void* a, std::size_t a_bytes, const void* b, std::size_t b_bytes) {
-  const auto a_start = reinterpret_cast<std::uintptr_t>(a);
-  const auto b_start = reinterpret_cast<std::uintptr_t>(b);
-  return a_start < b_start + b_bytes && b_start < a_start + a_bytes;
-}
 
 struct Transfer {
   void* to;
@@ -19,7 +16,7 @@ struct Transfer {
   std::size_t bytes;
 
   /// Between an argument and its place in the arena.
-  static Transfer of(auto& tensor, void* place, bool is_input) {
+  static Transfer of(auto&& tensor, void* place, bool is_input) {
     const void* argument = tensor.data();
     const std::size_t size = tensor.size() * sizeof *tensor.data();
     return is_input ? Transfer{place, argument, size} : Transfer{const_cast<void*>(argument), place, size};
@@ -28,12 +25,35 @@ struct Transfer {
   bool overwrites(const Transfer& other) const {
     return to != from && share_memory(to, bytes, other.from, other.bytes);
   }
+
+  bool perform(const auto& move) const {
+    if (to != from) move(to, from, bytes);
+    return true;
+  }
 };
 
-/// Calls `move(to, from, bytes)` for each, in an order in which none overwrites what another has yet to read. False if
-/// there is no such order, as when two change places.
-template <int Count, class Move>
-bool transfer_all(const Transfer* transfers, const Move& move) {
+struct StridedTransfer {
+  Region to;
+  Region from;
+
+  static StridedTransfer of(auto&& tensor, void* place, bool is_input) {
+    const Region argument = Region::of(tensor);
+    const Region packed = argument.packed_at(place);
+    return is_input ? StridedTransfer{packed, argument} : StridedTransfer{argument, packed};
+  }
+
+  bool overwrites(const StridedTransfer& other) const { return !same_places(to, from) && share_memory(to, other.from); }
+  bool perform(const auto& move) const { return move_region(to, from, move); }
+};
+
+/// A call pays for strides only if it may have some.
+template <class... Arguments>
+using TransferFor = std::conditional_t<(SurelyPacked<Arguments> && ...), Transfer, StridedTransfer>;
+
+/// Performs each by calls of `move(to, from, bytes)`, in an order in which none overwrites what is yet to be read.
+/// False if there is no such order, as when two change places.
+template <int Count, class SomeTransfer, class Move>
+bool transfer_all(const SomeTransfer* transfers, const Move& move) {
   bool done[Count]{};
   for (int turn = 0; turn < Count; ++turn) {
     const auto can_go = [&](int i) {
@@ -44,9 +64,7 @@ bool transfer_all(const Transfer* transfers, const Move& move) {
     };
     int next = 0;
     while (next < Count && !can_go(next)) ++next;
-    if (next == Count) return false;
-    if (transfers[next].to != transfers[next].from)
-      move(transfers[next].to, transfers[next].from, transfers[next].bytes);
+    if (next == Count || !transfers[next].perform(move)) return false;
     done[next] = true;
   }
   return true;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Kernels with no network, for applications that are wired by hand. They run on the caller's memory, and allocate
-// nothing. So an output that overlaps an argument ends the program, unless the layer can work in place.
+// Kernels with no network, for applications that are wired by hand. They run on the caller's memory, and unless it is
+// strided, allocate nothing. So an output that overlaps an argument ends the program, unless the layer can work in place.
 
 #include <constshape/aliases/rules.hpp>
 #include <constshape/backends/common/kernels.hpp>
@@ -9,6 +9,7 @@
 #include <constshape/backends/common/single_layer.hpp>
 #include <constshape/backends/common/transfers.hpp>
 #include <constshape/backends/cpu/kernel.hpp>
+#include <constshape/backends/cpu/staged.hpp>
 #include <constshape/weights/fold.hpp>
 
 #include <cstddef>
@@ -78,13 +79,8 @@ void abort_if_overlapping(const void* const* pointers, const std::size_t* sizes,
   }
 }
 
-/// The caller has reported the fault. It does so itself, because each template on the way adds to the error.
 template <class Call, class... UserLayers, class... Tensors>
-  requires(Call::Check::failed || !Call::can_run)
-void apply_checked(Tensors&... /*tensors*/) {}
-
-template <class Call, class... UserLayers, class... Tensors>
-void apply_checked(Tensors&... tensors) {
+void apply_packed(Tensors&&... tensors) {
   using D = typename Call::Declaration;
   const void* const pointers[] = {tensors.data()...};
   void* output = const_cast<void*>(pointers[sizeof...(Tensors) - 1]);
@@ -103,6 +99,18 @@ void apply_checked(Tensors&... tensors) {
       (apply_step<D, Index, UserLayers...>(pointers, values, output), ...);
     }(std::make_integer_sequence<int, steps>{});
   }
+}
+
+/// The caller has reported the fault. It does so itself, because each template on the way adds to the error.
+template <class Call, class... UserLayers, class... Tensors>
+  requires(Call::Check::failed || !Call::can_run)
+void apply_checked(Tensors&... /*tensors*/) {}
+
+template <class Call, class... UserLayers, class... Tensors>
+void apply_checked(Tensors&... tensors) {
+  [&]<std::size_t... I>(std::index_sequence<I...> /*arguments*/) {
+    apply_packed<Call, UserLayers...>(staged<I + 1 == sizeof...(I)>(tensors)...);
+  }(std::index_sequence_for<Tensors...>{});
 }
 
 template <class Rule, class... Options, class... Tensors>
@@ -134,42 +142,42 @@ void apply(Tensors&&... tensors) {
 /// `conv`, `depthwise_conv`, `conv_transpose`, `dense`, `max_pool` and `avg_pool` each run one layer, with no network.
 /// They take the options of the shape aliases, so that one list serves both. The weights are Io, Wio, Hwio or Dhwio.
 template <PaddingPolicy Policy, class... Options>
-void conv(const Typed auto& input, const Typed auto& weights, const Typed auto& bias, Typed auto&& output) {
+void conv(const auto& input, const auto& weights, const auto& bias, auto&& output) {
   using Call = decltype(detail::call_of<detail::ConvRule<Policy>, Options...>(input, weights, bias, output));
   if constexpr (Call::Check::failed) detail::ErrorOf<typename Call::Check>::report();
   detail::apply_checked<Call>(input, weights, bias, output);
 }
 
 template <PaddingPolicy Policy, class... Options>
-void depthwise_conv(const Typed auto& input, const Typed auto& weights, const Typed auto& bias, Typed auto&& output) {
+void depthwise_conv(const auto& input, const auto& weights, const auto& bias, auto&& output) {
   using Call = decltype(detail::call_of<detail::DepthwiseRule<Policy>, Options...>(input, weights, bias, output));
   if constexpr (Call::Check::failed) detail::ErrorOf<typename Call::Check>::report();
   detail::apply_checked<Call>(input, weights, bias, output);
 }
 
 template <PaddingPolicy Policy, class... Options>
-void conv_transpose(const Typed auto& input, const Typed auto& weights, const Typed auto& bias, Typed auto&& output) {
+void conv_transpose(const auto& input, const auto& weights, const auto& bias, auto&& output) {
   using Call = decltype(detail::call_of<detail::ConvTransposeRule<Policy>, Options...>(input, weights, bias, output));
   if constexpr (Call::Check::failed) detail::ErrorOf<typename Call::Check>::report();
   detail::apply_checked<Call>(input, weights, bias, output);
 }
 
 template <class... Options>
-void dense(const Typed auto& input, const Typed auto& weights, const Typed auto& bias, Typed auto&& output) {
+void dense(const auto& input, const auto& weights, const auto& bias, auto&& output) {
   using Call = decltype(detail::call_of<detail::DenseRule, Options...>(input, weights, bias, output));
   if constexpr (Call::Check::failed) detail::ErrorOf<typename Call::Check>::report();
   detail::apply_checked<Call>(input, weights, bias, output);
 }
 
 template <PaddingPolicy Policy, class... Options>
-void max_pool(const Typed auto& input, Typed auto&& output) {
+void max_pool(const auto& input, auto&& output) {
   using Call = decltype(detail::call_of<detail::PoolCall<Policy, false>, Options...>(input, output));
   if constexpr (Call::Check::failed) detail::ErrorOf<typename Call::Check>::report();
   detail::apply_checked<Call>(input, output);
 }
 
 template <PaddingPolicy Policy, class... Options>
-void avg_pool(const Typed auto& input, Typed auto&& output) {
+void avg_pool(const auto& input, auto&& output) {
   using Call = decltype(detail::call_of<detail::PoolCall<Policy, true>, Options...>(input, output));
   if constexpr (Call::Check::failed) detail::ErrorOf<typename Call::Check>::report();
   detail::apply_checked<Call>(input, output);

@@ -6,12 +6,12 @@
 #include <constshape/backends/cpu/program.hpp>
 #include <constshape/backends/cpu/variant.hpp>
 #include <constshape/plan/runnable.hpp>
+#include <constshape/shape/copy_elements.hpp>
 #include <constshape/weights/int8_prepare.hpp>
 #include <constshape/weights/weights.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <initializer_list>
 #include <string>
 #include <utility>
@@ -85,16 +85,13 @@ class Engine {
     return program_->int8().template output_quantization<Checked, Index>();
   }
 
-  /// Takes a View or a Buffer for each input, then for each output. On one thread it never allocates, throws or locks.
+  /// Takes a view, a buffer or a container for each input, then for each output. On one thread it never allocates,
+  /// throws or locks.
   template <class... Tensors>
   void run(Tensors&&... tensors) noexcept {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
                   !detail::is_invalid<Checked>) {
-      int port = 0;
-      const detail::Transfer transfers[] = {transfer_of(port++, tensors)...};
-      copy<inputs>(transfers);
-      run();
-      copy<graph.totals.outputs.count>(transfers + inputs);
+      run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
     }
   }
 
@@ -127,14 +124,19 @@ class Engine {
 
   static constexpr int inputs = graph.totals.inputs;
 
-  detail::Transfer transfer_of(int port, auto& tensor) {
-    return detail::Transfer::of(tensor, program_->tensor(port_node(graph, port)), port < inputs);
+  template <int... Port, class... Tensors>
+  void run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) {
+    using Transfer = detail::TransferFor<Tensors...>;
+    const Transfer transfers[] = {
+        Transfer::of(detail::view_at_port<D, Port>(tensors), program_->tensor(port_node(graph, Port)), Port < inputs)...};
+    copy<inputs>(transfers);
+    run();
+    copy<graph.totals.outputs.count>(transfers + inputs);
   }
 
   template <int Count>
-  static void copy(const detail::Transfer* transfers) {
-    if (!detail::transfer_all<Count>(
-            transfers, [](void* to, const void* from, std::size_t bytes) { std::memmove(to, from, bytes); }))
+  static void copy(const auto* transfers) {
+    if (!detail::transfer_all<Count>(transfers, detail::call_memmove))
       detail::abort_with("the arguments of run lie on each other's places in the arena. Copy one to a Buffer first");
   }
 

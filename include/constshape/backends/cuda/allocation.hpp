@@ -2,6 +2,7 @@
 
 // The part of a buffer that does not depend on its type.
 
+#include <constshape/backends/cuda/binding.hpp>
 #include <constshape/backends/cuda/runtime.hpp>
 
 #include <cstddef>
@@ -23,11 +24,11 @@ class Allocation {
   Status wait_until_unused() const { return on_device_ != nullptr ? wait_for_device(device_) : Status(); }
 
   /// The default stream stands for them all: by itself it would not wait for a non-blocking one.
-  Status copy(void* to, const void* from, cudaStream_t stream) const {
-    if (to == nullptr || from == nullptr) return null_argument(1);
+  Status copy(const Binding& host, Binding::Copy direction, cudaStream_t stream) const {
+    CONSTSHAPE_DETAIL_TRY(host.check(1));
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream));
     if (stream == nullptr) CONSTSHAPE_DETAIL_TRY(wait_for_device(device_));
-    return copy_and_wait(to, from, bytes_, stream);
+    return finish((host.*direction)(on_device_, stream), stream);
   }
 
  private:

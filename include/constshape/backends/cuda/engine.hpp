@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/backends/common/owner.hpp>
+#include <constshape/backends/cuda/binding.hpp>
 #include <constshape/backends/cuda/memory.hpp>
 #include <constshape/backends/cuda/program.hpp>
 #include <constshape/plan/runnable.hpp>
@@ -26,24 +27,6 @@ const KernelEntry* kernel_table() {
 #include <utility>
 
 namespace constshape::cuda {
-namespace detail {
-
-template <class T>
-concept Mapped = requires(T& tensor) { tensor.device_view(); };
-
-template <class T>
-inline constexpr bool device_can_reach = is_on_device<T> || Mapped<T>;
-
-template <class T>
-Binding binding_of(T& tensor) {
-  const void* data = tensor.data();
-  if constexpr (Mapped<T>) data = tensor.device_view().data();
-  constexpr MemoryKind kind =
-      Mapped<T> ? MemoryKind::mapped : (is_on_device<T> ? MemoryKind::device : MemoryKind::host);
-  return {const_cast<void*>(data), tensor.size() * sizeof *tensor.data(), kind};
-}
-
-}  // namespace detail
 
 /// Runs a network on the current GPU, with kernels that are instantiated from its shapes. `Extras` are the types of
 /// the network's own layers, and options such as `Fp16`. All memory is allocated by the constructor.
@@ -82,11 +65,12 @@ class Engine {
     return program_->int8().template output_quantization<Checked, Index>();
   }
 
-  /// Takes a host, device or mapped view or buffer for each input, then for each output, and waits for the result.
+  /// Takes a host, device or mapped view or buffer, or a container, for each input, then for each output, and waits for
+  /// the result.
   template <class... Tensors>
   Status run(Tensors&&... tensors) {
     if constexpr (accepts<Tensors...>)
-      return status() ? program_->run(std::array{detail::binding_of(tensors)...}) : status();
+      return status() ? program_->run(bind(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...)) : status();
     else
       return {};
   }
@@ -98,7 +82,7 @@ class Engine {
     if constexpr (accepts<Tensors...>) {
       static_assert((detail::device_can_reach<Tensors> && ...),
                     "constshape: enqueue takes only device and mapped memory. For host memory, call run.");
-      return status() ? program_->enqueue(std::array{detail::binding_of(tensors)...}) : status();
+      return status() ? program_->enqueue(bind(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...)) : status();
     } else {
       return {};
     }
@@ -111,6 +95,12 @@ class Engine {
   Status wait() const { return status() ? program_->wait() : status(); }
 
  private:
+  template <int... Port>
+  static auto bind(std::integer_sequence<int, Port...> /*ports*/, auto&... tensors) {
+    return std::array{detail::bind_argument<typename detail::PortType<D, Port>::Value,
+                                            typename detail::PortType<D, Port>::Shape, Port + 1>(tensors)...};
+  }
+
   detail::Owner<detail::Program, detail::WaitAndDelete> program_;
 };
 

@@ -4,6 +4,8 @@
 
 #include <constshape/backends/common/owner.hpp>
 #include <constshape/backends/cuda/allocation.hpp>
+#include <constshape/backends/cuda/binding.hpp>
+#include <constshape/backends/cuda/device_views.hpp>
 #include <constshape/backends/cuda/launch.hpp>
 #include <constshape/backends/cuda/runtime.hpp>
 #include <constshape/shape/view.hpp>
@@ -15,37 +17,6 @@
 #include <utility>
 
 namespace constshape::cuda {
-
-/// Contiguous elements at an address that is valid on the device, which someone else owns. `T` may be const. Only
-/// device code can read them, and nothing that works on the host accepts this view.
-template <class T, class S>
-class DeviceView {
- public:
-  using Shape = ShapeOf<S>;  ///< The shape type.
-  using OnDevice = void;     ///< Not part of the interface.
-
-  /// The caller vouches that `data` holds `Shape::size` elements of device, managed or mapped memory.
-  CONSTSHAPE_HOST_DEVICE constexpr explicit DeviceView(T* data) : data_(data) {}
-
-  /// From a device buffer or a device view. A wrong shape is an error that names the axis.
-  template <Typed Other>
-    requires(detail::is_on_device<Other> && !std::is_same_v<std::remove_cvref_t<Other>, DeviceView>)
-  constexpr DeviceView(Other&& other) {  // NOLINT(bugprone-forwarding-reference-overload)
-    if constexpr (!detail::Report<detail::ViewCheck<Other, T, Shape, 0, true>>::failed) data_ = other.data();
-  }
-
-  CONSTSHAPE_HOST_DEVICE constexpr T* data() const { return data_; }
-  CONSTSHAPE_HOST_DEVICE static constexpr std::size_t size() { return Shape::size; }
-  __device__ T& operator[](std::integral auto index) const { return data_[index]; }
-
-  /// The element at these coordinates, which are in memory order.
-  __device__ T& operator()(std::integral auto... coordinates) const {
-    return data_[Shape::index(static_cast<std::int64_t>(coordinates)...)];
-  }
-
- private:
-  T* data_ = nullptr;
-};
 
 /// Device memory, at first undefined. If it could not be allocated or has been moved from, `status()` says so, as does
 /// each copy. It is freed once its device is idle.
@@ -62,12 +33,12 @@ class DeviceBuffer {
   DeviceView<T, Shape> view() { return *this; }  ///< Of all its elements.
   DeviceView<const T, Shape> view() const { return *this; }
 
-  /// `upload` copies from the host, and `download` to it. Each follows the work that is already on the stream, or with
-  /// no stream all of the device's, and returns when the copy is complete.
+  /// `upload` copies from a view, a buffer or a container on the host, and `download` to one. Each follows the work that
+  /// is already on the stream, or with no stream all of the device's, and returns when the copy is complete.
   template <class From>
   Status upload(const From& from, cudaStream_t stream = nullptr) {
     if constexpr (fits<const From, const T>)
-      return copy(data(), from.data(), stream);
+      return copy(detail::bind_argument<const T, Shape, 1>(from), &detail::Binding::copy_to, stream);
     else
       return {};
   }
@@ -75,7 +46,7 @@ class DeviceBuffer {
   template <class To>
   Status download(To&& to, cudaStream_t stream = nullptr) const {
     if constexpr (fits<To, T>)
-      return copy(to.data(), data(), stream);
+      return copy(detail::bind_argument<T, Shape, 1>(to), &detail::Binding::copy_from, stream);
     else
       return {};
   }
@@ -86,9 +57,9 @@ class DeviceBuffer {
 
   T* on_device() const { return status() ? static_cast<T*>(memory_->on_device()) : nullptr; }
 
-  Status copy(T* to, const T* from, cudaStream_t stream) const {
+  Status copy(const detail::Binding& host, detail::Binding::Copy direction, cudaStream_t stream) const {
     CONSTSHAPE_DETAIL_TRY(status());
-    return memory_->copy(to, from, stream);
+    return memory_->copy(host, direction, stream);
   }
 
   detail::Owner<detail::Allocation, detail::WaitAndDelete> memory_{std::in_place, detail::MemoryKind::device,

@@ -3,7 +3,7 @@
 // The part of the engine that does not depend on the network's type.
 
 #include <constshape/backends/common/operands.hpp>
-#include <constshape/backends/common/transfers.hpp>
+#include <constshape/backends/cuda/binding.hpp>
 #include <constshape/backends/cuda/chain.hpp>
 #include <constshape/backends/cuda/launch.hpp>
 #include <constshape/backends/cuda/runtime.hpp>
@@ -20,16 +20,6 @@
 #include <vector>
 
 namespace constshape::cuda::detail {
-
-/// One of the caller's inputs or outputs.
-struct Binding {
-  void* data = nullptr;
-  std::size_t bytes = 0;
-  MemoryKind kind = MemoryKind::host;
-
-  bool is_aligned() const { return reinterpret_cast<std::uintptr_t>(data) % load_bytes == 0; }
-  bool overlaps(const Binding& other) const { return share_memory(data, bytes, other.data, other.bytes); }
-};
 
 /// A plan with its memory on the device, as one CUDA graph. The graph's kernels work on the caller's device memory
 /// where it lies: when an address changes, the nodes that use it are updated.
@@ -56,13 +46,10 @@ class Program {
     return submit(bindings, capturing);
   }
 
-  /// It waits even after a failure, so that nothing still uses the caller's memory.
   Status run(std::span<const Binding> bindings) {
     CONSTSHAPE_DETAIL_TRY(check(bindings));
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
-    const Status submitted = submit(bindings, false);
-    const Status finished = wait_for(stream_);
-    return submitted ? finished : submitted;
+    return finish(submit(bindings, false), stream_);
   }
 
   Status wait() const {
@@ -125,7 +112,7 @@ class Program {
   Status check(std::span<const Binding> bindings) const {
     CONSTSHAPE_DETAIL_TRY(status_);
     for (std::size_t i = 0; i < bindings.size(); ++i) {
-      if (bindings[i].data == nullptr) return null_argument(i + 1);
+      CONSTSHAPE_DETAIL_TRY(bindings[i].check(i + 1));
       for (std::size_t other = input_count(); other < i; ++other)
         if (bindings[other].overlaps(bindings[i]))
           return Status::error("arguments " + std::to_string(other + 1) + " and " + std::to_string(i + 1) +
@@ -141,10 +128,10 @@ class Program {
   Status submit(std::span<const Binding> bindings, bool capturing) {
     bind(bindings);
     for (std::size_t i = 0; i < input_count(); ++i)
-      CONSTSHAPE_DETAIL_TRY(enqueue_copy(address_of(ports_[i].tensor), bindings[i].data, bindings[i].bytes, stream_));
+      CONSTSHAPE_DETAIL_TRY(bindings[i].copy_to(address_of(ports_[i].tensor), stream_));
     CONSTSHAPE_DETAIL_TRY(capturing ? chain_.launch_each(stream_) : chain_.replay(stream_));
     for (std::size_t i = input_count(); i < ports_.size(); ++i)
-      CONSTSHAPE_DETAIL_TRY(enqueue_copy(bindings[i].data, address_of(ports_[i].tensor), bindings[i].bytes, stream_));
+      CONSTSHAPE_DETAIL_TRY(bindings[i].copy_from(address_of(ports_[i].tensor), stream_));
     return {};
   }
 
@@ -157,13 +144,14 @@ class Program {
     return false;
   }
 
-  /// Kernels cannot use host memory, an address that breaks their wide loads, or an input that they would overwrite.
+  /// Kernels cannot use host or strided memory, an address that breaks their wide loads, or an input that they would
+  /// overwrite.
   bool usable_in_place(std::span<const Binding> bindings, std::size_t port) const {
     // Pinned memory is slow to read, so beyond this size a copy is quicker than reading it again.
     constexpr std::size_t most_reread = 64 << 10;
     const Binding& own = bindings[port];
     if (own.kind == MemoryKind::mapped && ports_[port].reread && own.bytes > most_reread) return false;
-    bool usable = own.kind != MemoryKind::host && own.is_aligned();
+    bool usable = own.kind != MemoryKind::host && !own.strided && own.is_aligned();
     if (port < input_count())
       for (const Binding& output : bindings.subspan(input_count())) usable = usable && !output.overlaps(own);
     return usable;

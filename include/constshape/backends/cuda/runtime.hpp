@@ -92,6 +92,12 @@ inline Status refuse_capture(cudaStream_t stream) {
 
 inline Status wait_for(cudaStream_t stream) { return CONSTSHAPE_DETAIL_CUDA_CALL(cudaStreamSynchronize(stream)); }
 
+/// Waits even after a failure, so that nothing still uses the caller's memory.
+inline Status finish(const Status& submitted, cudaStream_t stream) {
+  const Status finished = wait_for(stream);
+  return submitted ? finished : submitted;
+}
+
 /// Waits for every stream of a device, which need not be the current one.
 inline Status wait_for_device(int device) {
   int current = 0;

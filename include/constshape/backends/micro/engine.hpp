@@ -46,7 +46,7 @@ class Engine {
     if constexpr (!detail::Report<detail::MemoryCheck<Memory, arena_bytes>>::failed) arena_ = &arena;
   }
 
-  /// Takes a View or a Buffer for each input, then for each output.
+  /// Takes a view, a buffer or a container for each input, then for each output.
   template <class... Tensors>
   void run(Tensors&&... tensors) const noexcept {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
@@ -104,11 +104,12 @@ class Engine {
 
   template <int... Port, class... Tensors>
   void run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) const {
-    const detail::Transfer transfers[] = {detail::Transfer::of(tensors, port<Port>(), Port < inputs)...};
+    using Transfer = detail::TransferFor<Tensors...>;
+    const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors), port<Port>(), Port < inputs)...};
     // Firmware has nowhere to say that two arguments lie on each other's places.
-    if (!detail::transfer_all<inputs>(transfers, detail::move_bytes)) __builtin_trap();
+    if (!detail::transfer_all<inputs>(transfers, detail::move_bytes)) CONSTSHAPE_DETAIL_TRAP();
     run();
-    if (!detail::transfer_all<sizeof...(Port) - inputs>(transfers + inputs, detail::move_bytes)) __builtin_trap();
+    if (!detail::transfer_all<sizeof...(Port) - inputs>(transfers + inputs, detail::move_bytes)) CONSTSHAPE_DETAIL_TRAP();
   }
 
   template <class Found>

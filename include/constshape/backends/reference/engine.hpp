@@ -110,16 +110,12 @@ class Engine {
     return interpreter_->int8().template output_quantization<Checked, Index>();
   }
 
-  /// Takes a View or a Buffer for each input, then for each output.
+  /// Takes a view, a buffer or a container for each input, then for each output.
   template <class... Tensors>
   void run(Tensors&&... tensors) {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
                   !detail::is_invalid<Checked>) {
-      int port = 0;
-      (copy_in(port++, tensors), ...);
-      interpreter_->run();
-      port = 0;
-      (copy_out(port++, tensors), ...);
+      run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
     }
   }
 
@@ -136,17 +132,30 @@ class Engine {
   }
 
  private:
-  void copy_in(int port, const auto& tensor) {
-    if (port < interpreter_->graph().totals.inputs) (*interpreter_)[port].values.assign(tensor.begin(), tensor.end());
+  template <int... Port>
+  void run_on(std::integer_sequence<int, Port...> /*ports*/, auto&... tensors) {
+    (copy_in(Port, detail::view_at_port<D, Port>(tensors)), ...);
+    interpreter_->run();
+    (copy_out(Port, detail::view_at_port<D, Port>(tensors)), ...);
   }
 
-  template <class T>
-  void copy_out(int port, T& tensor) {
-    if constexpr (!std::is_const_v<detail::Pointee<T>>) {
+  template <class Tensor>
+  void copy_in(int port, const Tensor& tensor) {
+    if (port >= interpreter_->graph().totals.inputs) return;
+    const StridedView<const detail::Pointee<const Tensor>, typename Tensor::Shape> elements = tensor;
+    std::vector<double>& values = (*interpreter_)[port].values;
+    values.resize(elements.size());
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = elements[i];
+  }
+
+  template <class Tensor>
+  void copy_out(int port, Tensor&& tensor) {
+    using T = detail::Pointee<Tensor>;
+    if constexpr (!std::is_const_v<T>) {
       if (port < interpreter_->graph().totals.inputs) return;
-      auto* next = tensor.data();
-      for (const double value : (*interpreter_)[port_node(interpreter_->graph(), port)].values)
-        *next++ = static_cast<detail::Pointee<T>>(value);
+      const StridedView<T, detail::ShapeIn<Tensor>> elements = tensor;
+      const std::vector<double>& values = (*interpreter_)[port_node(interpreter_->graph(), port)].values;
+      for (std::size_t i = 0; i < values.size(); ++i) elements[i] = static_cast<T>(values[i]);
     }
   }
 
