@@ -56,7 +56,9 @@ TEST_CASE("strided outputs may lie side by side, but not share an element") {
   cs::cuda::DeviceBuffer<float, cs::Nhwc<1, 4, 10, 1>> wide;
   const auto left = cs::crop_view<4, 5>(wide, 0, 0);
   CHECK(engine.run(Scene().patch(), left, cs::crop_view<4, 5>(wide, 0, 5)).ok());
-  CHECK(engine.run(Scene().patch(), left, cs::crop_view<4, 5>(wide, 0, 4)).message().starts_with("arguments 2 and 3 overlap"));
+  CHECK(engine.run(Scene().patch(), left, cs::crop_view<4, 5>(wide, 0, 4))
+            .message()
+            .starts_with("arguments 2 and 3 overlap"));
   CHECK(engine.run(Scene().patch(), cs::cuda::DeviceView<float, Map>(wide.data() + 20), left)
             .message()
             .starts_with("arguments 2 and 3 overlap"));
@@ -70,6 +72,30 @@ TEST_CASE("a device buffer is filled from a strided view, and read into one") {
   require_ok(plane.download(cs::channel_view(image, 0)));
   CHECK(memory == std::vector<float>{1, 1, 3, 3, 5, 5, 7, 7});
   CHECK(plane.upload(memory).message().starts_with("argument 1: the container has 8 elements, and the shape has 4"));
+}
+
+using Square = cs::Nhwc<1, 3, 3, 2>;
+
+/// Each thread copies one element of a crop's last channel to rows with a pitch.
+__global__ void cut_out(cs::cuda::DeviceView<const float, Square> image, int top, float* rows, std::size_t pitch) {
+  const cs::cuda::DeviceStridedView<const float, Square> whole = image;
+  const auto part = cs::channel_view(cs::crop_view<2, 2>(whole, top, 1), 1);
+  const cs::StridedView<float, cs::Shape<2, 2>> out(rows, cs::Pitch{pitch});
+  if (!cs::try_crop_view<3, 3>(image, top, 0)) out(threadIdx.x / 2, threadIdx.x % 2) = part[threadIdx.x];
+}
+
+TEST_CASE("device code makes strided views and parts") {
+  cs::cuda::DeviceBuffer<float, Square> image;
+  cs::cuda::MappedBuffer<float, cs::Shape<5>> rows;
+  require_ok(image.upload(std::vector<float>{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17}));
+  require_ok(rows.status());
+#ifdef CONSTSHAPE_DETAIL_CUDA_EMULATOR
+  emulator::launch(1, 4, [&] { cut_out(image, 1, rows.device_view().data(), 12); });
+#else
+  cut_out<<<1, 4>>>(image, 1, rows.device_view().data(), 12);
+#endif
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  CHECK(std::vector(rows.begin(), rows.end()) == std::vector<float>{9, 11, 0, 15, 17});
 }
 
 }  // namespace

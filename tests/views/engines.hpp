@@ -12,7 +12,8 @@
 namespace test::views {
 
 constexpr auto two_maps(cs::Tensor pixels) {
-  const cs::Tensor x = cs::conv("conv", cs::cast(pixels, cs::Element::float32), cs::TfSame{}, {.filters = 1, .kernel = 3});
+  const cs::Tensor x =
+      cs::conv("conv", cs::cast(pixels, cs::Element::float32), cs::TfSame{}, {.filters = 1, .kernel = 3});
   return cs::outputs(x, cs::relu(x));
 }
 

@@ -69,8 +69,7 @@ TEST_CASE("a kernel with no network takes strided views, even ones that overlap"
   float sums[2]{};
   cs::cpu::dense<cs::Units<2>>(cs::View<const float, cs::Nc<1, 2>>(row),
                                cs::StridedView<const float, cs::Io<2, 2>>(padded, cs::Pitch{12}),
-                               cs::View<const float, cs::Shape<2>>(bias),
-                               cs::StridedView<float, cs::Nc<1, 2>>(sums));
+                               cs::View<const float, cs::Shape<2>>(bias), cs::StridedView<float, cs::Nc<1, 2>>(sums));
   CHECK(test::Floats(sums, sums + 2) == test::Floats{315, 426});
 }
 

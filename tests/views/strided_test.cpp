@@ -45,11 +45,16 @@ TEST_CASE("a pitch is checked against the row, the element and the container") {
 // A part is a View wherever its type proves it contiguous.
 using Batch = cs::View<const float, cs::Nhwc<2, 4, 5, 3>>;
 using Planes = cs::Buffer<std::int8_t, cs::Nchw<1, 3, 4, 5>>;
-static_assert(std::is_same_v<decltype(cs::image_view(std::declval<Batch>(), 1)), cs::View<const float, cs::Nhwc<1, 4, 5, 3>>>);
-static_assert(std::is_same_v<decltype(cs::channel_view(std::declval<Batch>(), 1)), cs::StridedView<const float, cs::Nhwc<2, 4, 5, 1>>>);
-static_assert(std::is_same_v<decltype(cs::channel_view(std::declval<Planes&>(), 1)), cs::View<std::int8_t, cs::Nchw<1, 1, 4, 5>>>);
-static_assert(std::is_same_v<decltype(cs::crop_view<2, 5>(std::declval<const Planes&>(), 1, 0)), cs::StridedView<const std::int8_t, cs::Nchw<1, 3, 2, 5>>>);
-static_assert(!cs::Typed<cs::StridedView<float, cs::Nc<1, 4>>> && std::is_trivially_copyable_v<cs::StridedView<float, cs::Nc<1, 4>>>);
+static_assert(
+    std::is_same_v<decltype(cs::image_view(std::declval<Batch>(), 1)), cs::View<const float, cs::Nhwc<1, 4, 5, 3>>>);
+static_assert(std::is_same_v<decltype(cs::channel_view(std::declval<Batch>(), 1)),
+                             cs::StridedView<const float, cs::Nhwc<2, 4, 5, 1>>>);
+static_assert(std::is_same_v<decltype(cs::channel_view(std::declval<Planes&>(), 1)),
+                             cs::View<std::int8_t, cs::Nchw<1, 1, 4, 5>>>);
+static_assert(std::is_same_v<decltype(cs::crop_view<2, 5>(std::declval<const Planes&>(), 1, 0)),
+                             cs::StridedView<const std::int8_t, cs::Nchw<1, 3, 2, 5>>>);
+static_assert(!cs::Typed<cs::StridedView<float, cs::Nc<1, 4>>> &&
+              std::is_trivially_copyable_v<cs::StridedView<float, cs::Nc<1, 4>>>);
 
 constexpr int through_a_crop() {
   Planes planes;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Finds the elements of a shape in a container that has no shape type, such as a std::vector or another library's array.
+// Finds the elements of a shape in a container that has no shape type, such as a std::vector or another library's
+// array.
 
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/shape/element.hpp>
@@ -131,8 +132,9 @@ constexpr Misfit check_packed(const ShapeValue& shape, const AxisNumbers& extent
   const AxisNumbers packed = packed_strides(extents);
   for (int i = 0; i < shape.rank(); ++i)
     if (extents[i] > 1 && strides[i] != packed[i] && strides[i] != at_run_time)
-      return {"the container's stride is %lld, and a View needs %lld: it has gaps, or another order. Use a StridedView.",
-              strides[i], packed[i], shape.axis_at(i)};
+      return {
+          "the container's stride is %lld, and a View needs %lld: it has gaps, or another order. Use a StridedView.",
+          strides[i], packed[i], shape.axis_at(i)};
   return {};
 }
 
@@ -258,7 +260,8 @@ constexpr Location<T> locate_in([[maybe_unused]] Container& container) {
   if constexpr (Refused || had_error<Shape>) {
     return {};
   } else if constexpr (From::is_flat) {
-    return {From::data(container), packed_strides(extents_of<Shape>()), check_count(From::size(container), Shape::size)};
+    return {From::data(container), packed_strides(extents_of<Shape>()),
+            check_count(From::size(container), Shape::size)};
   } else {
     const Match found = match(From::mapping(container, Shape::value), Shape::value, extents_of<Shape>(), Needed);
     return {static_cast<T*>(From::data(container)), found.strides,

@@ -13,7 +13,9 @@
 namespace constshape {
 namespace detail {
 
-inline constexpr auto call_memmove = [](void* to, const void* from, std::size_t bytes) { std::memmove(to, from, bytes); };
+inline constexpr auto call_memmove = [](void* to, const void* from, std::size_t bytes) {
+  std::memmove(to, from, bytes);
+};
 
 /// The side that has a static shape says what is copied.
 template <class From, class To>

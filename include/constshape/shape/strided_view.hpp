@@ -27,15 +27,16 @@ class StridedView {
 
   /// Rows that lie a pitch apart. The caller vouches that `data` holds them all. A pitch that is too short, or splits
   /// an element, ends the program.
-  template <detail::PointerTo<T> Pointer, class Bytes, class = typename detail::Report<detail::PitchCheck<T, Shape, Bytes>>::Done>
+  template <detail::PointerTo<T> Pointer, class Bytes,
+            class = typename detail::Report<detail::PitchCheck<T, Shape, Bytes>>::Done>
   CONSTSHAPE_HOST_DEVICE constexpr StridedView(Pointer&& data, Pitch<Bytes> pitch)
       : StridedView(*at(detail::locate_rows<T, Shape>(data, detail::value_of(pitch.bytes)))) {}
 
   /// The same in an array, a std::vector or a std::span, which must be long enough.
   template <detail::Flat Container, class Bytes>
   constexpr StridedView(Container&& container, Pitch<Bytes> pitch)
-      : StridedView(*at(
-            detail::locate_rows_in<T, Shape, detail::Report<detail::RowsCheck<Container, T, Shape, Bytes>>::failed>(
+      : StridedView(
+            *at(detail::locate_rows_in<T, Shape, detail::Report<detail::RowsCheck<Container, T, Shape, Bytes>>::failed>(
                 container, detail::value_of(pitch.bytes)))) {}
 
   /// From a container of these elements, with its own strides. What its type does not tell is checked at run time,
@@ -45,7 +46,8 @@ class StridedView {
       : StridedView(*at(detail::locate_in<T, Shape, strided, detail::Report<Check<Container>>::failed>(container))) {}
 
   /// As those constructors, but it returns a misfit.
-  template <detail::PointerTo<T> Pointer, class Bytes, class = typename detail::Report<detail::PitchCheck<T, Shape, Bytes>>::Done>
+  template <detail::PointerTo<T> Pointer, class Bytes,
+            class = typename detail::Report<detail::PitchCheck<T, Shape, Bytes>>::Done>
   CONSTSHAPE_HOST_DEVICE static constexpr ViewOrError<StridedView> try_from(Pointer&& data, Pitch<Bytes> pitch) {
     return at(detail::locate_rows<T, Shape>(data, detail::value_of(pitch.bytes)));
   }

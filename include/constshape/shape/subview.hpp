@@ -39,18 +39,18 @@ CONSTSHAPE_HOST_DEVICE constexpr Misfit check_start(std::int64_t start, std::int
 template <Axis A, std::int64_t Count>
 struct Section {
   static constexpr int count = 1;
-  static constexpr std::int64_t extents[] = {Count};
+  static constexpr std::int64_t extents[1] = {Count};
   static constexpr int first(const ShapeValue& shape) { return shape.position(A); }
   static constexpr Fault lacking(const ShapeValue& shape) {
-    return make_fault(FaultKind::unknown_axis,
-                      {say(shape), " has no axis ", say(A), ". Its axes are ", say_layout(shape), "; name one of those."});
+    return make_fault(FaultKind::unknown_axis, {say(shape), " has no axis ", say(A), ". Its axes are ",
+                                                say_layout(shape), "; name one of those."});
   }
 };
 
 template <std::int64_t... Extents>
 struct SpatialSection {
   static constexpr int count = sizeof...(Extents);
-  static constexpr std::int64_t extents[] = {Extents..., 0};
+  static constexpr std::int64_t extents[sizeof...(Extents) + 1] = {Extents...};
   static constexpr int first(const ShapeValue& shape) {
     return is_image(shape.layout()) && facts(shape.layout()).spatial_rank == count ? facts(shape.layout()).first_spatial
                                                                                    : -1;
@@ -86,10 +86,10 @@ struct PartShape {
   static constexpr Fault fault() {
     if (first < 0) return Selection::lacking(Whole::value);
     if (too_large < 0) return unsound(value);
-    return make_fault(FaultKind::out_of_range,
-                      {"along ", say(value.axis_at(too_large)), ", the part has ", say(value[too_large], Label::got),
-                       ", and ", say(Whole::value), " only ", say(Whole::value[too_large], Label::limit),
-                       ". Take a smaller part."});
+    return make_fault(
+        FaultKind::out_of_range,
+        {"along ", say(value.axis_at(too_large)), ", the part has ", say(value[too_large], Label::got), ", and ",
+         say(Whole::value), " only ", say(Whole::value[too_large], Label::limit), ". Take a smaller part."});
   }
 };
 

@@ -211,8 +211,8 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, 
     ++emulator::counts.copies;
     submit(stream, [=] {
       for (std::size_t row = 0; row < height; ++row)
-        std::memcpy(static_cast<std::byte*>(to) + row * to_pitch, static_cast<const std::byte*>(from) + row * from_pitch,
-                    width);
+        std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
+                    static_cast<const std::byte*>(from) + row * from_pitch, width);
     });
   });
 }

@@ -56,3 +56,11 @@ inline void run(const Image& in, Image& out) {
   cs::cpu::apply<twice, Twice>(in, out);  // faulty line
 }
 }  // namespace kernel_that_does_not_fit
+
+// no_view: "no static shape" | "argument 2 has no static shape" "Write View<T, Shape>(it)"
+namespace kernel_on_an_array {
+using Output = cs::View<float, cs::Nhwc<1, 1, 76, 3>>;
+inline void run(const Image& in, float (&out)[228]) {
+  cs::cpu::max_pool<cs::TfValid, cs::Kernel<225>>(in, Output(out));  // faulty line: Output(out) => out
+}
+}  // namespace kernel_on_an_array

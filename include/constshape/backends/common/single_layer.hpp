@@ -110,9 +110,9 @@ template <int Argument>
 struct NoShape {
   static constexpr bool failed = true;
   static constexpr Fault fault() {
-    return make_fault(FaultKind::no_view, {"argument ", say(Argument, Label::argument), " has ",
-                                           say("no static shape", Label::got),
-                                           ", and a kernel takes its shapes from its arguments. Write View<T, Shape>(it)."});
+    return make_fault(FaultKind::no_view,
+                      {"argument ", say(Argument, Label::argument), " has ", say("no static shape", Label::got),
+                       ", and a kernel takes its shapes from its arguments. Write View<T, Shape>(it)."});
   }
 };
 

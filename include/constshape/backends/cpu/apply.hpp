@@ -1,7 +1,8 @@
 #pragma once
 
 // Kernels with no network, for applications that are wired by hand. They run on the caller's memory, and unless it is
-// strided, allocate nothing. So an output that overlaps an argument ends the program, unless the layer can work in place.
+// strided, allocate nothing. So an output that overlaps an argument ends the program, unless the layer can work in
+// place.
 
 #include <constshape/aliases/rules.hpp>
 #include <constshape/backends/common/kernels.hpp>
@@ -109,7 +110,7 @@ void apply_checked(Tensors&... /*tensors*/) {}
 template <class Call, class... UserLayers, class... Tensors>
 void apply_checked(Tensors&... tensors) {
   [&]<std::size_t... I>(std::index_sequence<I...> /*arguments*/) {
-    apply_packed<Call, UserLayers...>(staged<I + 1 == sizeof...(I)>(tensors)...);
+    apply_packed<Call, UserLayers...>(staged < I + 1 == sizeof...(I) > (tensors)...);
   }(std::index_sequence_for<Tensors...>{});
 }
 

@@ -127,8 +127,8 @@ class Engine {
   template <int... Port, class... Tensors>
   void run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) {
     using Transfer = detail::TransferFor<Tensors...>;
-    const Transfer transfers[] = {
-        Transfer::of(detail::view_at_port<D, Port>(tensors), program_->tensor(port_node(graph, Port)), Port < inputs)...};
+    const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors),
+                                               program_->tensor(port_node(graph, Port)), Port < inputs)...};
     copy<inputs>(transfers);
     run();
     copy<graph.totals.outputs.count>(transfers + inputs);

@@ -52,11 +52,13 @@ struct Binding {
 
   /// The other side of these copies is packed.
   Status copy_to(void* place, cudaStream_t stream) const {
-    return strided ? enqueue_copy(strided->packed_at(place), *strided, stream) : enqueue_copy(place, data, bytes, stream);
+    return strided ? enqueue_copy(strided->packed_at(place), *strided, stream)
+                   : enqueue_copy(place, data, bytes, stream);
   }
 
   Status copy_from(void* place, cudaStream_t stream) const {
-    return strided ? enqueue_copy(*strided, strided->packed_at(place), stream) : enqueue_copy(data, place, bytes, stream);
+    return strided ? enqueue_copy(*strided, strided->packed_at(place), stream)
+                   : enqueue_copy(data, place, bytes, stream);
   }
 
  private:

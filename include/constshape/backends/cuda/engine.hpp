@@ -70,7 +70,8 @@ class Engine {
   template <class... Tensors>
   Status run(Tensors&&... tensors) {
     if constexpr (accepts<Tensors...>)
-      return status() ? program_->run(bind(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...)) : status();
+      return status() ? program_->run(bind(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...))
+                      : status();
     else
       return {};
   }
@@ -82,7 +83,8 @@ class Engine {
     if constexpr (accepts<Tensors...>) {
       static_assert((detail::device_can_reach<Tensors> && ...),
                     "constshape: enqueue takes only device and mapped memory. For host memory, call run.");
-      return status() ? program_->enqueue(bind(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...)) : status();
+      return status() ? program_->enqueue(bind(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...))
+                      : status();
     } else {
       return {};
     }

@@ -33,8 +33,8 @@ class DeviceBuffer {
   DeviceView<T, Shape> view() { return *this; }  ///< Of all its elements.
   DeviceView<const T, Shape> view() const { return *this; }
 
-  /// `upload` copies from a view, a buffer or a container on the host, and `download` to one. Each follows the work that
-  /// is already on the stream, or with no stream all of the device's, and returns when the copy is complete.
+  /// `upload` copies from a view, a buffer or a container on the host, and `download` to one. Each follows the work
+  /// that is already on the stream, or with no stream all of the device's, and returns when the copy is complete.
   template <class From>
   Status upload(const From& from, cudaStream_t stream = nullptr) {
     if constexpr (fits<const From, const T>)

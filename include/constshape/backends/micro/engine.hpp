@@ -109,7 +109,8 @@ class Engine {
     // Firmware has nowhere to say that two arguments lie on each other's places.
     if (!detail::transfer_all<inputs>(transfers, detail::move_bytes)) CONSTSHAPE_DETAIL_TRAP();
     run();
-    if (!detail::transfer_all<sizeof...(Port) - inputs>(transfers + inputs, detail::move_bytes)) CONSTSHAPE_DETAIL_TRAP();
+    if (!detail::transfer_all<sizeof...(Port) - inputs>(transfers + inputs, detail::move_bytes))
+      CONSTSHAPE_DETAIL_TRAP();
   }
 
   template <class Found>
