@@ -72,7 +72,7 @@ class Benchmark {
     const DeviceMemory device_out = allocated(host_out.size());
     const Allocation mapped_in(MemoryKind::mapped, host_in.size());
     const Allocation mapped_out(MemoryKind::mapped, host_out.size());
-    require(mapped_in.copy(mapped_in.on_host(), host_in.data(), nullptr));
+    require(mapped_in.upload({host_in.data(), host_in.size()}, nullptr));
 
     double error = 0;
     const auto time = [&](void* in, void* out, MemoryKind kind, bool waits) {

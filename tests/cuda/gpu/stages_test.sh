@@ -37,6 +37,7 @@ kernels: passed
 gemm: FAILED, with status 1
 mma: passed
 engine: passed
+views: passed
 dp4a: FAILED, it did not build. See build.log.
 ops: passed
 int8: passed

@@ -23,15 +23,24 @@ class Allocation {
 
   Status wait_until_unused() const { return on_device_ != nullptr ? wait_for_device(device_) : Status(); }
 
-  /// The default stream stands for them all: by itself it would not wait for a non-blocking one.
-  Status copy(const Binding& host, Binding::Copy direction, cudaStream_t stream) const {
-    CONSTSHAPE_DETAIL_TRY(host.check(1));
-    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream));
-    if (stream == nullptr) CONSTSHAPE_DETAIL_TRY(wait_for_device(device_));
-    return finish((host.*direction)(on_device_, stream), stream);
+  Status upload(const Binding& from, cudaStream_t stream) const {
+    CONSTSHAPE_DETAIL_TRY(prepare_copy(from, stream));
+    return finish(from.copy_to(on_device_, stream), stream);
+  }
+
+  Status download(const Binding& to, cudaStream_t stream) const {
+    CONSTSHAPE_DETAIL_TRY(prepare_copy(to, stream));
+    return finish(to.copy_from(on_device_, stream), stream);
   }
 
  private:
+  /// The default stream stands for them all: by itself it would not wait for a non-blocking one.
+  Status prepare_copy(const Binding& host, cudaStream_t stream) const {
+    CONSTSHAPE_DETAIL_TRY(host.check(1));
+    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream));
+    return stream == nullptr ? wait_for_device(device_) : Status();
+  }
+
   Status allocate_as(MemoryKind kind) {
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGetDevice(&device_));
     if (kind == MemoryKind::mapped) return allocate_mapped();

@@ -35,8 +35,6 @@ struct Binding {
   std::optional<Region> strided = std::nullopt;  ///< Only if its elements are not packed.
   Misfit misfit = {};                            ///< Of a container.
 
-  using Copy = Status (Binding::*)(void* place, cudaStream_t stream) const;
-
   /// `number` counts from 1.
   Status check(std::size_t number) const {
     if (misfit) return Status::error(std::string(misfit.message().view()));

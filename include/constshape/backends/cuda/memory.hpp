@@ -38,7 +38,7 @@ class DeviceBuffer {
   template <class From>
   Status upload(const From& from, cudaStream_t stream = nullptr) {
     if constexpr (fits<const From, const T>)
-      return copy(detail::bind_argument<const T, Shape, 1>(from), &detail::Binding::copy_to, stream);
+      return status() ? memory_->upload(detail::bind_argument<const T, Shape, 1>(from), stream) : status();
     else
       return {};
   }
@@ -46,7 +46,7 @@ class DeviceBuffer {
   template <class To>
   Status download(To&& to, cudaStream_t stream = nullptr) const {
     if constexpr (fits<To, T>)
-      return copy(detail::bind_argument<T, Shape, 1>(to), &detail::Binding::copy_from, stream);
+      return status() ? memory_->download(detail::bind_argument<T, Shape, 1>(to), stream) : status();
     else
       return {};
   }
@@ -56,11 +56,6 @@ class DeviceBuffer {
   static constexpr bool fits = !detail::Report<detail::ViewCheck<OnHost, Element, Shape, 1>>::failed;
 
   T* on_device() const { return status() ? static_cast<T*>(memory_->on_device()) : nullptr; }
-
-  Status copy(const detail::Binding& host, detail::Binding::Copy direction, cudaStream_t stream) const {
-    CONSTSHAPE_DETAIL_TRY(status());
-    return memory_->copy(host, direction, stream);
-  }
 
   detail::Owner<detail::Allocation, detail::WaitAndDelete> memory_{std::in_place, detail::MemoryKind::device,
                                                                    size() * sizeof(T)};
