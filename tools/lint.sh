@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
 source tools/packages.sh
-require_packages clang-19 clang-format-19 clang-tidy-22 libclang-rt-22-dev shellcheck python3-venv
+require_packages clang-19 clang-format-19 clang-tidy-22 libclang-rt-22-dev shellcheck python3-venv \
+  libopencv-core-dev libeigen3-dev
 python3 -m venv build/linters
 build/linters/bin/pip install -q ruff==0.17.8 mypy==2.5.0 numpy==2.4.6
 
@@ -36,11 +37,13 @@ tidy() {
 export -f tidy
 
 # The programs that must not compile cannot be parsed, and the released ones cannot be changed.
+# The test of mdspan needs another standard library.
 # Files that are compiled as one are checked as one.
 mapfile -t units < <(find build/tidy -name 'unity_*.cxx')
 {
   printf '%s\n' "${units[@]}"
-  git ls-files '*.cpp' ':!tests/acceptance/rejects_*' ':!tests/released' |
+  git ls-files '*.cpp' ':!tests/acceptance/rejects_*' ':!tests/released' ':!tests/views/errors' \
+    ':!tests/views/mdspan_test.cpp' |
     grep -vxFf <(sed -n "s|^#include \"$PWD/\(.*\)\"|\1|p" "${units[@]}")
 } | xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'tidy "$@"' tidy
 echo "The linters found nothing ($SECONDS s)."

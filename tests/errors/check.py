@@ -103,6 +103,7 @@ def main() -> int:
     parser.add_argument("-I", "--include", action="append", default=[], type=Path, help="another include folder")
     parser.add_argument("--library", default=INCLUDE, type=Path, help="a folder to use in place of include/")
     parser.add_argument("--full", action="store_true", help="add the slow cases, which have thousands of layers")
+    parser.add_argument("--cases", type=Path, help="run this file of cases instead")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print each error")
     parser.add_argument("--write-catalogue", action="store_true", help="refresh docs/errors.md from this compiler")
@@ -115,6 +116,8 @@ def main() -> int:
         sys.exit(f"no case gives {sorted(untested)}")
     if not args.pattern and (gaps := catalogue.gaps(programs)):
         sys.exit(f"docs/errors.md and the cases differ in {sorted(gaps)}")
+    if args.cases:
+        programs = programs_in(args.cases)
     matching = [program for program in programs if re.search(args.pattern, program.name)]
     chosen = [program for program in matching if args.full or not program.slow]
 

@@ -72,8 +72,9 @@ def heavy_includes():
 
 
 def dependent_headers(compiler, flags, alone):
-    # The CUDA headers need nvcc or the emulator, and tests/cuda compiles them.
-    headers = [h for h in ROOT.glob("**/*.hpp" if alone else "*.hpp") if "cuda" not in h.relative_to(ROOT).as_posix()]
+    # These need other libraries. tests/cuda and tests/views compile them.
+    others = re.compile("cuda|^opencv|^eigen")
+    headers = [h for h in ROOT.glob("**/*.hpp" if alone else "*.hpp") if not others.search(str(h.relative_to(ROOT)))]
     # A header that another includes before anything else stands alone there.
     first = {INCLUDE / name for header in headers for name in own_includes(header)[:1]}
     for header in sorted(set(headers) - first):

@@ -13,9 +13,11 @@ add_library(host_board OBJECT host.cpp)
 target_link_libraries(host_board PUBLIC constshape::constshape)
 target_include_directories(host_board PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/examples/firmware/board)
 
-add_executable(micro_own_buffers_test own_buffers.cpp)
-target_link_libraries(micro_own_buffers_test PRIVATE host_board)
-add_test(NAME micro_own_buffers COMMAND micro_own_buffers_test)
+foreach(name own_buffers strided)
+  add_executable(micro_${name}_test ${name}.cpp)
+  target_link_libraries(micro_${name}_test PRIVATE host_board)
+  add_test(NAME micro_${name} COMMAND micro_${name}_test)
+endforeach()
 
 # add_micro_cases(name SORT...): a random network of each sort of generate.cpp, against the reference engine.
 # Each test and each build of CI takes other seeds. device/check.sh runs more of them as firmware.

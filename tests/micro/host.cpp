@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <vector>
 
@@ -19,6 +20,7 @@ namespace board {
 
 void print(const char* text) { std::cout << text; }
 void print(std::int64_t number) { std::cout << number; }
+void exit(bool succeeded) { std::exit(succeeded ? 0 : 1); }  // NOLINT(concurrency-mt-unsafe): it has one thread
 std::int64_t nanoseconds_passed() { return 0; }
 
 File::File(const char* name, Mode mode)

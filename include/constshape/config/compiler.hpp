@@ -52,7 +52,7 @@
 
 // Stopping the program. Firmware has nowhere to print, and its printf and abort would bring in a heap.
 
-#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32) || defined(ESP_PLATFORM)
 #define CONSTSHAPE_DETAIL_HAS_STDERR
 #endif
 

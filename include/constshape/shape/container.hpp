@@ -57,9 +57,11 @@ struct AdapterDefaults {
 template <class Container>
 using SpanOf = decltype(std::span(std::declval<Container&>()));
 
-/// C arrays, std::array, std::vector, std::span and every other contiguous range.
+/// C arrays, std::array, std::vector, std::span and the like.
 template <class Container>
-  requires requires { typename SpanOf<Container>; }
+concept ContiguousRange = requires { typename SpanOf<Container>; };
+
+template <ContiguousRange Container>
 struct Adapter<Container> : AdapterDefaults {
   static constexpr bool borrows = std::ranges::enable_borrowed_range<Container>;
   static constexpr bool is_flat = true;
@@ -132,9 +134,8 @@ constexpr Misfit check_packed(const ShapeValue& shape, const AxisNumbers& extent
   const AxisNumbers packed = packed_strides(extents);
   for (int i = 0; i < shape.rank(); ++i)
     if (extents[i] > 1 && strides[i] != packed[i] && strides[i] != at_run_time)
-      return {
-          "the container's stride is %lld, and a View needs %lld: it has gaps, or another order. Use a StridedView.",
-          strides[i], packed[i], shape.axis_at(i)};
+      return {"the stride is %lld, and a View needs %lld: it has gaps, or another order. Use a StridedView.",
+              strides[i], packed[i], shape.axis_at(i)};
   return {};
 }
 
@@ -146,8 +147,8 @@ constexpr Misfit check_distinct(const ShapeValue& shape, const AxisNumbers& exte
     for (int j = 0; j < shape.rank(); ++j)
       if (j != i && strides[j] > 0 && strides[j] <= strides[i]) reach += (extents[j] - 1) * strides[j];
     if (strides[i] < reach)
-      return {"the container's stride is %lld, and must be at least %lld, so that no element repeats. Copy it first.",
-              strides[i], reach, shape.axis_at(i)};
+      return {"the stride is %lld, and must be at least %lld, so that no element repeats. Copy it first.", strides[i],
+              reach, shape.axis_at(i)};
   }
   return {};
 }
@@ -263,9 +264,9 @@ constexpr Location<T> locate_in([[maybe_unused]] Container& container) {
     return {From::data(container), packed_strides(extents_of<Shape>()),
             check_count(From::size(container), Shape::size)};
   } else {
+    if (const Misfit misfit = From::template check_elements<std::remove_const_t<T>>(container)) return {{}, {}, misfit};
     const Match found = match(From::mapping(container, Shape::value), Shape::value, extents_of<Shape>(), Needed);
-    return {static_cast<T*>(From::data(container)), found.strides,
-            found.misfit ? found.misfit : From::template check_elements<std::remove_const_t<T>>(container)};
+    return {static_cast<T*>(From::data(container)), found.strides, found.misfit};
   }
 }
 

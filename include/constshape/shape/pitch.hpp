@@ -51,39 +51,43 @@ CONSTSHAPE_HOST_DEVICE constexpr Location<T> locate_rows(T* origin, std::int64_t
   return found;
 }
 
-template <class T, class Shape, class Bytes>
+/// The same in `count` elements. The last row needs no padding after it.
+template <class T, class Shape>
+constexpr Location<T> locate_rows(T* origin, std::int64_t pitch, std::ptrdiff_t count) {
+  Location<T> found = locate_rows<T, Shape>(origin, pitch);
+  const std::ptrdiff_t needed = last_offset(extents_of<Shape>(), found.strides) + 1;
+  if (!found.misfit && count != at_run_time && count < needed)
+    found.misfit = {"the container has %lld elements, and rows at this pitch need %lld.", count, needed};
+  return found;
+}
+
+template <class T, class Shape, class Bytes, std::ptrdiff_t Count = at_run_time>
 struct PitchCheck {
   static constexpr Misfit misfit() {
     if constexpr (std::integral<Bytes> || had_error<Shape>)
       return {};
     else
-      return locate_rows<T, Shape>(nullptr, Bytes::value).misfit;
+      return locate_rows<T, Shape>(nullptr, Bytes::value, Count).misfit;
   }
   static constexpr bool failed = bool{misfit()};
   static constexpr Fault fault() { return misfit().fault(FaultKind::wrong_view); }
 };
 
-/// The same for rows in a flat container, whose size is that of no shape.
+/// For rows in a flat container, whose size is that of no shape.
 template <class Got, class T, class Shape, class Bytes>
 struct RowsCheck {
   using Elements = ContainerCheck<Got, T, Shape, Spacing::strided, 0, false>;
-  static constexpr bool failed = Elements::failed || PitchCheck<T, Shape, Bytes>::failed;
-  static constexpr Fault fault() { return Elements::failed ? Elements::fault() : PitchCheck<T, Shape, Bytes>::fault(); }
+  using Rows = PitchCheck<T, Shape, Bytes, AdapterOf<Got>::static_mapping().extents[0]>;
+  static constexpr bool failed = Elements::failed || Rows::failed;
+  static constexpr Fault fault() { return Elements::failed ? Elements::fault() : Rows::fault(); }
 };
 
-/// The last row needs no padding after it.
 template <class T, class Shape, bool Refused, class Container>
 constexpr Location<T> locate_rows_in([[maybe_unused]] Container& container, [[maybe_unused]] std::int64_t pitch) {
-  if constexpr (Refused || had_error<Shape>) {
+  if constexpr (Refused || had_error<Shape>)
     return {};
-  } else {
-    Location<T> found = locate_rows<T, Shape>(AdapterOf<Container>::data(container), pitch);
-    const std::ptrdiff_t count = AdapterOf<Container>::size(container);
-    const std::ptrdiff_t needed = last_offset(extents_of<Shape>(), found.strides) + 1;
-    if (!found.misfit && count < needed)
-      found.misfit = {"the container has %lld elements, and rows at this pitch need %lld.", count, needed};
-    return found;
-  }
+  else
+    return locate_rows<T, Shape>(AdapterOf<Container>::data(container), pitch, AdapterOf<Container>::size(container));
 }
 
 }  // namespace detail

@@ -32,6 +32,10 @@ class StridedView {
   CONSTSHAPE_HOST_DEVICE constexpr StridedView(Pointer&& data, Pitch<Bytes> pitch)
       : StridedView(*at(detail::locate_rows<T, Shape>(data, detail::value_of(pitch.bytes)))) {}
 
+  template <class Pointer>
+    requires std::is_pointer_v<std::remove_reference_t<Pointer>>
+  explicit StridedView(Pointer&&) = delete;  // Add a Pitch{bytes}, or for contiguous elements make a View.
+
   /// The same in an array, a std::vector or a std::span, which must be long enough.
   template <detail::Flat Container, class Bytes>
   constexpr StridedView(Container&& container, Pitch<Bytes> pitch)
@@ -74,6 +78,13 @@ class StridedView {
   /// Not part of the interface.
   CONSTSHAPE_HOST_DEVICE constexpr StridedView(T* origin, detail::AxisNumbers strides)
       : origin_(origin), strides_(strides) {}
+
+  // It gives an error that says what to write.
+  template <class First, class Second>
+    requires(!std::is_same_v<Second, detail::AxisNumbers>)
+  constexpr StridedView(First&& /*first*/, Second /*second*/) {
+    detail::ErrorOf<detail::WrongPair<T, First, Second>>::report();
+  }
 
   /// Points to its first element.
   CONSTSHAPE_HOST_DEVICE constexpr T* origin() const { return origin_; }

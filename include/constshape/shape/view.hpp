@@ -26,6 +26,10 @@ class View {
   template <detail::PointerTo<T> Pointer>
   CONSTSHAPE_HOST_DEVICE constexpr explicit View(Pointer&& data) : data_(data) {}
 
+  template <class Pointer>
+    requires(std::is_pointer_v<std::remove_reference_t<Pointer>> && !detail::PointerTo<Pointer, T>)
+  explicit View(Pointer&&) = delete;  // The pointer is to const, or to another type than the view's.
+
   /// From an array, a std::vector, a std::span or another container of exactly these elements. What its type does not
   /// tell is checked at run time, where a misfit ends the program.
   template <detail::Unshaped Container>
@@ -43,6 +47,12 @@ class View {
     requires(!std::is_same_v<std::remove_cvref_t<Other>, View>)
   CONSTSHAPE_HOST_DEVICE constexpr View(Other&& other) {  // NOLINT(bugprone-forwarding-reference-overload)
     if constexpr (detail::Report<detail::ViewCheck<Other, T, Shape>>::passed) data_ = detail::origin_of(other);
+  }
+
+  /// Not part of the interface: it gives an error that says what to write.
+  template <class First, class Second>
+  constexpr View(First&& /*first*/, Second /*second*/) {
+    detail::ErrorOf<detail::WrongPair<T, First, Second>>::report();
   }
 
   CONSTSHAPE_HOST_DEVICE constexpr T* data() const { return data_; }

@@ -109,6 +109,19 @@ struct CoordinateCheck {
   }
 };
 
+/// For two arguments that no constructor of a view takes.
+template <class T, class... Arguments>
+struct WrongPair {
+  static constexpr bool failed = true;
+  static constexpr Fault fault() {
+    return make_fault(FaultKind::wrong_view,
+                      {"for a pointer and a size, write ", say("View(std::span(data, size))", Label::expected),
+                       ". For padded rows, write ", say("StridedView(data, Pitch{bytes})", Label::expected),
+                       ". In both, data must point to ", std::is_const_v<T> ? "" : "non-const ",
+                       say_type<std::remove_const_t<T>>(Label::element), "."});
+  }
+};
+
 /// What a view's constructor checks as a container. One that is none gets an error that says so.
 template <class T>
 concept Unshaped = !Shaped<T> && (std::is_class_v<std::remove_cvref_t<T>> || std::is_array_v<std::remove_cvref_t<T>>);

@@ -97,6 +97,41 @@ inline float first(float* pixels) {
 }
 }  // namespace pitch_in_elements
 
+// wrong_view: 12000 12224 | "the container has 12000 elements, and rows at this pitch need 12224"
+namespace rows_beyond_an_array {
+inline float first(float (&pixels)[12224]) {  // fault: 12224 => 12000
+  return cs::StridedView<float, Image>(pixels, cs::Pitch{1024_c})[0];  // faulty line
+}
+}  // namespace rows_beyond_an_array
+
+// wrong_view: Pitch | "For padded rows, write StridedView(data, Pitch{bytes})"
+namespace bare_pitch {
+inline float first(float* pixels, int pitch) {
+  return cs::StridedView<float, Image>(pixels, cs::Pitch{pitch})[0];  // faulty line: cs::Pitch{pitch} => pitch
+}
+}  // namespace bare_pitch
+
+// wrong_view: float32 | "data must point to non-const float32"
+namespace rows_of_no_type {
+inline float first(float* pixels) {  // fault: float* => void*
+  return cs::StridedView<float, Image>(pixels, cs::Pitch{1024})[0];  // faulty line
+}
+}  // namespace rows_of_no_type
+
+// wrong_view: span | "for a pointer and a size, write View(std::span(data, size))"
+namespace pointer_and_size {
+inline float first(float* values, std::size_t size) {
+  return cs::View<float, Row>(std::span(values, size))[0];  // faulty line: std::span(values, size) => values, size
+}
+}  // namespace pointer_and_size
+
+// no_kind: deleted
+namespace pointer_to_bytes {
+inline float first(float* values) {  // fault: float* => std::uint8_t*
+  return cs::View<float, Row>(values)[0];  // faulty line
+}
+}  // namespace pointer_to_bytes
+
 // out_of_range: 50 48 H | "along H, the part has 50, and NHWC 1x48x64x3 only 48"
 namespace crop_too_large {
 inline float first(cs::View<float, Image> image, int left) {

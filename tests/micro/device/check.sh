@@ -7,7 +7,7 @@ source "$root/tests/micro/device/generator.sh"
 folder=$root/build/cortex-m
 
 generate "$folder/m4" random large_windows odd_channels filters_{500..505} int8_{506..507} float_508
-cp "$root/tests/micro/own_buffers.cpp" "$folder/m4"
+cp "$root"/tests/micro/{own_buffers,strided}.cpp "$folder/m4"
 "$root/tests/micro/device/run.sh" "$folder/m4"
 
 # The harness traps unaligned accesses. These are the builds in which a compiler is keenest to join narrow ones.
