@@ -81,12 +81,13 @@ struct Adapter<Tensor> : AdapterDefaults {
   static auto* data(auto& tensor) { return tensor.data(); }
 
   static Mapping mapping(const Tensor& tensor, const ShapeValue& /*shape*/) {
+    const auto extent = [&](int axis) { return tensor.dimensions()[static_cast<std::size_t>(axis)]; };
     Mapping found;
     for (int i = 0; i < rank; ++i) {
       std::ptrdiff_t stride = 1;
       for (int other = 0; other < rank; ++other)
-        if (column_major ? other < i : other > i) stride *= tensor.dimensions()[other];
-      found.add(tensor.dimensions()[i], stride);
+        if (column_major ? other < i : other > i) stride *= extent(other);
+      found.add(extent(i), stride);
     }
     return found;
   }

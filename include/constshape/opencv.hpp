@@ -51,7 +51,7 @@ struct Adapter<Mat> : AdapterDefaults {
   template <class Self>
   static auto* data(Self& mat) {
     using Held = typename MatElement<Mat>::Type;
-    return static_cast<std::conditional_t<std::is_const_v<Self>, const Held, Held>*>(static_cast<void*>(mat.data));
+    return reinterpret_cast<std::conditional_t<std::is_const_v<Self>, const Held, Held>*>(mat.data);
   }
 
   /// An image's axes go by their names, so it can stand for a shape in any layout.
@@ -69,7 +69,7 @@ struct Adapter<Mat> : AdapterDefaults {
     } else {
       for (int i = 0; i < mat.dims; ++i) add(i);
     }
-    if (mat.channels() > 1 && !(by_name && shape.position(Axis::C) >= 0)) found.add(mat.channels(), 1);
+    if (mat.channels() > 1 && (!by_name || shape.position(Axis::C) < 0)) found.add(mat.channels(), 1);
     return found;
   }
 

@@ -74,6 +74,19 @@ TEST_CASE("a device buffer is filled from a strided view, and read into one") {
   CHECK(plane.upload(memory).message().starts_with("argument 1: the container has 8 elements, and the shape has 4"));
 }
 
+#ifdef CONSTSHAPE_DETAIL_CUDA_EMULATOR
+TEST_CASE("a crop or a channel takes one copy, and a strided view with no gaps none") {
+  cs::cuda::Engine<Net> engine(random_weights<Net>());
+  cs::cuda::DeviceBuffer<std::uint8_t, Scene::Frame> frame;
+  cs::cuda::DeviceBuffer<float, Patch> channels;
+  cs::cuda::DeviceBuffer<float, Map> map;
+  const int before = emulator::counts.copies;
+  require_ok(engine.run(cs::crop_view<4, 5>(frame, 2, 1), cs::channel_view(channels, 1),
+                        cs::cuda::DeviceStridedView<float, Map>(map.data(), cs::Pitch{20})));
+  CHECK(emulator::counts.copies - before == 2);
+}
+#endif
+
 using Square = cs::Nhwc<1, 3, 3, 2>;
 
 /// Each thread copies one element of a crop's last channel to rows with a pitch.

@@ -3,7 +3,7 @@
 
 #include "board.hpp"
 
-[[noreturn]] void on_failure(const char* message);
+[[noreturn]] void on_failure(const char* message);  // NOLINT(misc-use-internal-linkage): inline functions call it
 #define CONSTSHAPE_ON_FAILURE on_failure
 
 #include <constshape/micro.hpp>

@@ -25,8 +25,8 @@ std::vector<T> counting(std::size_t count) {
 
 template <class SomeView>
 std::vector<float> listed(const SomeView& view) {
-  std::vector<float> values;
-  for (std::size_t i = 0; i < view.size(); ++i) values.push_back(static_cast<float>(view[i]));
+  std::vector<float> values(view.size());
+  for (std::size_t i = 0; i < view.size(); ++i) values[i] = static_cast<float>(view[i]);
   return values;
 }
 

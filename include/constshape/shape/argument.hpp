@@ -23,7 +23,7 @@ constexpr Location<T> locate_argument(Container& container) {
 template <class T, class Shape, int Number, class Argument>
 constexpr decltype(auto) view_of_argument(Argument& argument) {
   if constexpr (Shaped<Argument>) {
-    return (argument);
+    return argument;
   } else {
     const Location<T> found = locate_argument<T, Shape, Number>(argument);
     if (found.misfit) abort_with(found.misfit);

@@ -18,6 +18,7 @@ struct Pitch {
   Bytes bytes;  ///< Required.
 };
 
+/// Deduces the type of the number.
 template <class Bytes>
 CONSTSHAPE_HOST_DEVICE Pitch(Bytes) -> Pitch<Bytes>;
 

@@ -70,7 +70,7 @@ class Offsets {
   }
 
   /// Tries each number of steps along the widest axis that leaves no more than the others reach.
-  bool contains(std::ptrdiff_t offset, int first = 0) const {
+  bool contains(std::ptrdiff_t offset, int first = 0) const {  // NOLINT(misc-no-recursion): once for each axis
     if (first == count_) return offset == 0;
     std::ptrdiff_t others = 0;
     for (int i = first + 1; i < count_; ++i) others += axes_[i].stride * axes_[i].steps;

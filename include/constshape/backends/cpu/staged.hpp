@@ -46,7 +46,7 @@ class Staged {
 template <bool IsOutput, class Tensor>
 decltype(auto) staged(Tensor& tensor) {
   if constexpr (Typed<Tensor>)
-    return (tensor);
+    return tensor;
   else
     return Staged<Tensor, IsOutput>(tensor);
 }
