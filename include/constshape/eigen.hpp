@@ -9,6 +9,7 @@
 #include <Eigen/Core>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace constshape::detail {
@@ -81,7 +82,8 @@ struct Adapter<Tensor> : AdapterDefaults {
   static auto* data(auto& tensor) { return tensor.data(); }
 
   static Mapping mapping(const Tensor& tensor, const ShapeValue& /*shape*/) {
-    const auto extent = [&](int axis) { return tensor.dimensions()[static_cast<std::size_t>(axis)]; };
+    // Some tensors take a signed index, and some an unsigned one. A byte converts to both.
+    const auto extent = [&](int axis) { return tensor.dimension(static_cast<std::uint8_t>(axis)); };
     Mapping found;
     for (int i = 0; i < rank; ++i) {
       std::ptrdiff_t stride = 1;
