@@ -11,15 +11,19 @@ namespace cs = constshape;
 
 namespace {
 
+using namespace boost::hana::literals;  // 2_c is a 2 that the compiler can check.
+
 constexpr cs::Dim<225> rows;
-constexpr cs::Dim<2> two;
 
 // With ints, 225 / 2 is 112 and a row is quietly lost. A Dim divides exactly, or you say which way to round.
 #ifdef MISTAKE
-constexpr auto half = rows / two;
+constexpr auto half = rows / 2_c;
 #else
-constexpr auto half = cs::ceil_div(rows, two);
+constexpr auto half = cs::ceil_div(rows, 2_c);
 #endif
+
+// The textbook's formula for a window of 3 that moves by 2. It compiles, so the last window ends on the last row.
+static_assert((rows - 3_c) / 2_c + 1_c == 112);
 
 // Layers divide too. A window of 2 that moves by 2 also has that last row to deal with, and the way that it rounds is
 // called its policy. `Windowed` is the dimension that it leaves.
@@ -39,7 +43,7 @@ void print_halvings() {
 }  // namespace
 
 int main() {
-  std::cout << "Half of " << rows << " is " << cs::floor_div(rows, two) << " or " << half << ".\n\n";
+  std::cout << "Half of " << rows << " is " << cs::floor_div(rows, 2_c) << " or " << half << ".\n\n";
 
   std::cout << "224 halves evenly five times, which is why so many networks take it:\n  either    ";
   print_halvings<cs::Dim<224>, cs::TfSame>();

@@ -14,6 +14,11 @@ using Stem = cs::ConvShape<Photo, Policy, cs::Filters<32>, cs::Kernel<3>, cs::St
 static_assert(cs::expect_shape<Stem<cs::TfValid>, cs::Nhwc<1, 112, 149, 32>>);
 static_assert(cs::expect_shape<Stem<cs::TfSame>, cs::Nhwc<1, 113, 150, 32>>);
 
+// A shape is a list of dimensions, so SAME's rule can be written out, and checked against the library's.
+constexpr auto halved = [](auto dim) { return cs::ceil_div(dim, cs::Dim<2>{}); };
+constexpr auto by_hand = cs::transform_dims<cs::Axis::H, cs::Axis::W>(Photo{}, halved);
+static_assert(cs::with_dim<cs::Axis::C>(by_hand, cs::Dim<32>{}) == Stem<cs::TfSame>{});
+
 // VALID can run out of input. This pool was written for an 8x8 map, and then someone made the photos smaller.
 // TensorFlow would report a "negative dimension" when the model is loaded.
 using Map = cs::Nhwc<1, 7, 7, 2048>;

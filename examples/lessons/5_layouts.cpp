@@ -18,19 +18,27 @@ using ChannelsLast = cs::Nhwc<1, 2, 2, 3>;
 // Subtracts each channel's mean. Nothing broadcasts unless you ask.
 constexpr cs::Tensor centred(cs::Tensor image) {
   const auto mean = cs::reduce_mean("mean", image, {Axis::H, Axis::W});
-  return cs::sub(image, cs::broadcast_like(mean, image));
+  return image - cs::broadcast_like(mean, image);
 }
 
 // The one function is right in both layouts.
 static_assert(cs::expect_shape<cs::Network<centred, ChannelsFirst>::Shape<"mean">, cs::Nchw<1, 3, 1, 1>>);
 static_assert(cs::expect_shape<cs::Network<centred, ChannelsLast>::Shape<"mean">, cs::Nhwc<1, 1, 1, 3>>);
 
+// Taking a shape apart by position depends on its layout, and asking for an axis does not.
+constexpr auto planar(ChannelsLast image) {
+  const auto [n, h, w, c] = image;
+  return cs::make_shape<cs::Layout::nchw>(n, c, h, w);
+}
+static_assert(planar({}) == ChannelsFirst{});
+static_assert(cs::dim<Axis::C>(ChannelsFirst{}) == cs::dim<Axis::C>(ChannelsLast{}));
+
 // The two have twelve floats each, but in another order. Nothing is transposed unless you ask, either.
 constexpr cs::Tensor difference(cs::Tensor first, cs::Tensor last) {
 #ifdef MISTAKE
-  return cs::sub("difference", first, last);
+  return first - last;
 #else
-  return cs::sub("difference", first, cs::to_layout(last, cs::Layout::nchw));
+  return first - cs::to_layout(last, cs::Layout::nchw);
 #endif
 }
 

@@ -54,5 +54,6 @@ int main() {
   std::cout << "The Inception branches join as " << cs::to_text(Inception::Output{}).view() << ".\n\n";
   std::cout << "Halving an odd size loses a row, and doubling does not bring it back:\n\n";
   print_verdicts<44, 45, 46, 47, 48>();
+  std::cout << "\nThe rows that work are " << cs::accepted_sizes<unet, cs::Axis::H, Image<46>>.text() << ".\n";
   std::cout << "\nFor 46 rows the compiler would say:\n\n" << cs::fault<unet, Image<46>>.message.view() << "\n";
 }

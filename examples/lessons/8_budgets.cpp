@@ -5,6 +5,7 @@
 
 #include <constshape/constshape.hpp>
 
+#include <cstdint>
 #include <iomanip>
 #include <iostream>
 
@@ -34,6 +35,9 @@ static_assert(cs::expect_budget<Net, board>);
 using Sharper = cs::Network<doorbell, cs::Nhwc<1, 192, 192, 1>>;
 static_assert(!cs::within_budget<Sharper, board>);
 
+// The compiler can also work backwards, from the board to the largest picture.
+constexpr std::int64_t side = cs::largest_input<doorbell, board, Net::Input>.value_or(Net::Input{}).extent(cs::Axis::H);
+
 void print_row(const auto& name, const auto& ram, const auto& flash, const auto& macs) {
   std::cout << std::setw(8) << name << std::setw(12) << ram << std::setw(12) << flash << std::setw(12) << macs << "\n";
 }
@@ -50,4 +54,5 @@ int main() {
   print_row("96x96", Net::arena_bytes, cs::network_facts<Net>.flash_bytes, Net::macs);
   print_row("board", board.ram_bytes, board.flash_bytes, board.macs);
   print_row("192x192", Sharper::arena_bytes, cs::network_facts<Sharper>.flash_bytes, Sharper::macs);
+  std::cout << "\nThe largest picture that fits is " << side << "x" << side << ".\n";
 }

@@ -12,6 +12,7 @@
 #include <constshape/aliases/windowed.hpp>
 #include <constshape/graph/queries.hpp>
 #include <constshape/hints/input_sizes.hpp>
+#include <constshape/hints/inputs_giving.hpp>
 #include <constshape/ops/custom/layer.hpp>
 #include <constshape/ops/layers.hpp>
 #include <constshape/padding/policies.hpp>
@@ -21,12 +22,16 @@
 #include <constshape/quant/quantization.hpp>
 #include <constshape/review/clean.hpp>
 #include <constshape/review/expectations.hpp>
+#include <constshape/review/largest_input.hpp>
+#include <constshape/review/layers_of.hpp>
+#include <constshape/review/portable.hpp>
 #include <constshape/review/queries.hpp>
 #include <constshape/shape/copy_elements.hpp>
-#include <constshape/shape/dim.hpp>
+#include <constshape/shape/dim_arithmetic.hpp>
 #include <constshape/shape/element.hpp>
 #include <constshape/shape/expect.hpp>
 #include <constshape/shape/shape.hpp>
+#include <constshape/shape/shape_algorithms.hpp>
 #include <constshape/shape/strided_view.hpp>
 #include <constshape/shape/subview.hpp>
 #include <constshape/shape/view.hpp>

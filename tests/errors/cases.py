@@ -10,6 +10,9 @@ A file of cases is valid C++. Each case is a namespace, under a comment that say
 The comment gives the FaultKind, the words that every compiler must print, and then the phrases of the full message,
 which clang 14 and nvcc cannot print. The faulty program is the file without its other cases, and with each "=>"
 applied to its own line. "// fault: a => b" changes a line that the error need not name.
+
+In place of a FaultKind, `no_kind` is for an error that has none, and `compilers_own` for a slip that the compiler
+reports itself.
 """
 
 import re
@@ -19,7 +22,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 CASE = re.compile(
-    r"^// (?P<kind>[a-z_]+): (?P<words>.*\n(?://.*\n)*)"
+    r"^// (?P<kind>[a-z_]+):(?P<words>.*\n(?://.*\n)*)"
     r"namespace (?P<name>\w+) \{\n(?P<code>(?s:.*?))^\}  // namespace (?P=name)\n",
     re.MULTILINE,
 )
@@ -32,6 +35,7 @@ class Expected:
     line: int | None
     kind: str | None = None
     phrases: list[str] = field(default_factory=list)
+    compilers_own: bool = False
 
 
 @dataclass
@@ -84,8 +88,9 @@ def programs_in(path: Path) -> list[Program]:
     for case in cases:
         alone = only_case(source, case["name"])
         words, _, phrases = case["words"].replace("\n//", " ").partition("|")
-        kind = None if case["kind"] == "no_kind" else case["kind"]
+        kind = None if case["kind"] in {"no_kind", "compilers_own"} else case["kind"]
         expected = Expected(shlex.split(words), faulty_line(alone), kind, shlex.split(phrases))
+        expected.compilers_own = case["kind"] == "compilers_own"
         faulty = "\n".join(apply_change(line) for line in alone.split("\n"))
         declaration = re.split(r"^(?:#include|static_assert(?!.*// fault))", case["code"], flags=re.MULTILINE)[0]
         lines = declaration.splitlines()

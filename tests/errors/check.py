@@ -77,9 +77,24 @@ def missing_words(expected: Expected, source: str, text: str) -> list[str]:
     return missing
 
 
+def misleads(expected: Expected, compiled: bool, output: str) -> str | None:
+    """The compiler's own error comes first, at the faulty line. One of ours may follow, if it points back to that."""
+    if compiled:  # Clang takes options in any order.
+        return None if "-Wreorder-init-list" in output else "compiles"
+    first, *others = ERROR.findall(output)
+    if not names_line(first, expected.line or 0) or not all(word in output for word in expected.words):
+        return "does not start at the faulty line"
+    ours = [error for error in others if error.startswith("include/")]
+    if len(ours) > 1 or not all("mend that alone" in error or "out of order" in error for error in ours):
+        return "goes on to a misleading error"
+    return None
+
+
 def problem(program: Program, compiled: bool, output: str) -> str | None:
     if program.expected is None:
         return None if compiled else "does not compile"
+    if program.expected.compilers_own:
+        return misleads(program.expected, compiled, output)
     if compiled:
         return "compiles"
     if (errors := len(ERROR.findall(output))) != 1:

@@ -45,7 +45,7 @@ case $name in
     mistake 'two layouts meet'
     ;;
   lesson_6_branches)
-    says 'NCHW 1x352x35x35' '-> 44 +fits.*-> 44 +refused.*-> 48 +fits' 'inner.join.*22.*23.*44.*48'
+    says 'NCHW 1x352x35x35' '-> 44 +fits.*-> 44 +refused.*-> 48 +fits' 'are 4k, from 4' 'inner.join.*22.*23.*44.*48'
     mistake 'the inputs differ along an axis' 35 33
     ;;
   lesson_7_receptive_fields)
@@ -53,7 +53,7 @@ case $name in
     mistake 'finding'
     ;;
   lesson_8_budgets)
-    says 'conv3 +[0-9]+ +73984 +2654208' '96x96 +[0-9]+ +98316 +4147392'
+    says 'conv3 +[0-9]+ +73984 +2654208' '96x96 +[0-9]+ +98316 +4147392' 'fits is 104x104'
     mistake 'budget' 131072 110604
     ;;
   lesson_9_kernel)

@@ -25,6 +25,30 @@ static_assert(is_dim<4'611'686'018'427'387'904>(Dim<2'147'483'648>{} * Dim<2'147
 static_assert(Dim<3>{} == 3 && Dim<3>{} < Dim<4>{} && cs::Nc<1, Dim<3>{}>::size == 3);
 static_assert(cs::Dimension<Dim<1>> && !cs::Dimension<int> && !cs::Dimension<std::integral_constant<int, 1>>);
 
+// Hana's and the standard's constants, on either side, with no header but ours.
+using namespace boost::hana::literals;
+using Two = std::integral_constant<unsigned, 2>;
+static_assert(is_dim<112>((Dim<225>{} + 0_c - 3_c) / 2_c + 1_c) && is_dim<3>(8_c - Dim<5>{}) &&
+              is_dim<3>(Dim<5>{} + -2_c));
+static_assert(is_dim<6>(Dim<8>{} - Two{}) && is_dim<16>(Two{} * Dim<8>{}) && is_dim<1>(Two{} / Dim<2>{}));
+static_assert(is_dim<7>(Dim<5>{} - -2_c) && is_dim<113>(ceil_div(Dim<225>{}, 2_c)) &&
+              is_dim<2>(floor_div(9_c, Dim<4>{})));
+static_assert(decltype(Dim<225>{} % 2_c)::value == 1 && decltype(Dim<8>{} % Dim<4>{})::value == 0);
+
+// Comparisons are types, and mix with plain truths.
+static_assert(decltype(Dim<3>{} < Dim<4>{})::value && decltype(Dim<4>{} >= 4_c)::value &&
+              decltype(Two{} == Dim<2>{})::value);
+static_assert(!decltype(Dim<3>{} != Dim<3>{})::value && !decltype(Dim<3>{} > Dim<3>{})::value &&
+              decltype(3_c <= Dim<3>{})::value);
+static_assert((Dim<3>{} > Dim<4>{} || Dim<3>{} > 2) && !(Dim<3>{} == Dim<4>{}) && -1_c < Dim<1>{});
+
+// An index is a plain number, and stays one.
+constexpr auto offset(auto row, auto column) { return row * Dim<300>{} + column + Dim<2>{}; }
+static_assert(offset(2, 5) == 607 && std::is_same_v<decltype(offset(2, 5)), std::int64_t>);
+static_assert(std::is_same_v<decltype(offset(std::uint64_t{}, 0U)), std::uint64_t>);
+static_assert(floor_div(607, Dim<300>{}) == 2 && 607 % Dim<300>{} == 7 && floor_div(-1, Dim<300>{}) == -1);
+static_assert(ceil_div(Dim<225>{}, 2) == 113 && Dim<3>{} / 2.0 == 1.5);
+
 template <class W>
 constexpr bool is_placed(std::int64_t output, std::int64_t before, std::int64_t after, std::int64_t empty = 0) {
   return W::value == output && W::pad_before == before && W::pad_after == after && W::empty_windows == empty;

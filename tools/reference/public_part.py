@@ -53,7 +53,8 @@ REWRITES = [
     (r"^( *(?:inline|static) constexpr [\w:* ]+?) =[^;]*(detail::|outline<|Report<|\bvalue\b|\bnode\b)[^;]*;", r"\1;"),
     (r",\s*class = (typename )?(detail::|Report<).*>$", ">"),
     (r"^(.*struct \w+) +: detail::[^{]*\{", r"\1 {"),
-    (r"^template <>\nstruct boost::(.*\n)*?\};", ""),
+    (r"(?s)(\n\}\n/// \\addtogroup \w+\n/// @\{\n).*\bstruct (?:boost|std)::.*", r"\1/// @}"),
+    (r"^(template <class = void>.*\n)?constexpr Tensor \w+\([^{]*detail::Any(.*\}$|(.*\n)*?\}$)", ""),
     (r"^// Outside the class.*\n(.+\n)+", ""),
     (r" = detail::code\(axis\(\"\w+\"\)\)", ""),
 ]

@@ -140,7 +140,8 @@ constexpr bool Error<Kind, Details>::report() {
                   "and ceil_div round.");
   if constexpr (Kind == K::malformed_shape)
     static_assert(Program::ok,
-                  "constshape: a shape needs one extent for each of at most 6 axes, with distinct names of 1 to 12 "
+                  "constshape: a shape needs one extent for each axis, the batch included, and at most 6 axes, with "
+                  "distinct names of 1 to 12 "
                   "characters from a-z, 0-9 and _.");
   if constexpr (Kind == K::window_too_large)
     static_assert(Program::ok,
@@ -152,7 +153,8 @@ constexpr bool Error<Kind, Details>::report() {
                   "at 0, and options that exclude each other cannot both be given.");
   if constexpr (Kind == K::missing_option)
     static_assert(Program::ok,
-                  "constshape: this option has no default. Give the value that the network was trained with.");
+                  "constshape: this option has no default, and is missing or out of order. Give the value that the "
+                  "network was trained with.");
   if constexpr (Kind == K::wrong_list_length)
     static_assert(Program::ok,
                   "constshape: a list has the wrong number of entries. Give one for each axis, or a single number.");
@@ -180,7 +182,8 @@ constexpr bool Error<Kind, Details>::report() {
                   "or pad one, or expand an extent of 1 with broadcast_like.");
   if constexpr (Kind == K::unknown_axis)
     static_assert(Program::ok,
-                  "constshape: the tensor has no such axis, or it is listed twice. Name each axis of its layout once.");
+                  "constshape: the tensor has no such axis, or it is listed twice, or given as a number. Name each "
+                  "axis of its layout once, as in Axis::C.");
   if constexpr (Kind == K::out_of_range)
     static_assert(Program::ok,
                   "constshape: a position lies outside the tensor, or selects nothing. Keep within the limit.");
@@ -211,9 +214,9 @@ constexpr bool Error<Kind, Details>::report() {
                   "constshape: the network has more layers than the limit. Split it into several networks.");
   if constexpr (Kind == K::untraceable)
     static_assert(Program::ok,
-                  "constshape: the compiler cannot evaluate the network function. It and its blocks must be constexpr, "
-                  "stay within their arrays, and add at most 8192 layers. Past 4000 layers, raise "
-                  "-fconstexpr-ops-limit or -fconstexpr-steps. "
+                  "constshape: if an error comes before this one, mend that alone. If none does, the compiler cannot "
+                  "evaluate the network function: see that it and its blocks are constexpr and stay within their "
+                  "arrays. Past 4000 layers, raise -fconstexpr-ops-limit or -fconstexpr-steps; the most is 8192. "
 #ifdef CONSTSHAPE_DETAIL_NVCC
                   "nvcc cannot evaluate for (int i = 0; int x : list), so declare i before the loop. "
 #endif
@@ -259,6 +262,31 @@ constexpr bool Error<Kind, Details>::report() {
                   "Waive<\"layer\", FindingKind::kind>.");
   if constexpr (Kind == K::different_layers)
     static_assert(Program::ok, "constshape: the two networks differ, first at this layer. Make it the same in both.");
+  if constexpr (Kind == K::unchecked_number)
+    static_assert(Program::ok,
+                  "constshape: a plain number cannot be checked, so it is refused in a shape, and in a difference or a "
+                  "quotient with a dimension. Write "
+                  "the number as Dim<2>{} or 2_c; for an index, use floor_div or the dimension's ::value.");
+  if constexpr (Kind == K::no_policy)
+    static_assert(Program::ok,
+                  "constshape: the layer needs a padding policy after its input: TfSame{} or TfValid{} for Keras, "
+                  "TorchDown{} for PyTorch, CaffeDown{} or CaffeUp{} for Caffe.");
+  if constexpr (Kind == K::unknown_option)
+    static_assert(Program::ok,
+                  "constshape: the layer has no option of this name. Keras's and PyTorch's have other names here: see "
+                  "the call to write.");
+  if constexpr (Kind == K::wrong_arguments)
+    static_assert(
+        Program::ok,
+        "constshape: an argument of the layer is missing, out of place or of another type: see the call to write.");
+  if constexpr (Kind == K::not_portable)
+    static_assert(Program::ok,
+                  "constshape: the framework cannot place this layer's windows in the same way. Pad its input with a "
+                  "layer of its own, or use another input size.");
+  if constexpr (Kind == K::unsolved)
+    static_assert(Program::ok,
+                  "constshape: the search for input sizes has no answer. Ask about a smaller part of the network, "
+                  "whose output is an image.");
   return true;
 }
 // NOLINTEND(readability-function-cognitive-complexity)

@@ -14,7 +14,7 @@
   X(layer) X(line) X(axis) X(policy) X(option) X(value) X(limit) X(input) X(window) X(pads) X(output) X(shape) \
   X(layout) X(element) X(first) X(second) X(got) X(expected) X(divisor) X(first_used_on_line) X(closest) X(rule) \
   X(window_that_fits) X(which_gives) X(TfSame_gives) X(argument) X(smallest_input) X(input_that_works) \
-  X(input_looks_like) X(cause_on_line) X(policy_that_fits) X(finding)
+  X(input_looks_like) X(cause_on_line) X(policy_that_fits) X(finding) X(write) X(framework)
 // clang-format on
 
 namespace constshape {

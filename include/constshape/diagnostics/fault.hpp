@@ -49,6 +49,12 @@ enum class FaultKind : std::uint8_t {
   finding,            ///< An `expect_clean` does not hold.
   different_layers,   ///< Two networks were expected to be the same.
   no_view,            ///< A view cannot be made of this object.
+  unchecked_number,   ///< A dimension meets a plain number in a difference or a quotient.
+  no_policy,          ///< A layer with windows is given no padding policy.
+  unknown_option,     ///< The layer has no such option. It may have another name for it.
+  wrong_arguments,    ///< A layer is called with other arguments than it takes.
+  not_portable,       ///< An `expect_portable` does not hold.
+  unsolved,           ///< A search for input sizes has no answer.
 };
 
 /// Where something is written in the user's source.

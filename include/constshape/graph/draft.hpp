@@ -7,6 +7,7 @@
 #include <constshape/graph/node.hpp>
 #include <constshape/graph/tensor.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <string_view>
@@ -21,6 +22,11 @@ class Axes {
   constexpr Axes(std::initializer_list<Axis> axes) {
     for (const Axis axis : axes) push_back(axis);
   }
+
+  // A number is a fault, which says what to write.
+  constexpr Axes(std::integral auto /*number*/) { push_back(detail::bare_number); }
+  template <std::integral Number>
+  constexpr Axes(std::initializer_list<Number> /*numbers*/) : Axes(Number{}) {}
 
   /// One more than any tensor has is kept, so that a list that is too long is still refused.
   constexpr void push_back(Axis axis) {
@@ -37,6 +43,14 @@ class Axes {
 };
 
 namespace detail {
+
+constexpr Fault axis_by_number(const ShapeValue& in) {
+  return make_fault(FaultKind::unknown_axis,
+                    {"an axis is given as a number, whose meaning would change with the layout. Its input is ", say(in),
+                     in.layout() == Layout::none    ? ", so write axis(0), axis(1) and so on."
+                     : in.layout() == Layout::named ? ", so write axis(\"name\")."
+                                                    : ", so write Axis::C or another of those names."});
+}
 
 /// Returned from a check it is `false`, and from a layer it is the layer's input.
 struct Refusal {
@@ -124,9 +138,10 @@ class Draft {
   }
 
   constexpr Refusal refuse_missing(std::string_view option, const Phrase& help = "") const {
-    return refuse(FaultKind::missing_option,
-                  {"the option .", say(option, Label::option),
-                   " has no default. Give the value that the network was trained with.", help});
+    return refuse(
+        FaultKind::missing_option,
+        {"the option .", say(option, Label::option),
+         " has no default, and is missing or out of order. Give the value that the network was trained with.", help});
   }
 
   /// Checks an option that counts something.
@@ -171,6 +186,7 @@ class Draft {
   /// Adds an axis of the input to `node.axes`.
   constexpr bool select(Axis axis) {
     const int position = in.position(axis);
+    if (position < 0 && axis == bare_number) return refuse(axis_by_number(in));
     if (position < 0)
       return refuse(FaultKind::unknown_axis, {"its input, ", say(in), ", has no axis ", say(axis), ". Its axes are ",
                                               say_layout(in), "; name one of those."});

@@ -23,6 +23,21 @@ namespace detail {
 /// Not constexpr: calling it ends the evaluation of a network that would exhaust the compiler.
 inline void the_network_has_far_too_many_layers() {}
 
+constexpr Fault check_port_names(const GraphView& graph) {
+  for (int port = 0; port < graph.ports(); ++port) {
+    const std::string_view name = graph.given_name(port);
+    if (name.size() > Name::max_size)
+      return make_fault(FaultKind::bad_name,
+                        {"the name `", say(name, Label::value), "` has more than ",
+                         say(std::int64_t{Name::max_size}, Label::limit), " characters. Shorten it."});
+    for (int other = 0; other < graph.ports() && !name.empty(); ++other)
+      if (other != port && graph.port_name(other) == name)
+        return make_fault(FaultKind::duplicate_name,
+                          {"two inputs or outputs are named `", say(name, Label::value), "`. Rename one."});
+  }
+  return {};
+}
+
 /// Arrays for a graph of this size, which can outlive constant evaluation.
 template <Totals Size>
 struct GraphArrays {
@@ -71,6 +86,9 @@ class Graph {
                   x.lost_at_);
   }
 
+  /// Before the first input.
+  constexpr void override_with(const Overrides& overrides) { overrides_ = overrides; }
+
   /// All inputs come before the first layer.
   constexpr Tensor input(const ShapeValue& shape, Element element = Element::float32) {
     Node node{.op = &operator_of<InputOp>, .element = element, .shape = overrides_.applied_to_input(shape)};
@@ -80,6 +98,31 @@ class Graph {
     }
     nodes_.push_back(node);
     return {this, totals_.inputs++};
+  }
+
+  /// For an input or an output. It adds no node, so it changes neither the plan nor the weights.
+  constexpr Tensor named(const Name& name, Tensor x) {
+    x.name_first_ = chars_.size();
+    chars_.append(name.chars_, x.name_size_ = static_cast<int>(name.size_));
+    return x;
+  }
+
+  /// After `set_outputs`, with the inputs and then the outputs.
+  constexpr void name_ports(const Tensors& inputs, const Tensors& outputs) {
+    List<int> names;
+    bool any = false;
+    const Tensors* const sides[] = {&inputs, &outputs};
+    for (const Tensors* side : sides) {
+      for (const Tensor x : *side) {
+        names.push_back(x.name_first_);
+        names.push_back(x.name_size_);
+        any = any || x.name_size_ > 0;
+      }
+    }
+    if (!any || fault_) return;
+    totals_.port_names = {words_.size(), names.size()};
+    words_.append(names.begin(), names.size());
+    record(check_port_names(view()));
   }
 
   constexpr void set_outputs(const Tensors& tensors) {

@@ -51,7 +51,7 @@ struct ByName {
 };
 
 template <class D, bool IsOutput, int Index>
-struct Port {
+struct PortAt {
   static constexpr int count = IsOutput ? outline<D>.totals.outputs.count : outline<D>.totals.inputs;
   static constexpr int id = Index < 0 || Index >= count ? -1 : (IsOutput ? graph_of<D>.output(Index) : Index);
   static constexpr bool failed = id < 0;
@@ -61,6 +61,38 @@ struct Port {
                       {"the network has no ", IsOutput ? "output " : "input ", say(Index, Label::value),
                        ". Count from 0, and stay below ", say(count, Label::limit), "."});
   }
+};
+
+/// The first port of this name from `first` up to `end`, or -1.
+constexpr int find_port(const GraphView& graph, std::string_view name, int first, int end) {
+  while (first < end && (name.empty() || graph.port_name(first) != name)) ++first;
+  return first < end ? first : -1;
+}
+
+constexpr Fault unknown_port(const GraphView& graph, std::string_view name, int first, int end) {
+  const char* side = first > 0 ? "output" : (end < graph.ports() ? "input" : "input or output");
+  Fault fault =
+      make_fault(FaultKind::unknown_name, {"the network has no ", side, " `", say(name, Label::value), "`. "});
+  Text<160> names;
+  for (int port = first; port < end; ++port)
+    if (!graph.port_name(port).empty()) names << (names.size() > 0 ? ", " : "") << graph.port_name(port);
+  if (names.size() == 0)
+    append(fault, {"Name one with NamedInput or named_output."});
+  else
+    append(fault, {"It has ", say(names.view(), Label::expected), "."});
+  return fault;
+}
+
+/// Looks among the inputs, the outputs or both. `index` counts from the first of those.
+template <class D, Literal Wanted, bool Inputs, bool Outputs>
+struct PortByName {
+  static constexpr int first = Inputs ? 0 : outline<D>.totals.inputs;
+  static constexpr int end = Outputs ? graph_of<D>.ports() : outline<D>.totals.inputs;
+  static constexpr int port = find_port(graph_of<D>, Wanted.view(), first, end);
+  static constexpr bool failed = port < 0;
+  static constexpr int index = failed ? 0 : port - first;
+  using Type = typename NodeType<D, failed ? -1 : graph_of<D>.port_node(port)>::Type;
+  static constexpr Fault fault() { return unknown_port(graph_of<D>, Wanted.view(), first, end); }
 };
 
 }  // namespace constshape::detail

@@ -119,6 +119,7 @@ struct Totals {
   int words = 0;
   int inputs = 0;  ///< They are the first nodes.
   Extract outputs{};
+  Extract port_names{};  ///< In the words, if any port is named: for each, where its name starts and its size.
   std::int64_t parameters = 0;
   std::int64_t statistics = 0;
   std::int64_t macs = 0;
@@ -145,6 +146,21 @@ struct GraphView {
   constexpr std::string_view name(const Node& node) const {
     return node.name.count == 0 ? std::string_view()
                                 : std::string_view(chars + node.name.first, static_cast<std::size_t>(node.name.count));
+  }
+
+  /// The ports are the inputs, and then the outputs.
+  constexpr int ports() const { return totals.inputs + totals.outputs.count; }
+  constexpr int port_node(int port) const { return port < totals.inputs ? port : output(port - totals.inputs); }
+
+  constexpr std::string_view given_name(int port) const {
+    if (totals.port_names.count == 0) return {};
+    const int* given = words + totals.port_names.first + 2 * port;
+    return given[1] == 0 ? std::string_view() : std::string_view(chars + given[0], static_cast<std::size_t>(given[1]));
+  }
+
+  /// An output that is given no name goes by its layer's.
+  constexpr std::string_view port_name(int port) const {
+    return given_name(port).empty() ? name(nodes[port_node(port)]) : given_name(port);
   }
 
   /// The first layer of this name, or -1.

@@ -6,13 +6,17 @@
 #include <constshape/graph/draft.hpp>
 #include <constshape/graph/graph.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <string_view>
 
 namespace constshape {
 
 /// `shape_of` and `element_of` let a block read the shape and the element type of a tensor.
-constexpr ShapeValue shape_of(Tensor x) { return detail::Graph::node_of(x).shape; }
+constexpr ShapeValue shape_of(Tensor x) {
+  if (detail::Graph::of(x)) detail::Graph::of(x)->note_question(Axis::W);
+  return detail::Graph::node_of(x).shape;
+}
 
 constexpr Element element_of(Tensor x) { return detail::Graph::node_of(x).element; }
 
@@ -26,6 +30,10 @@ constexpr std::int64_t extent(Tensor x, Axis axis, SourceLine where = SourceLine
   const LayerName name(where);
   detail::Draft(name, "extent", detail::operator_of<detail::InputOp>, x).select(axis);
   return 1;
+}
+
+constexpr std::int64_t extent(Tensor x, std::integral auto /*number*/, SourceLine where = SourceLine::here()) {
+  return extent(x, detail::bare_number, where);  // A fault, which says what to write.
 }
 
 /// A block's own rule: `require(name, x, extent(x, Axis::C) % 2 == 0, "the channels must be even")`.

@@ -10,10 +10,17 @@ namespace constshape {
 namespace detail {
 class Graph;
 class Draft;
+
+/// Only an expression with a tensor in it looks for operators here.
+namespace tensor_operators {
+struct Found {};
+}  // namespace tensor_operators
+
 }  // namespace detail
 
 /// The result of a layer while a network is being declared. It has a shape and no values.
-class [[nodiscard]] Tensor {
+/// Its operators are the arithmetic, comparison and logic layers, with no name: `x + y` is `add(x, y)`.
+class [[nodiscard]] Tensor : detail::tensor_operators::Found {
  public:
   /// Only so that arrays of tensors can be declared. Assign it before use.
   constexpr Tensor() = default;
@@ -27,6 +34,8 @@ class [[nodiscard]] Tensor {
   // With no graph, there is nowhere to record a fault. Layers pass such a tensor on, until it meets a graph.
   detail::Graph* graph_ = nullptr;
   int id_ = 0;
+  int name_first_ = 0;  ///< In the graph's characters, if `named_output` gave it a name.
+  int name_size_ = 0;
   const char* lost_by_ = "";  ///< The kind of the layer that was given no tensor.
   SourceLine lost_at_;
 };

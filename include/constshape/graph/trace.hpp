@@ -7,6 +7,7 @@
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/graph/graph.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/ports.hpp>
 #include <constshape/shape/element.hpp>
 
 #include <cstddef>
@@ -35,7 +36,10 @@ struct Declared {
   static constexpr void trace(Graph& graph, std::index_sequence<I...> /*inputs*/) {
     if constexpr (sizeof...(I) > 0 && GivesTensors<decltype(Function), AsTensor<Inputs>...>) {
       const Tensor inputs[] = {graph.input(Inputs::value, element_value<ElementOf<Inputs>>)...};
-      graph.set_outputs(Tensors{Function(inputs[I]...)});
+      const Tensors outputs{Function(inputs[I]...)};
+      graph.set_outputs(outputs);
+      const Tensor named_inputs[] = {graph.named(input_name<Inputs>, inputs[I])...};
+      graph.name_ports(named_inputs, outputs);
     } else {
       graph.record(
           make_fault(FaultKind::wrong_signature,
@@ -112,10 +116,11 @@ struct Traced {
     } else {
       return make_fault(
           FaultKind::untraceable,
-          {"the compiler cannot evaluate the network function. It and its blocks must be constexpr, stay ",
-           "within their arrays, and add at most ", say(max_layers, Label::limit),
-           " layers. Past 4000 layers, raise -fconstexpr-ops-limit or -fconstexpr-steps. ",
-           "For the reason, define CONSTSHAPE_SHOW_TRACE."});
+          {"if an error comes before this one, mend that alone. If none does, the compiler cannot evaluate the "
+           "network ",
+           "function: see that it and its blocks are constexpr and stay within their arrays. Past 4000 layers, raise ",
+           "-fconstexpr-ops-limit or -fconstexpr-steps; the most is ", say(max_layers, Label::limit),
+           ". For the reason, define CONSTSHAPE_SHOW_TRACE."});
     }
   }
 };

@@ -22,17 +22,19 @@ struct Outcome {
   constexpr bool valid() const { return kind == FaultKind::none; }
 };
 
+inline constexpr std::int64_t longest_period = 1 << 16;
+
+constexpr std::int64_t common_multiple(std::int64_t a, std::int64_t b) {
+  std::int64_t multiple = larger(a, b);
+  while (multiple < longest_period && multiple % smaller(a, b) != 0) multiple += larger(a, b);
+  return multiple;
+}
+
 /// The least common multiple of the strides that add up along each path.
 constexpr std::int64_t period_along(const GraphView& graph, int axis) {
-  constexpr std::int64_t longest = 1 << 16;
-  const auto common_multiple = [](std::int64_t a, std::int64_t b) {
-    std::int64_t multiple = larger(a, b);
-    while (multiple < longest && multiple % smaller(a, b) != 0) multiple += larger(a, b);
-    return multiple;
-  };
   List<std::int64_t> periods(graph.size(), 1);
   std::int64_t all = 1;
-  for (int id = graph.totals.inputs; id < graph.size() && all < longest; ++id) {
+  for (int id = graph.totals.inputs; id < graph.size() && all < longest_period; ++id) {
     const Node& node = graph[id];
     const int window = axis - max_spatial_rank + facts(node.shape.layout()).spatial_rank;
     std::int64_t& period = periods[id] = node.inputs.count == 0 ? 1 : periods[graph.input_of(node)];
@@ -46,10 +48,15 @@ constexpr std::int64_t period_along(const GraphView& graph, int axis) {
   return all;
 }
 
-constexpr Outcome outcome_of(const Graph& graph) {
+/// In layers.
+constexpr int cost_of(const Graph& graph) {
   constexpr int cost_of_a_fault = 12;
+  return graph.layers() + cost_of_a_fault;
+}
+
+constexpr Outcome outcome_of(const Graph& graph) {
   const Fault& fault = graph.fault();
-  Outcome outcome{fault.kind, -1, graph.view().size(), graph.layers() + cost_of_a_fault};
+  Outcome outcome{fault.kind, -1, graph.view().size(), cost_of(graph)};
   for (std::size_t i = 0; i < fault.facts.size && outcome.along < 0; ++i) {
     const Phrase& fact = fault.facts.items[i];
     const char letter = fact.text.size() == 1 ? fact.text.c_str()[0] : '\0';
@@ -91,6 +98,16 @@ constexpr Search advance(Search search, const Trace& trace, int layers) {
 // Compilers limit the steps of each constant evaluation, so at compile time a search goes in rounds.
 
 inline constexpr int layers_per_round = 1500;
+
+/// A declaration whose inputs of one size have another.
+template <class Declaration, Size From, Size To>
+struct Resized {
+  static constexpr bool follows_error = false;
+  static constexpr void trace(Graph& graph) {
+    graph.override_with({From, To});
+    Declaration::trace(graph);
+  }
+};
 
 template <class Declaration>
 struct Tracer {

@@ -54,9 +54,9 @@ struct Quantized {
 };
 
 template <class Net, int Index>
-using QuantizedInput = Quantized<Net, Port<typename Net::Declaration, false, Index>>;
+using QuantizedInput = Quantized<Net, PortAt<typename Net::Declaration, false, Index>>;
 
 template <class Net, int Index>
-using QuantizedOutput = Quantized<Net, Port<typename Net::Declaration, true, Index>>;
+using QuantizedOutput = Quantized<Net, PortAt<typename Net::Declaration, true, Index>>;
 
 }  // namespace constshape::detail

@@ -44,11 +44,21 @@ struct ValidNetwork {
 
   /// `InputAt` and `OutputAt` are shapes, or an `Of` if the elements are not float. `Input` and `Output` are the first.
   template <int Index>
-  using InputAt = typename Report<Port<D, false, Index>>::Type;
+  using InputAt = typename Report<PortAt<D, false, Index>>::Type;
   template <int Index>
-  using OutputAt = typename Report<Port<D, true, Index>>::Type;
+  using OutputAt = typename Report<PortAt<D, true, Index>>::Type;
   using Input = InputAt<0>;
   using Output = OutputAt<0>;
+
+  /// The same, for the input or the output of this name: `Buffer<float, Net::Port<"left">>`.
+  template <Literal Wanted>
+  using Port = typename Report<PortByName<D, Wanted, true, true>>::Type;
+
+  /// `input_index` and `output_index` give the place of the input or the output of this name.
+  template <Literal Wanted>
+  static constexpr int input_index = Report<PortByName<D, Wanted, true, false>>::index;
+  template <Literal Wanted>
+  static constexpr int output_index = Report<PortByName<D, Wanted, false, true>>::index;
 
   /// `Shape` and `Element` are the shape and the element type of a named layer's result: `Net::Shape<"conv1">`.
   template <Literal Wanted>
@@ -77,6 +87,12 @@ struct InvalidNetwork {
   using OutputAt = UnknownShape;
   using Input = UnknownShape;
   using Output = UnknownShape;
+  template <Literal>
+  using Port = UnknownShape;
+  template <Literal>
+  static constexpr int input_index = 0;
+  template <Literal>
+  static constexpr int output_index = 0;
   template <Literal>
   using Shape = UnknownShape;
   template <Literal>

@@ -117,16 +117,10 @@ struct Runnable {
   }
 };
 
-/// The node behind each argument of `run`: the inputs, then the outputs.
-constexpr int port_count(const GraphView& graph) { return graph.totals.inputs + graph.totals.outputs.count; }
-constexpr int port_node(const GraphView& graph, int port) {
-  return port < graph.totals.inputs ? port : graph.output(port - graph.totals.inputs);
-}
-
 /// The elements of an input are const.
 template <class D, int Port>
 struct PortType {
-  using Expected = typename NodeType<D, port_node(graph_of<D>, Port)>::Type;
+  using Expected = typename NodeType<D, graph_of<D>.port_node(Port)>::Type;
   using Value = std::conditional_t<(Port < graph_of<D>.totals.inputs), const ElementOf<Expected>, ElementOf<Expected>>;
   using Shape = ShapeOf<Expected>;
 };
@@ -171,8 +165,8 @@ auto check_arguments(std::index_sequence<I...> /*ports*/) {
   using D = typename Net::Declaration;
   if constexpr (is_invalid<Net>)
     return Passed{};
-  else if constexpr (sizeof...(I) != port_count(graph_of<D>))
-    return WrongCount<sizeof...(I), port_count(graph_of<D>)>{};
+  else if constexpr (sizeof...(I) != graph_of<D>.ports())
+    return WrongCount<sizeof...(I), graph_of<D>.ports()>{};
   else
     return typename FirstFailure<typename PortCheck<D, I, Arguments, DeviceAllowed>::Type...>::Type{};
 }

@@ -23,6 +23,10 @@ class LayerPair {
   constexpr LayerPair(const GraphView& first, int a, const GraphView& second, int b)
       : first_(first), second_(second), a_(first.nodes[a]), b_(second.nodes[b]) {}
 
+  /// A layer, and another way to declare it in the same graph.
+  constexpr LayerPair(const GraphView& graph, const Node& a, const Node& b)
+      : first_(graph), second_(graph), a_(a), b_(b) {}
+
   constexpr bool same_shape() const { return same_extents(a_.shape, b_.shape); }
 
   constexpr Fault shape_fault() const {

@@ -72,7 +72,7 @@ struct PadsQuery : LayerQuery<Net, Wanted> {
 template <class Net, Axis Along, int Input>
 struct FieldsQuery {
   using D = typename Net::Declaration;
-  using In = Port<D, false, Input>;
+  using In = PortAt<D, false, Input>;
   static constexpr bool failed = !is_invalid<Net> && (In::failed || graph_of<D>[Input].shape.position(Along) < 0);
 
   static constexpr Fault fault() {

@@ -17,6 +17,7 @@ namespace detail {
 
 // Above the enumerators come the numbered axes, then the names, spelled in base 38.
 inline constexpr Axis invalid_axis{};
+inline constexpr Axis bare_number{15};  ///< Stands for a number that was given in place of an axis.
 inline constexpr std::uint64_t first_numbered_axis = 16;
 inline constexpr std::uint64_t first_spelled_axis = 256;
 inline constexpr std::string_view axis_alphabet = " abcdefghijklmnopqrstuvwxyz0123456789_";

@@ -3,6 +3,7 @@
 // Arithmetic on counts, which are never negative. A result that does not fit becomes `overflowed`, and stays so.
 
 #include <constshape/config/compiler.hpp>
+#include <constshape/shape/host_device.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,8 +22,8 @@ constexpr std::int64_t checked_mul(std::int64_t a, std::int64_t b) {
 }
 
 // These two take a dividend of either sign, and a positive divisor. The result has their common type.
-constexpr auto divide_down(auto a, auto b) { return a / b - (a % b < 0 ? 1 : 0); }
-constexpr auto divide_up(auto a, auto b) { return a / b + (a % b > 0 ? 1 : 0); }
+CONSTSHAPE_HOST_DEVICE constexpr auto divide_down(auto a, auto b) { return a / b - (a % b < 0 ? 1 : 0); }
+CONSTSHAPE_HOST_DEVICE constexpr auto divide_up(auto a, auto b) { return a / b + (a % b > 0 ? 1 : 0); }
 
 // By their bits, so that -ffast-math neither removes these nor warns of them.
 inline constexpr float minus_infinity = CONSTSHAPE_DETAIL_BIT_CAST(float, 0xFF800000U);

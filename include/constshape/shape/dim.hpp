@@ -1,22 +1,27 @@
 #pragma once
 
 #include <constshape/diagnostics/error.hpp>
-#include <constshape/shape/checked.hpp>
+#include <constshape/shape/host_device.hpp>
 
-#include <boost/hana/bool.hpp>
+#include <boost/hana/integral_constant.hpp>
 #include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 namespace constshape {
 namespace detail {
 
-/// Makes `N` a Hana IntegralConstant. Hana's unchecked operators are not brought along.
+/// Not Hana's own tag for constants, whose arithmetic is unchecked.
+struct DimTag {
+  using value_type = std::int64_t;
+};
+
 template <std::int64_t N>
 struct DimBase {
-  using hana_tag = boost::hana::integral_constant_tag<std::int64_t>;
+  using hana_tag = DimTag;
   using value_type = std::int64_t;
   static constexpr std::int64_t value = N;
-  constexpr operator std::int64_t() const { return N; }
+  CONSTSHAPE_HOST_DEVICE constexpr operator std::int64_t() const { return N; }
 };
 
 template <std::int64_t N>
@@ -25,26 +30,6 @@ struct DimCheck {
   static constexpr Fault fault() {
     return make_fault(FaultKind::extent_below_one,
                       {"a dimension is ", say(N, Label::value), ", and must be at least 1. Check its arithmetic."});
-  }
-};
-
-template <std::int64_t A, char Operator, std::int64_t B>
-struct DimArithmetic {
-  static constexpr std::int64_t result = Operator == '+'   ? checked_add(A, B)
-                                         : Operator == '-' ? A - B
-                                         : Operator == '*' ? checked_mul(A, B)
-                                                           : (A % B == 0 ? A / B : 0);
-  static constexpr bool failed = result < 1 || result == overflowed;
-  static constexpr std::int64_t value = failed ? 1 : result;
-
-  static constexpr Fault fault() {
-    const char symbol[] = {' ', Operator, ' ', '\0'};
-    const auto refuse = [&](FaultKind kind, Phrase why) {
-      return make_fault(kind, {"the dimension ", say(A, Label::first), symbol, say(B, Label::second), why});
-    };
-    if (Operator == '-') return refuse(FaultKind::extent_below_one, " is below 1. Subtract from the larger one.");
-    if (Operator == '/') return refuse(FaultKind::indivisible, " is not whole. Round with floor_div or ceil_div.");
-    return refuse(FaultKind::overflow, " overflows 64 bits. Use smaller dimensions.");
   }
 };
 
@@ -58,36 +43,37 @@ struct Dim : detail::DimBase<(N < 1 ? 1 : N)> {};
 template <class T>
 concept Dimension = std::derived_from<T, detail::DimBase<T::value>>;
 
-template <Dimension A, Dimension B>
-constexpr auto operator+(A /*a*/, B /*b*/) {
-  return Dim<detail::Report<detail::DimArithmetic<A::value, '+', B::value>>::value>{};
-}
-
-template <Dimension A, Dimension B>
-constexpr auto operator-(A /*a*/, B /*b*/) {
-  return Dim<detail::Report<detail::DimArithmetic<A::value, '-', B::value>>::value>{};
-}
-
-template <Dimension A, Dimension B>
-constexpr auto operator*(A /*a*/, B /*b*/) {
-  return Dim<detail::Report<detail::DimArithmetic<A::value, '*', B::value>>::value>{};
-}
-
-/// Division must be exact: frameworks round in different directions, so rounding is asked for by name.
-template <Dimension A, Dimension B>
-constexpr auto operator/(A /*a*/, B /*b*/) {
-  return Dim<detail::Report<detail::DimArithmetic<A::value, '/', B::value>>::value>{};
-}
-
-/// `floor_div` divides dimensions and rounds down, and `ceil_div` rounds up.
-template <Dimension A, Dimension B>
-constexpr auto floor_div(A /*a*/, B /*b*/) {
-  return Dim<detail::divide_down(A::value, B::value)>{};
-}
-
-template <Dimension A, Dimension B>
-constexpr auto ceil_div(A /*a*/, B /*b*/) {
-  return Dim<detail::divide_up(A::value, B::value)>{};
-}
+/// A whole number that is known from its type: a dimension, Hana's `2_c`, or a `std::integral_constant`.
+template <class T>
+concept StaticNumber =
+    std::is_empty_v<T> && std::integral<typename T::value_type> && std::convertible_to<T, typename T::value_type> &&
+    requires { typename std::integral_constant<typename T::value_type, T::value>; };
 
 }  // namespace constshape
+
+// A dimension is an IntegralConstant. So it is also Comparable, Orderable and Hashable, and can be a map's key.
+template <>
+struct boost::hana::IntegralConstant<constshape::detail::DimTag> {
+  static constexpr bool value = true;
+};
+
+template <>
+struct boost::hana::value_impl<constshape::detail::DimTag> {
+  template <class D>
+  static constexpr std::int64_t apply() {
+    return D::value;
+  }
+};
+
+/// Hana asks for the zero of a sum this way, and that is no dimension.
+template <class From>
+  requires(boost::hana::IntegralConstant<From>::value && !std::is_same_v<From, constshape::detail::DimTag>)
+struct boost::hana::to_impl<constshape::detail::DimTag, From> {
+  template <class N>
+  static constexpr auto apply(const N& /*number*/) {
+    if constexpr (N::value < 1)
+      return integral_c<std::int64_t, N::value>;
+    else
+      return constshape::Dim<N::value>{};
+  }
+};

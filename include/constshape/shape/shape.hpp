@@ -5,14 +5,13 @@
 
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/shape/axis.hpp>
-#include <constshape/shape/dim.hpp>
+#include <constshape/shape/checked.hpp>
+#include <constshape/shape/dim_arithmetic.hpp>
 #include <constshape/shape/host_device.hpp>
 #include <constshape/shape/shape_value.hpp>
 #include <constshape/shape/unknown_count.hpp>
 
 #include <boost/hana/bool.hpp>
-#include <boost/hana/fwd/equal.hpp>
-#include <boost/hana/fwd/unpack.hpp>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -31,11 +30,19 @@ namespace detail {
 
 struct ShapeTag;
 
+/// The default of a layout's last extent. Keras leaves the batch out of a shape, and so do those who know it.
+inline constexpr std::int64_t left_out = INT64_MIN;
+
 template <Layout L, std::int64_t... Extents>
 struct LaidOut {
   static constexpr ShapeValue value{L, std::initializer_list<std::int64_t>{Extents...}};
   static constexpr bool failed = !is_sound(value);
-  static constexpr Fault fault() { return unsound(value); }
+  static constexpr Fault fault() {
+    if (value.rank() == 0 || value[value.rank() - 1] != left_out) return unsound(value);
+    return make_fault(FaultKind::malformed_shape,
+                      {say_layout(value), " has ", say(value.rank(), Label::expected), " axes, and is given ",
+                       say(value.rank() - 1, Label::got), " extents. The first is the batch: for one input, write 1."});
+  }
 };
 
 template <class... Axes>
@@ -61,7 +68,7 @@ struct AxisCheck {
 /// What every shape type offers.
 template <class Source, std::int64_t... Extents>
 struct ShapeBase {
-  using hana_tag = ShapeTag;  ///< Makes it a Hana Foldable and Comparable.
+  using hana_tag = ShapeTag;  ///< Makes it a Hana Sequence of its dimensions.
 
   static constexpr ShapeValue value = Source::value;                        ///< The shape as a value.
   static constexpr Layout layout = value.layout();                          ///< The order of its axes.
@@ -110,28 +117,30 @@ struct NamedShape : ShapeBase<Listed<Axes...>, Axes::value.extent...> {};
 
 /// `Nc` is a batch of vectors. `Ncw`, `Nchw` and `Ncdhw` are batches of images with their channels first, and `Nwc`,
 /// `Nhwc` and `Ndhwc` have them last. Extents are listed outermost first. Each has the members of `Shape`.
-template <std::int64_t N, std::int64_t C, class = detail::Checked<Layout::nc, N, C>>
+template <std::int64_t N, std::int64_t C = detail::left_out, class = detail::Checked<Layout::nc, N, C>>
 struct Nc : detail::LaidOutBase<Layout::nc, N, C> {};
 
-template <std::int64_t N, std::int64_t C, std::int64_t W, class = detail::Checked<Layout::ncw, N, C, W>>
+template <std::int64_t N, std::int64_t C, std::int64_t W = detail::left_out,
+          class = detail::Checked<Layout::ncw, N, C, W>>
 struct Ncw : detail::LaidOutBase<Layout::ncw, N, C, W> {};
 
-template <std::int64_t N, std::int64_t W, std::int64_t C, class = detail::Checked<Layout::nwc, N, W, C>>
+template <std::int64_t N, std::int64_t W, std::int64_t C = detail::left_out,
+          class = detail::Checked<Layout::nwc, N, W, C>>
 struct Nwc : detail::LaidOutBase<Layout::nwc, N, W, C> {};
 
-template <std::int64_t N, std::int64_t C, std::int64_t H, std::int64_t W,
+template <std::int64_t N, std::int64_t C, std::int64_t H, std::int64_t W = detail::left_out,
           class = detail::Checked<Layout::nchw, N, C, H, W>>
 struct Nchw : detail::LaidOutBase<Layout::nchw, N, C, H, W> {};
 
-template <std::int64_t N, std::int64_t H, std::int64_t W, std::int64_t C,
+template <std::int64_t N, std::int64_t H, std::int64_t W, std::int64_t C = detail::left_out,
           class = detail::Checked<Layout::nhwc, N, H, W, C>>
 struct Nhwc : detail::LaidOutBase<Layout::nhwc, N, H, W, C> {};
 
-template <std::int64_t N, std::int64_t C, std::int64_t D, std::int64_t H, std::int64_t W,
+template <std::int64_t N, std::int64_t C, std::int64_t D, std::int64_t H, std::int64_t W = detail::left_out,
           class = detail::Checked<Layout::ncdhw, N, C, D, H, W>>
 struct Ncdhw : detail::LaidOutBase<Layout::ncdhw, N, C, D, H, W> {};
 
-template <std::int64_t N, std::int64_t D, std::int64_t H, std::int64_t W, std::int64_t C,
+template <std::int64_t N, std::int64_t D, std::int64_t H, std::int64_t W, std::int64_t C = detail::left_out,
           class = detail::Checked<Layout::ndhwc, N, D, H, W, C>>
 struct Ndhwc : detail::LaidOutBase<Layout::ndhwc, N, D, H, W, C> {};
 
@@ -171,11 +180,11 @@ template <class S>
 inline constexpr bool had_error = any_unknown<S> || !is_sound(S::value);
 
 template <class Source>
-UnknownShape make_shape(...);
+UnknownShape shape_type_of(...);
 
 template <class Source, std::size_t... I>
   requires(is_sound(Source::value))
-constexpr auto make_shape(std::index_sequence<I...> /*positions*/) {
+constexpr auto shape_type_of(std::index_sequence<I...> /*positions*/) {
   constexpr ShapeValue v = Source::value;
   constexpr Layout layout = v.layout();
   if constexpr (layout == Layout::none) return Shape<v[I]...>{};
@@ -191,7 +200,7 @@ constexpr auto make_shape(std::index_sequence<I...> /*positions*/) {
 
 /// The one type whose value is `Source::value`.
 template <class Source>
-using ShapeType = decltype(make_shape<Source>(std::make_index_sequence<Source::value.rank()>{}));
+using ShapeType = decltype(shape_type_of<Source>(std::make_index_sequence<Source::value.rank()>{}));
 
 }  // namespace detail
 
@@ -201,25 +210,18 @@ template <class... Axes>
 using Named = detail::ShapeType<detail::Report<detail::Listed<Axes...>>>;
 
 template <StaticShape A, StaticShape B>
-constexpr bool operator==(A /*a*/, B /*b*/) {
-  return A::value == B::value || detail::had_error<A> || detail::had_error<B>;
+constexpr auto operator==(A /*a*/, B /*b*/) {
+  return boost::hana::bool_c < A::value == B::value || detail::had_error<A> || detail::had_error < B >> ;
 }
 
+template <StaticShape A, StaticShape B>
+constexpr auto operator!=(A /*a*/, B /*b*/) {
+  return boost::hana::bool_c < A::value != B::value || detail::had_error<A> || detail::had_error < B >> ;
+}
+
+namespace detail {  // For the shapes whose classes are here.
+using constshape::operator==;
+using constshape::operator!=;
+}  // namespace detail
+
 }  // namespace constshape
-
-// A shape is a Foldable of its dimensions, in memory order, and Comparable.
-template <>
-struct boost::hana::unpack_impl<constshape::detail::ShapeTag> {
-  template <class Source, std::int64_t... Extents, class F>
-  static constexpr decltype(auto) apply(constshape::detail::ShapeBase<Source, Extents...> /*shape*/, F&& f) {
-    return std::forward<F>(f)(constshape::Dim<(Extents < 1 ? 1 : Extents)>{}...);
-  }
-};
-
-template <>
-struct boost::hana::equal_impl<constshape::detail::ShapeTag, constshape::detail::ShapeTag> {
-  template <class A, class B>
-  static constexpr auto apply(A /*a*/, B /*b*/) {
-    return boost::hana::bool_<(A{} == B{})>{};
-  }
-};

@@ -192,8 +192,8 @@ inline PreparedInt8 prepare_int8(const StoredWeights& weights) {
     prepared.places = int8_places(graph);
   else
     prepared = {prepared.status};
-  for (int port = 0; port < port_count(graph); ++port) {
-    const int id = port_node(graph, port);
+  for (int port = 0; port < graph.ports(); ++port) {
+    const int id = graph.port_node(port);
     prepared.ports.push_back(graph[id].element == Element::int8 ? weights.quantization(id) : Quantization{});
   }
   return prepared;

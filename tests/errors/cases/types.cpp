@@ -1,5 +1,6 @@
 // Dimensions, shapes and views. Each case includes as little as it can, to be quick. ../cases.py has the format.
 
+#include <constshape/shape/shape_algorithms.hpp>
 #include <constshape/shape/view.hpp>
 
 #include <boost/hana/unpack.hpp>

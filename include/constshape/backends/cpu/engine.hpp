@@ -128,7 +128,7 @@ class Engine {
   void run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) {
     using Transfer = detail::TransferFor<Tensors...>;
     const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors),
-                                               program_->tensor(port_node(graph, Port)), Port < inputs)...};
+                                               program_->tensor(graph.port_node(Port)), Port < inputs)...};
     copy<inputs>(transfers);
     run();
     copy<graph.totals.outputs.count>(transfers + inputs);

@@ -80,8 +80,8 @@ class Program {
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGetDevice(&device_));
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
     CONSTSHAPE_DETAIL_TRY(int8_.status);
-    for (int port = 0; port < port_count(plan_.graph); ++port)
-      ports_.push_back({behind_views(plan_.graph, port_node(plan_.graph, port))});
+    for (int port = 0; port < plan_.graph.ports(); ++port)
+      ports_.push_back({behind_views(plan_.graph, plan_.graph.port_node(port))});
     for (PortPlace& port : ports_) port.reread = is_reread(port.tensor);
 
     std::size_t scratch_bytes = 0;

@@ -97,7 +97,7 @@ class Engine {
     if constexpr (detail::is_invalid<Checked>) {
       return arena_;
     } else {
-      constexpr int id = port_node(detail::graph_of<D>, Port >= 0 && Port < port_count(detail::graph_of<D>) ? Port : 0);
+      constexpr int id = detail::graph_of<D>.port_node(Port >= 0 && Port < detail::graph_of<D>.ports() ? Port : 0);
       return detail::at_place<detail::tight_plan_of<D>.offset_of(id)>(static_cast<std::byte*>(arena_));
     }
   }

@@ -154,7 +154,7 @@ class Engine {
     if constexpr (!std::is_const_v<T>) {
       if (port < interpreter_->graph().totals.inputs) return;
       const StridedView<T, detail::ShapeIn<Tensor>> elements = tensor;
-      const std::vector<double>& values = (*interpreter_)[port_node(interpreter_->graph(), port)].values;
+      const std::vector<double>& values = (*interpreter_)[interpreter_->graph().port_node(port)].values;
       for (std::size_t i = 0; i < values.size(); ++i) elements[i] = static_cast<T>(values[i]);
     }
   }

@@ -2,6 +2,7 @@
 
 #include <constshape/ops/activation/math.hpp>
 #include <constshape/ops/activation/operator.hpp>
+#include <constshape/ops/common/slips.hpp>
 
 namespace constshape {
 
@@ -104,5 +105,21 @@ constexpr Tensor gelu(Tensor x, SourceLine at = SourceLine::here()) { return gel
 constexpr Tensor gelu_tanh(Tensor x, SourceLine at = SourceLine::here()) { return gelu_tanh(at, x); }
 constexpr Tensor softplus(Tensor x, SourceLine at = SourceLine::here()) { return softplus(at, x); }
 constexpr Tensor mish(Tensor x, SourceLine at = SourceLine::here()) { return mish(at, x); }
+
+// Slips, which ops/common/slips.hpp explains.
+namespace detail {
+inline constexpr Usage<> leaky_relu_usage{.kind = "leaky_relu",
+                                          .example = "leaky_relu(x, 0.01F), with the slope that was trained"};
+inline constexpr Usage<> prelu_usage{.kind = "prelu", .example = R"(prelu("prelu1", x))", .needs_name = true};
+}  // namespace detail
+
+constexpr Tensor leaky_relu(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                            detail::AnyArgument d = {}) {
+  return detail::leaky_relu_usage.refuse({a, b, c, d});
+}
+constexpr Tensor prelu(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                       detail::AnyArgument d = {}) {
+  return detail::prelu_usage.refuse({a, b, c, d});
+}
 
 }  // namespace constshape

@@ -134,4 +134,20 @@ constexpr Tensor min(detail::Operand a, detail::Operand b, SourceLine at = Sourc
 constexpr Tensor max(Tensor a, Tensor b, SourceLine at = SourceLine::here()) { return max(LayerName(at), a, b); }
 constexpr Tensor min(Tensor a, Tensor b, SourceLine at = SourceLine::here()) { return min(LayerName(at), a, b); }
 
+namespace detail::tensor_operators {
+
+constexpr Tensor operator+(const OperandAt& a, const OperandAt& b) { return constshape::add(b.where, a, b); }
+constexpr Tensor operator-(const OperandAt& a, const OperandAt& b) { return constshape::sub(b.where, a, b); }
+constexpr Tensor operator*(const OperandAt& a, const OperandAt& b) { return constshape::mul(b.where, a, b); }
+constexpr Tensor operator/(const OperandAt& a, const OperandAt& b) { return constshape::div(b.where, a, b); }
+constexpr Tensor operator%(const OperandAt& a, const OperandAt& b) { return constshape::mod(b.where, a, b); }
+constexpr Tensor operator-(const OperandAt& x) { return constshape::mul(x.where, x, -1); }
+
+constexpr Tensor& operator+=(Tensor& a, const OperandAt& b) { return a = constshape::add(b.where, a, b); }
+constexpr Tensor& operator-=(Tensor& a, const OperandAt& b) { return a = constshape::sub(b.where, a, b); }
+constexpr Tensor& operator*=(Tensor& a, const OperandAt& b) { return a = constshape::mul(b.where, a, b); }
+constexpr Tensor& operator/=(Tensor& a, const OperandAt& b) { return a = constshape::div(b.where, a, b); }
+constexpr Tensor& operator%=(Tensor& a, const OperandAt& b) { return a = constshape::mod(b.where, a, b); }
+
+}  // namespace detail::tensor_operators
 }  // namespace constshape

@@ -4,7 +4,9 @@
 #include <constshape/graph/draft.hpp>
 #include <constshape/ops/common/agreement.hpp>
 #include <constshape/primitives/functions.hpp>
+#include <constshape/shape/dim.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <type_traits>
 
@@ -28,6 +30,9 @@ struct Operand {
     is_whole = whole == wide;
   }
 
+  template <StaticNumber Number>
+  constexpr Operand(Number /*number*/) : Operand(Number::value) {}
+
   /// Whether a tensor of this type can hold the number. An int8 one stands for reals.
   constexpr bool fits(Element element) const {
     return element == Element::float32 || element == Element::int8 ||
@@ -39,6 +44,14 @@ struct Operand {
     return {-1,
             element == Element::float32 || element == Element::int8 ? CONSTSHAPE_DETAIL_BIT_CAST(int, real) : whole};
   }
+};
+
+/// An operator can have no default argument for its line, but the conversion of its operand can.
+struct OperandAt : Operand {
+  SourceLine where;
+
+  template <std::convertible_to<Operand> Value>
+  constexpr OperandAt(const Value& value, SourceLine at = SourceLine::here()) : Operand(value), where(at) {}
 };
 
 constexpr Refusal refuse_number(const Draft& layer, std::string_view prefix, std::string_view option, Element element) {

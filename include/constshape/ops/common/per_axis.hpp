@@ -2,6 +2,7 @@
 
 #include <constshape/graph/draft.hpp>
 #include <constshape/padding/window.hpp>
+#include <constshape/shape/dim.hpp>
 #include <constshape/shape/layout.hpp>
 
 #include <concepts>
@@ -21,6 +22,8 @@ struct PerAxisOf {
 
   constexpr PerAxisOf() = default;
   constexpr PerAxisOf(T all) : values{all, all, all, all, all, all} {}
+  template <StaticNumber Number>
+  constexpr PerAxisOf(Number /*all*/) : PerAxisOf(static_cast<T>(Number::value)) {}
   /// A fraction would be cut silently.
   template <std::floating_point Fraction>
     requires std::integral<T>

@@ -3,6 +3,7 @@
 #include <constshape/graph/draft.hpp>
 #include <constshape/graph/queries.hpp>
 #include <constshape/ops/common/agreement.hpp>
+#include <constshape/ops/common/slips.hpp>
 
 namespace constshape {
 namespace detail {
@@ -37,6 +38,23 @@ constexpr Tensor concat(const LayerName& name, const Tensors& tensors, Axis axis
 
 constexpr Tensor concat(const Tensors& tensors, Axis axis, SourceLine at = SourceLine::here()) {
   return concat(at, tensors, axis);
+}
+
+// Slips, which ops/common/slips.hpp explains.
+namespace detail {
+inline constexpr Usage<> concat_usage{.kind = "concat", .example = "concat({a, b}, Axis::C)", .takes_axis = true};
+}  // namespace detail
+
+constexpr Tensor concat(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c) {
+  return detail::concat_usage.refuse({a, b, c});
+}
+template <class = void>  // So that it loses a tie.
+constexpr Tensor concat(const Tensors& tensors, detail::AnyArgument axis = {}, SourceLine at = SourceLine::here()) {
+  return detail::concat_usage.refuse({{tensors, at}, axis});
+}
+template <class = void>
+constexpr Tensor concat(const LayerName& name, const Tensors& tensors, detail::AnyArgument axis = {}) {
+  return detail::concat_usage.refuse({{name, name.where}, tensors, axis});
 }
 
 }  // namespace constshape

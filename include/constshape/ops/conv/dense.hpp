@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/slips.hpp>
 #include <constshape/ops/conv/weights.hpp>
 
 #include <cstdint>
@@ -39,6 +40,24 @@ constexpr Tensor dense(const LayerName& name, Tensor x, const DenseOptions& opti
   detail::add_filters(layer, detail::checked_mul(layer.in[features], options.units), options.units, options.bias);
   layer.node.macs = detail::checked_mul(layer.in.size(), options.units);
   return layer.commit();
+}
+
+// Slips, which ops/common/slips.hpp explains.
+namespace detail {
+inline constexpr Usage<DenseOptions> dense_usage{
+    .kind = "dense", .example = R"(dense("logits", x, {.units = 10}))", .needs_name = true};
+}  // namespace detail
+
+constexpr Tensor dense(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
+                       detail::AnyArgument c = {}) {
+  return detail::dense_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor dense(detail::AnyArgument a, const detail::AnyOptions& o) {
+  return detail::dense_usage.refuse({a}, o);
+}
+constexpr Tensor dense(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                       detail::AnyArgument d = {}) {
+  return detail::dense_usage.refuse({a, b, c, d});
 }
 
 }  // namespace constshape

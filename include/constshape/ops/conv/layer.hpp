@@ -4,6 +4,7 @@
 
 #include <constshape/graph/draft.hpp>
 #include <constshape/ops/common/per_axis.hpp>
+#include <constshape/ops/common/slips.hpp>
 #include <constshape/ops/common/windows.hpp>
 #include <constshape/ops/conv/dense.hpp>
 #include <constshape/ops/conv/weights.hpp>
@@ -131,6 +132,60 @@ constexpr Tensor conv_transpose(const LayerName& name, Tensor x, const AnyPolicy
                           {policy, WindowOp::conv_transpose, o.kernel, o.stride, o.dilation, o.pad, o.pad_before,
                            o.pad_after, o.output_padding},
                           o.filters, o.groups, o.bias);
+}
+
+// Slips, which ops/common/slips.hpp explains.
+namespace detail {
+inline constexpr Usage<ConvOptions> conv_usage{.kind = "conv",
+                                               .example = R"(conv("conv1", x, TfSame{}, {.filters = 8, .kernel = 3}))",
+                                               .needs_name = true,
+                                               .needs_policy = true};
+inline constexpr Usage<DepthwiseOptions> depthwise_conv_usage{
+    .kind = "depthwise_conv",
+    .example = R"(depthwise_conv("conv1", x, TfSame{}, {.kernel = 3}))",
+    .needs_name = true,
+    .needs_policy = true};
+inline constexpr Usage<ConvTransposeOptions> conv_transpose_usage{
+    .kind = "conv_transpose",
+    .example = R"(conv_transpose("up", x, TfSame{}, {.filters = 8, .kernel = 3}))",
+    .needs_name = true,
+    .needs_policy = true};
+}  // namespace detail
+
+constexpr Tensor conv(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
+                      const detail::AnyOptions& o) {
+  return detail::conv_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor conv(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
+                      detail::AnyArgument c = {}) {
+  return detail::conv_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor conv(detail::AnyArgument a, const detail::AnyOptions& o) { return detail::conv_usage.refuse({a}, o); }
+constexpr Tensor conv(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                      detail::AnyArgument d = {}) {
+  return detail::conv_usage.refuse({a, b, c, d});
+}
+constexpr Tensor depthwise_conv(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
+                                const detail::AnyOptions& o) {
+  return detail::depthwise_conv_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor depthwise_conv(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
+                                detail::AnyArgument c = {}) {
+  return detail::depthwise_conv_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor depthwise_conv(detail::AnyArgument a, const detail::AnyOptions& o) {
+  return detail::depthwise_conv_usage.refuse({a}, o);
+}
+constexpr Tensor conv_transpose(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
+                                const detail::AnyOptions& o) {
+  return detail::conv_transpose_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor conv_transpose(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
+                                detail::AnyArgument c = {}) {
+  return detail::conv_transpose_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor conv_transpose(detail::AnyArgument a, const detail::AnyOptions& o) {
+  return detail::conv_transpose_usage.refuse({a}, o);
 }
 
 }  // namespace constshape

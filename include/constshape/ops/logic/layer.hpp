@@ -157,4 +157,26 @@ constexpr Tensor select(Tensor condition, detail::Operand a, detail::Operand b, 
   return select(at, condition, a, b);
 }
 
+namespace detail::tensor_operators {
+
+struct TensorAt {
+  Tensor tensor;
+  SourceLine where;
+
+  constexpr TensorAt(Tensor x, SourceLine at = SourceLine::here()) : tensor(x), where(at) {}
+};
+
+constexpr Tensor operator==(const OperandAt& a, const OperandAt& b) { return constshape::equal(b.where, a, b); }
+constexpr Tensor operator!=(const OperandAt& a, const OperandAt& b) { return constshape::not_equal(b.where, a, b); }
+constexpr Tensor operator<(const OperandAt& a, const OperandAt& b) { return constshape::less(b.where, a, b); }
+constexpr Tensor operator<=(const OperandAt& a, const OperandAt& b) { return constshape::less_equal(b.where, a, b); }
+constexpr Tensor operator>(const OperandAt& a, const OperandAt& b) { return constshape::greater(b.where, a, b); }
+constexpr Tensor operator>=(const OperandAt& a, const OperandAt& b) { return constshape::greater_equal(b.where, a, b); }
+
+constexpr Tensor operator&(Tensor a, const TensorAt& b) { return logical_and(a, b.tensor, b.where); }
+constexpr Tensor operator|(Tensor a, const TensorAt& b) { return logical_or(a, b.tensor, b.where); }
+constexpr Tensor operator^(Tensor a, const TensorAt& b) { return logical_xor(a, b.tensor, b.where); }
+constexpr Tensor operator~(const TensorAt& x) { return logical_not(x.tensor, x.where); }
+
+}  // namespace detail::tensor_operators
 }  // namespace constshape

@@ -2,6 +2,7 @@
 
 #include <constshape/graph/draft.hpp>
 #include <constshape/ops/common/per_axis.hpp>
+#include <constshape/ops/common/slips.hpp>
 #include <constshape/ops/common/windows.hpp>
 #include <constshape/padding/policy.hpp>
 
@@ -138,6 +139,45 @@ constexpr Tensor adaptive_max_pool(Tensor x, const AdaptivePoolOptions& options,
 }
 constexpr Tensor adaptive_avg_pool(Tensor x, const AdaptivePoolOptions& options, SourceLine at = SourceLine::here()) {
   return adaptive_avg_pool(at, x, options);
+}
+
+// Slips, which ops/common/slips.hpp explains.
+namespace detail {
+inline constexpr Usage<MaxPoolOptions> max_pool_usage{
+    .kind = "max_pool", .example = "max_pool(x, TfValid{}, {.kernel = 2, .stride = 2})", .needs_policy = true};
+inline constexpr Usage<AvgPoolOptions> avg_pool_usage{
+    .kind = "avg_pool", .example = "avg_pool(x, TfValid{}, {.kernel = 2, .stride = 2})", .needs_policy = true};
+}  // namespace detail
+
+constexpr Tensor max_pool(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
+                          const detail::AnyOptions& o) {
+  return detail::max_pool_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor max_pool(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
+                          detail::AnyArgument c = {}) {
+  return detail::max_pool_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor max_pool(detail::AnyArgument a, const detail::AnyOptions& o) {
+  return detail::max_pool_usage.refuse({a}, o);
+}
+constexpr Tensor max_pool(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                          detail::AnyArgument d = {}) {
+  return detail::max_pool_usage.refuse({a, b, c, d});
+}
+constexpr Tensor avg_pool(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
+                          const detail::AnyOptions& o) {
+  return detail::avg_pool_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor avg_pool(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
+                          detail::AnyArgument c = {}) {
+  return detail::avg_pool_usage.refuse({a, b, c}, o);
+}
+constexpr Tensor avg_pool(detail::AnyArgument a, const detail::AnyOptions& o) {
+  return detail::avg_pool_usage.refuse({a}, o);
+}
+constexpr Tensor avg_pool(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                          detail::AnyArgument d = {}) {
+  return detail::avg_pool_usage.refuse({a, b, c, d});
 }
 
 }  // namespace constshape

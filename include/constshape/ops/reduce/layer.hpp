@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/slips.hpp>
 
 #include <cstdint>
 
@@ -141,6 +142,16 @@ constexpr Tensor global_max_pool(Tensor x, ReduceOptions options = {}, SourceLin
 }
 constexpr Tensor argmax(Tensor x, Axis axis, ArgmaxOptions options = {}, SourceLine at = SourceLine::here()) {
   return argmax(at, x, axis, options);
+}
+
+// Slips, which ops/common/slips.hpp explains.
+namespace detail {
+inline constexpr Usage<> argmax_usage{.kind = "argmax", .example = "argmax(x, Axis::C)", .takes_axis = true};
+}  // namespace detail
+
+constexpr Tensor argmax(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                        detail::AnyArgument d = {}) {
+  return detail::argmax_usage.refuse({a, b, c, d});
 }
 
 }  // namespace constshape

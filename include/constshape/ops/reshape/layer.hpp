@@ -3,6 +3,7 @@
 // Layers that keep the elements in the order of the declared layout, and change only the shape.
 
 #include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/slips.hpp>
 
 #include <cstdint>
 
@@ -128,6 +129,24 @@ constexpr Tensor squeeze(Tensor x, const Axes& axes, SourceLine at = SourceLine:
 }
 constexpr Tensor unsqueeze(Tensor x, Axis axis, int position, SourceLine at = SourceLine::here()) {
   return unsqueeze(at, x, axis, position);
+}
+
+// Slips, which ops/common/slips.hpp explains.
+namespace detail {
+inline constexpr Usage<> flatten_usage{.kind = "flatten", .example = "flatten(x), which keeps the batch"};
+inline constexpr Usage<> reshape_usage{.kind = "reshape", .example = "reshape(x, {Layout::nc, {1, -1}})"};
+}  // namespace detail
+
+constexpr Tensor flatten(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                         detail::AnyArgument d = {}) {
+  return detail::flatten_usage.refuse({a, b, c, d});
+}
+constexpr Tensor reshape(detail::AnyArgument a, const detail::AnyOptions& o) {
+  return detail::reshape_usage.refuse({a}, o);
+}
+constexpr Tensor reshape(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
+                         detail::AnyArgument d = {}) {
+  return detail::reshape_usage.refuse({a, b, c, d});
 }
 
 }  // namespace constshape

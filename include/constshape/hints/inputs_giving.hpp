@@ -1,0 +1,157 @@
+#pragma once
+
+// The inputs for which a network gives a wanted output. An output is taken never to shrink when its input grows.
+
+#include <constshape/diagnostics/error.hpp>
+#include <constshape/hints/accepted_sizes.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+namespace constshape {
+
+/// What `inputs_giving` gives.
+struct InputsGiving {
+  std::optional<ShapeValue> smallest{};     ///< Empty if no input gives that output.
+  std::optional<ShapeValue> largest{};      ///< Empty too if there is no largest, as before a global pool.
+  SizeSet sizes[detail::max_spatial_rank];  ///< Not part of the interface: use `along`.
+
+  /// The sizes along D, H or W.
+  constexpr SizeSet along(Axis axis) const {
+    for (int i = 0; i < detail::max_spatial_rank; ++i)
+      if (detail::size_axes[i] == axis) return sizes[i];
+    return {};
+  }
+};
+
+namespace detail {
+
+template <class Declaration>
+constexpr ShapeValue first_output(const Overrides& overrides) {
+  Graph graph(overrides);
+  Declaration::trace(graph);
+  return graph.fault() ? ShapeValue{} : graph.view()[graph.view().output(0)].shape;
+}
+
+/// The positions of the output that change with one axis of the input.
+template <class Declaration>
+constexpr AxisSet moved_by(const SizeLine& line, const SizeSet& sizes) {
+  const ShapeValue least = first_output<Declaration>(line.at(sizes.first));
+  ShapeValue most;
+  for (std::int64_t reach = PatternSearch::horizon; most.rank() != least.rank() && reach > 0;
+       reach /= 4)  // It may overflow.
+    most = first_output<Declaration>(line.at(*sizes.at_most(line.working.along[line.axis] + reach)));
+  AxisSet moved = 0;
+  for (int i = 0; i < least.rank(); ++i) moved |= least[i] != most[i] ? only(i) : 0;
+  return moved;
+}
+
+/// The number of elements in the output, if the positions that move have the wanted extents.
+template <class Declaration>
+constexpr std::int64_t wanted_count(const SizeLine& line, AxisSet moved, const ShapeValue& wanted) {
+  ShapeValue output = first_output<Declaration>({line.declared, line.working});
+  for (int i = 0; i < output.rank(); ++i)
+    if (has(moved, i)) output[i] = wanted[i];
+  return output.size();
+}
+
+/// Bisects the sizes that work along one axis, for those that give an output of `count` elements.
+template <class Accepted>
+struct OutputSearch {
+  static constexpr std::int64_t largest = std::int64_t{1} << 31;
+
+  std::int64_t count = 0;  ///< 0 if this axis has no bearing on the output.
+
+  constexpr SizeSet solve(const auto& ask) const {
+    const SizeSet& sizes = Accepted::sizes;
+    if (count == 0) return sizes;
+    const auto gives_at_most = [&](std::int64_t most, std::int64_t size) {
+      return ask(Accepted::line.at(*sizes.at_most(size)), [most](const Graph& graph) {
+               const bool fits = !graph.fault() && graph.view()[graph.view().output(0)].shape.size() <= most;
+               return fits ? Answer::yes : Answer::no;
+             }) == Answer::yes;
+    };
+    const auto last_giving_at_most = [&](std::int64_t most) {
+      std::int64_t yes = sizes.first - 1;
+      std::int64_t no = Accepted::line.working.along[Accepted::line.axis];
+      for (; no < largest && gives_at_most(most, no); no *= 2) yes = no;
+      return bisect(yes, no, [&](std::int64_t size) { return gives_at_most(most, size); });
+    };
+    const std::int64_t too_small = last_giving_at_most(count - 1);
+    return sizes.between(too_small + 1, last_giving_at_most(count));
+  }
+};
+
+/// Along one axis, which the input may lack.
+template <class From, class Wanted, int Place, bool = From::search.found && From::declared.along[Place] != 0>
+struct OutputLine {
+  static constexpr bool failed = false;
+  static constexpr AxisSet moved = 0;
+  static constexpr SizeSet sizes() { return {}; }
+  static constexpr Fault fault() { return {}; }
+};
+
+template <class From, class Wanted, int Place>
+struct OutputLine<From, Wanted, Place, true> {
+  using D = typename From::D;
+  using Accepted = Pattern<From, Place>;
+  static constexpr AxisSet moved = Accepted::failed ? 0 : moved_by<D>(Accepted::line, Accepted::sizes);
+  static constexpr auto replay =
+      finished<D, Replay<OutputSearch<Accepted>>{
+                      {moved == 0 ? 0 : wanted_count<D>(Accepted::line, moved, Wanted::value)}}>();
+  static constexpr bool failed = Accepted::failed || !replay.solved;
+
+  static constexpr SizeSet sizes() { return replay.result(); }
+  static constexpr Fault fault() { return Accepted::fault(); }
+};
+
+template <class From, class Wanted>
+struct InputsGivingQuery {
+  using Depth = OutputLine<From, Wanted, 0>;
+  using Height = OutputLine<From, Wanted, 1>;
+  using Width = OutputLine<From, Wanted, 2>;
+  static constexpr AxisSet shared = (Depth::moved & Height::moved) | ((Depth::moved | Height::moved) & Width::moved);
+  static constexpr bool failed = From::failed || Depth::failed || Height::failed || Width::failed || shared != 0;
+
+  static constexpr Fault fault() {
+    if (From::failed) return From::fault();
+    if (shared == 0) return Depth::failed ? Depth::fault() : (Height::failed ? Height::fault() : Width::fault());
+    const ShapeValue output = first_output<typename From::D>({From::declared, From::search.size});
+    return make_fault(
+        FaultKind::unsolved,
+        {"two axes of the input both change ", say(output.axis_at(first_of(shared) % max_rank)), " of the output, ",
+         say(output), ". Ask about the part of the network before its flatten or reshape."});
+  }
+
+  static constexpr auto answer() {
+    if constexpr (failed || !From::search.found || had_error<ShapeOf<Wanted>>) {
+      return UnknownSizes<>{};
+    } else {
+      InputsGiving inputs{.sizes = {Depth::sizes(), Height::sizes(), Width::sizes()}};
+      Size smallest;
+      Size largest;
+      bool bounded = true;
+      for (int i = 0; i < max_spatial_rank; ++i) {
+        if (From::declared.along[i] == 0) continue;
+        if (inputs.sizes[i].empty()) return InputsGiving{};
+        smallest.along[i] = inputs.sizes[i].first;
+        largest.along[i] = inputs.sizes[i].last.value_or(0);
+        bounded = bounded && largest.along[i] > 0;
+      }
+      if (first_output<typename From::D>({From::declared, smallest}) != Wanted::value) return InputsGiving{};
+      inputs.smallest = std::optional(resized(From::image, smallest));
+      if (bounded) inputs.largest = std::optional(resized(From::image, largest));
+      return inputs;
+    }
+  }
+};
+
+}  // namespace detail
+
+/// The InputsGiving for which the first output of `Function` has the shape `Wanted`.
+template <auto Function, StaticShape Wanted, class... Inputs>
+inline constexpr auto inputs_giving =
+    detail::Report<detail::InputsGivingQuery<detail::Foothold<Function, Inputs...>, Wanted>>::answer();
+
+}  // namespace constshape

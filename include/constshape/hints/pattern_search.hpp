@@ -1,0 +1,122 @@
+#pragma once
+
+// Finds the sizes along one axis that a network accepts.
+//
+// When the input grows by the network's period, the common multiple of its strides, every extent grows by a fixed
+// amount. Extents that agree at two sizes one period apart therefore agree at all the later ones. So it traces every
+// size until the answers have repeated, and then bisects for the two ends of that pattern.
+
+#include <constshape/graph/list.hpp>
+#include <constshape/hints/replay.hpp>
+#include <constshape/hints/size_set.hpp>
+
+#include <cstdint>
+
+namespace constshape::detail {
+
+/// One axis of an input, whose other axes keep a size that works.
+struct SizeLine {
+  Size declared;
+  Size working;
+  int axis = 0;
+
+  constexpr Overrides at(std::int64_t extent) const {
+    Size size = working;
+    size.along[axis] = extent;
+    return {declared, size};
+  }
+};
+
+class PatternSearch {
+ public:
+  /// A pattern that still holds this far on is taken to have no end.
+  static constexpr std::int64_t horizon = 1 << 16;
+
+  SizeLine line;
+  std::int64_t period = 1;
+  std::int64_t least_evidence = 0;  ///< In sizes. A block's own rule can have a period that no stride shows.
+
+  constexpr SizeSet solve(const auto& ask) const {
+    const auto answer = [&](std::int64_t size) { return size < 1 ? Answer::no : ask(line.at(size), judge); };
+    const std::int64_t start = line.working.along[line.axis];
+    Run run = scan(start, 1, answer);
+    const bool ends = !run.repeats;
+    const std::int64_t origin = ends ? run.furthest : start;
+    if (ends) run = scan(origin, -1, answer);
+
+    SizeSet& sizes = run.sizes;
+    const std::int64_t step = common_multiple(sizes.period, period);
+    sizes.first = run.repeats ? end_of(sizes, origin, -step, (origin - 1) / step, answer) : run.furthest;
+    const std::int64_t far_steps = horizon / step + 1;
+    if (ends)
+      sizes.last = origin;
+    else if (answer(origin + far_steps * step) != Answer::yes)
+      sizes.last = end_of(sizes, origin, step, far_steps - 1, answer);
+    return sizes;
+  }
+
+ private:
+  struct Run {
+    SizeSet sizes;
+    std::int64_t furthest = 0;  ///< Of the sizes that work.
+    bool repeats = false;
+  };
+
+  /// What the target can address is no property of the network. A size that does not divide says nothing of the next.
+  static constexpr Answer judge(const Graph& graph) {
+    const FaultKind kind = graph.fault().kind;
+    if (kind == FaultKind::none || kind == FaultKind::overflow) return Answer::yes;
+    return kind == FaultKind::indivisible ? Answer::not_this_one : Answer::no;
+  }
+
+  /// From a size that works, until the answers have repeated or no more sizes work.
+  constexpr Run scan(std::int64_t start, int direction, const auto& answer) const {
+    Run run{.sizes = {}, .furthest = start};
+    List<bool> works{true};
+    List<int> border{0};  // As Knuth, Morris and Pratt have it: the longest start of the answers that ends them too.
+    for (std::int64_t gap = 0; !run.repeats && gap < larger(period, least_evidence);) {
+      const std::int64_t size = start + direction * works.size();
+      const Answer said = answer(size);
+      const bool works_here = said == Answer::yes;
+      int match = border[works.size() - 1];
+      while (match > 0 && works[match] != works_here) match = border[match - 1];
+      border.push_back(match += works[match] == works_here ? 1 : 0);
+      const int count = works.push_back(works_here) + 1;
+      if (said == Answer::no) ++gap;
+      if (works_here) {
+        gap = 0;
+        run.furthest = size;
+        run.sizes.period = count - match;
+      }
+      run.repeats = count - match == run.sizes.period && count >= larger(2 * run.sizes.period, least_evidence) &&
+                    count >= 2 * common_multiple(run.sizes.period, period);
+    }
+    for (int i = 0; i < run.sizes.period; ++i)
+      if (works[i]) run.sizes.add_to_pattern(start + direction * i);
+    return run;
+  }
+
+  /// The last size of the pattern, at most `steps` steps and a part of one from `origin`.
+  static constexpr std::int64_t end_of(const SizeSet& sizes, std::int64_t origin, std::int64_t step, std::int64_t steps,
+                                       const auto& answer) {
+    const auto works = [&](std::int64_t size) { return answer(size) == Answer::yes; };
+    const std::int64_t taken = bisect(0, steps + 1, [&](std::int64_t k) { return works(origin + k * step); });
+    std::int64_t end = origin + larger(taken - 1, 0) * step;
+    const int direction = step < 0 ? -1 : 1;
+    for (std::int64_t size = end + direction; size > 0 && works(size) == sizes.in_pattern(size); size += direction)
+      if (sizes.in_pattern(size)) end = size;
+    return end;
+  }
+};
+
+template <class Declaration>
+constexpr PatternSearch pattern_search(const SizeLine& line) {
+  Graph graph({line.declared, line.working});
+  Declaration::trace(graph);
+  std::int64_t period = 1;  // Along every axis, since a transposition can turn one into another.
+  for (int axis = 0; axis < max_spatial_rank; ++axis)
+    period = common_multiple(period, period_along(graph.view(), axis));
+  return {line, period, graph.size_was_asked() ? larger(128, 4 * period) : 0};
+}
+
+}  // namespace constshape::detail

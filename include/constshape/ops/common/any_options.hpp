@@ -1,0 +1,76 @@
+#pragma once
+
+// The options that someone who knows Keras or PyTorch might give a layer, and what to write for each.
+
+#include <constshape/diagnostics/fault.hpp>
+#include <constshape/graph/tensor.hpp>
+
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+// The order suits ours, Keras's and PyTorch's at once, since designated initialisers must keep it. Ours need no advice.
+// clang-format off
+#define CONSTSHAPE_DETAIL_OPTIONS(X) \
+  X(in_channels, "leave it out, since the input has it") X(in_features, "leave it out, since the input has it") \
+  X(num_features, "leave it out, since the input has it") X(out_channels, "write .filters") \
+  X(out_features, "write .units") X(filters, "") X(units, "") X(multiplier, "") \
+  X(depth_multiplier, "write .multiplier") X(kernel, "") X(kernel_size, "write .kernel") X(pool_size, "write .kernel") \
+  X(stride, "") X(strides, "write .stride") \
+  X(padding, "name a policy: TfSame{}, TfValid{}, or TorchDown{} with .pad") \
+  X(dilation, "") X(dilation_rate, "write .dilation") X(pad, "") X(pad_before, "") X(pad_after, "") \
+  X(output_padding, "") X(groups, "") X(ceil_mode, "name the policy TorchUp{}") X(count_include_pad, "") \
+  X(eps, "write .epsilon") X(momentum, "leave it out, since only training uses it") X(epsilon, "") \
+  X(affine, "write .scale and .bias") X(center, "write .bias") X(scale, "") \
+  X(activation, "call it on the result, as in relu(conv(...))") X(bias, "") X(use_bias, "write .bias") \
+  X(per_position, "") X(axis, "") X(name, "give it as the first argument")
+// clang-format on
+
+namespace constshape::detail {
+
+/// Takes any value, and notes only that there was one.
+struct AnyValue {
+  bool given = true;
+
+  constexpr AnyValue() : given(false) {}
+  constexpr AnyValue(const auto& /*value*/) {}
+  constexpr AnyValue(std::initializer_list<std::int64_t> /*list*/) {}
+  constexpr AnyValue(Tensor (* /*activation*/)(Tensor, SourceLine)) {}
+};
+
+struct AnyOptions {
+  AnyValue unnamed{};  ///< Is given if the braces hold a plain list.
+#define CONSTSHAPE_DETAIL_MEMBER(option, advice) AnyValue option{};
+  CONSTSHAPE_DETAIL_OPTIONS(CONSTSHAPE_DETAIL_MEMBER)
+#undef CONSTSHAPE_DETAIL_MEMBER
+
+  /// Calls `visit(name, given, whether Options has it, advice)` for each.
+  template <class Options>
+  constexpr void for_each(const auto& visit) const {
+#define CONSTSHAPE_DETAIL_VISIT(option, advice) \
+  visit(#option, (option).given && !unnamed.given, requires { &Options::option; }, advice);
+    CONSTSHAPE_DETAIL_OPTIONS(CONSTSHAPE_DETAIL_VISIT)
+#undef CONSTSHAPE_DETAIL_VISIT
+#undef CONSTSHAPE_DETAIL_OPTIONS
+  }
+};
+
+/// The options that are given and that `Options` lacks, with what to write instead.
+template <class Options>
+constexpr Fault unknown_options(const AnyOptions& given) {
+  Fault fault;
+  Text<200> known;
+  bool advised = true;
+  given.for_each<Options>([&](std::string_view option, bool is_given, bool has, std::string_view advice) {
+    if (has) known << (known.size() > 0 ? ", ." : ".") << option;
+    if (has || !is_given) return;
+    append(fault, {fault ? " It" : "it", " has no option .", say(option, Label::option), advice.empty() ? "" : ": ",
+                   advice, "."});
+    fault.kind = FaultKind::unknown_option;
+    advised = advised && !advice.empty();
+  });
+  if (!advised) append(fault, {" Its options are ", known.view(), ", in that order."});
+  return fault;
+}
+
+}  // namespace constshape::detail
