@@ -51,6 +51,24 @@ TEST_CASE("the CUDA engine takes rows from cudaMallocPitch, and parts of device 
   CHECK(scene.canvas == Scene::painted(first, second));
 }
 
+constexpr cs::Tensor gap(cs::Tensor left, cs::Tensor right) { return cs::named_output("gap", left - right); }
+
+TEST_CASE("the CUDA engine takes its tensors by name") {
+  using One = cs::Nc<1, 1>;
+  cs::cuda::Engine<cs::Network<gap, cs::NamedInput<"left", One>, cs::NamedInput<"right", One>>> engine;
+  const std::vector<float> seven{7};
+  std::vector<float> result{2};
+  cs::cuda::DeviceBuffer<float, One> two;
+  cs::cuda::DeviceBuffer<float, One> five;
+  require_ok(two.upload(result));
+  require_ok(engine.run(boost::hana::make_map(cs::port<"gap">(five), cs::port<"right">(two), cs::port<"left">(seven))));
+  cs::cuda::DeviceBuffer<float, One> three;
+  require_ok(
+      engine.enqueue(boost::hana::make_map(cs::port<"right">(two), cs::port<"gap">(three), cs::port<"left">(five))));
+  require_ok(three.download(result));
+  CHECK(result[0] == 3);
+}
+
 TEST_CASE("strided outputs may lie side by side, but not share an element") {
   cs::cuda::Engine<Net> engine(random_weights<Net>());
   cs::cuda::DeviceBuffer<float, cs::Nhwc<1, 4, 10, 1>> wide;

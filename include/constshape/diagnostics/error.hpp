@@ -197,11 +197,13 @@ constexpr bool Error<Kind, Details>::report() {
                   "has at most 255 characters.");
   if constexpr (Kind == K::duplicate_name)
     static_assert(Program::ok,
-                  "constshape: two layers have this name. Rename one (in a loop: name / index), or write shared(name) "
+                  "constshape: two layers, inputs or outputs have this name. Rename one (in a loop: name / index), or "
+                  "write shared(name) "
                   "to reuse the weights of the first.");
   if constexpr (Kind == K::unknown_name)
     static_assert(Program::ok,
-                  "constshape: no layer has this name. Check its spelling; parts joined with / have a dot between.");
+                  "constshape: no layer, input or output has this name. Check its spelling; parts joined with / have a "
+                  "dot between.");
   if constexpr (Kind == K::bad_sharing)
     static_assert(Program::ok,
                   "constshape: layers that share weights must be of one sort, with weights of one shape. Match their "
@@ -283,6 +285,10 @@ constexpr bool Error<Kind, Details>::report() {
     static_assert(Program::ok,
                   "constshape: the framework cannot place this layer's windows in the same way. Pad its input with a "
                   "layer of its own, or use another input size.");
+  if constexpr (Kind == K::wrong_map)
+    static_assert(Program::ok,
+                  "constshape: the map must have each input and output by its exact name, and no more. Add each as "
+                  "port<name>(tensor).");
   if constexpr (Kind == K::unsolved)
     static_assert(Program::ok,
                   "constshape: the search for input sizes has no answer. Ask about a smaller part of the network, "

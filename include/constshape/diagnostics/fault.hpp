@@ -55,6 +55,7 @@ enum class FaultKind : std::uint8_t {
   wrong_arguments,    ///< A layer is called with other arguments than it takes.
   not_portable,       ///< An `expect_portable` does not hold.
   unsolved,           ///< A search for input sizes has no answer.
+  wrong_map,          ///< The map that `run` is given does not have each input and output by name.
 };
 
 /// Where something is written in the user's source.

@@ -14,7 +14,10 @@ namespace constshape {
 
 /// An input with a name: `Network<f, NamedInput<"left", Photo>, NamedInput<"right", Photo>>`.
 template <detail::Literal InputName, StaticShape TensorType>
-struct NamedInput : TensorType {};
+struct NamedInput : TensorType {
+  static constexpr std::string_view input_name = InputName.view();  ///< As text.
+  using Unnamed = TensorType;                                       ///< Its shape, or its `Of`.
+};
 
 /// Names a tensor that the network returns. Without this, an output has the name of its layer.
 constexpr Tensor named_output(const Name& name, Tensor x) {
@@ -23,14 +26,18 @@ constexpr Tensor named_output(const Name& name, Tensor x) {
 
 namespace detail {
 
-template <Literal InputName, class TensorType>
-struct Parts<NamedInput<InputName, TensorType>> : Parts<TensorType> {};
+/// By its members, since nvcc cannot deduce a string.
+template <class Input>
+concept HasName = requires { typename Input::Unnamed; };
+
+template <HasName Input>
+struct Parts<Input> : Parts<typename Input::Unnamed> {};
 
 template <class Input>
-inline constexpr Name input_name{};
+inline constexpr Name name_of_input{};
 
-template <Literal InputName, class TensorType>
-inline constexpr Name input_name<NamedInput<InputName, TensorType>>{InputName.view()};
+template <HasName Input>
+inline constexpr Name name_of_input<Input>{Input::input_name};
 
 }  // namespace detail
 

@@ -38,7 +38,7 @@ struct Declared {
       const Tensor inputs[] = {graph.input(Inputs::value, element_value<ElementOf<Inputs>>)...};
       const Tensors outputs{Function(inputs[I]...)};
       graph.set_outputs(outputs);
-      const Tensor named_inputs[] = {graph.named(input_name<Inputs>, inputs[I])...};
+      const Tensor named_inputs[] = {graph.named(name_of_input<Inputs>, inputs[I])...};
       graph.name_ports(named_inputs, outputs);
     } else {
       graph.record(

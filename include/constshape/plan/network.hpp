@@ -55,10 +55,10 @@ struct ValidNetwork {
   using Port = typename Report<PortByName<D, Wanted, true, true>>::Type;
 
   /// `input_index` and `output_index` give the place of the input or the output of this name.
-  template <Literal Wanted>
-  static constexpr int input_index = Report<PortByName<D, Wanted, true, false>>::index;
-  template <Literal Wanted>
-  static constexpr int output_index = Report<PortByName<D, Wanted, false, true>>::index;
+  template <Literal Wanted, class = typename Report<PortByName<D, Wanted, true, false>>::Done>
+  static constexpr int input_index = PortByName<D, Wanted, true, false>::index;
+  template <Literal Wanted, class = typename Report<PortByName<D, Wanted, false, true>>::Done>
+  static constexpr int output_index = PortByName<D, Wanted, false, true>::index;
 
   /// `Shape` and `Element` are the shape and the element type of a named layer's result: `Net::Shape<"conv1">`.
   template <Literal Wanted>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <constshape/backends/common/port_map.hpp>
 #include <constshape/backends/common/transfers.hpp>
 #include <constshape/backends/cpu/kernel_table.hpp>
 #include <constshape/backends/cpu/options.hpp>
@@ -93,6 +94,14 @@ class Engine {
                   !detail::is_invalid<Checked>) {
       run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
     }
+  }
+
+  /// The same, from a Hana map of the inputs and outputs by name. Its result is empty.
+  template <detail::PortMap Map>
+  detail::MapReport<Checked, false, Map> run(Map&& tensors) noexcept {
+    if constexpr (!detail::MapReport<Checked, false, Map>::failed && !detail::is_invalid<Checked>)
+      detail::in_port_order<Checked>(tensors, [this](auto&... each) { this->run(each...); });
+    return {};
   }
 
   /// To do without buffers of your own, fill `input`, call `run` with no arguments and read `output`. They are views

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/backends/common/owner.hpp>
+#include <constshape/backends/common/port_map.hpp>
 #include <constshape/backends/cuda/binding.hpp>
 #include <constshape/backends/cuda/memory.hpp>
 #include <constshape/backends/cuda/program.hpp>
@@ -27,6 +28,17 @@ const KernelEntry* kernel_table() {
 #include <utility>
 
 namespace constshape::cuda {
+
+namespace detail {
+
+/// A Status whose type completes a `MapReport`.
+template <class Reported>
+struct [[nodiscard]] StatusAfter : Status {
+  using Done = typename Reported::Done;
+  StatusAfter(Status status = {}) : Status(std::move(status)) {}
+};
+
+}  // namespace detail
 
 /// Runs a network on the current GPU, with kernels that are instantiated from its shapes. `Extras` are the types of
 /// the network's own layers, and options such as `Fp16`. All memory is allocated by the constructor.
@@ -76,6 +88,15 @@ class Engine {
       return {};
   }
 
+  /// The same, from a Hana map of the inputs and outputs by name. Its result is a Status.
+  template <detail::PortMap Map>
+  detail::StatusAfter<detail::MapReport<Checked, true, Map>> run(Map&& tensors) {
+    if constexpr (!detail::MapReport<Checked, true, Map>::failed && !detail::is_invalid<Checked>)
+      return detail::in_port_order<Checked>(tensors, [this](auto&... each) { return this->run(each...); });
+    else
+      return {};
+  }
+
   /// As `run`, but it does not wait. The tensors must stay as they are until the stream has done the work.
   /// If the stream is being captured, the kernels join the caller's graph, which must not outlive the engine.
   template <class... Tensors>
@@ -88,6 +109,15 @@ class Engine {
     } else {
       return {};
     }
+  }
+
+  /// The same, from a Hana map of the inputs and outputs by name. Its result is a Status.
+  template <detail::PortMap Map>
+  detail::StatusAfter<detail::MapReport<Checked, true, Map>> enqueue(Map&& tensors) {
+    if constexpr (!detail::MapReport<Checked, true, Map>::failed && !detail::is_invalid<Checked>)
+      return detail::in_port_order<Checked>(tensors, [this](auto&... each) { return this->enqueue(each...); });
+    else
+      return {};
   }
 
   /// Sets the state that its layers keep between runs back to 0, once the stream has done its work.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <constshape/backends/common/port_map.hpp>
 #include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/ops/custom/lowering.hpp>
 #include <constshape/plan/runnable.hpp>
@@ -117,6 +118,14 @@ class Engine {
                   !detail::is_invalid<Checked>) {
       run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
     }
+  }
+
+  /// The same, from a Hana map of the inputs and outputs by name. Its result is empty.
+  template <detail::PortMap Map>
+  detail::MapReport<Checked, false, Map> run(Map&& tensors) {
+    if constexpr (!detail::MapReport<Checked, false, Map>::failed && !detail::is_invalid<Checked>)
+      detail::in_port_order<Checked>(tensors, [this](auto&... each) { this->run(each...); });
+    return {};
   }
 
   /// Sets the state that its layers keep between runs back to 0.
