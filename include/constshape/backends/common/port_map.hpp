@@ -114,7 +114,7 @@ constexpr bool refers_elsewhere() {
 }
 
 template <class D, int Port, bool DeviceAllowed, char... Name>
-auto check_key(auto& map, [[maybe_unused]] boost::hana::string<Name...> key) {
+auto check_key([[maybe_unused]] auto& map, [[maybe_unused]] boost::hana::string<Name...> key) {
   constexpr int inputs = outline<D>.totals.inputs;
   if constexpr (sizeof...(Name) == 0) {
     return Nameless<(Port < inputs), (Port < inputs ? Port : Port - inputs)>{};
@@ -132,7 +132,7 @@ template <class Net>
 using PortNumbers = std::make_integer_sequence<int, graph_of<typename Net::Declaration>.ports()>;
 
 template <class Net, bool DeviceAllowed, class Map, int... Port>
-auto check_map(Map& map, std::integer_sequence<int, Port...> /*ports*/) {
+auto check_map([[maybe_unused]] Map& map, std::integer_sequence<int, Port...> /*ports*/) {
   using D = typename Net::Declaration;
   if constexpr (is_invalid<Net>)
     return Passed{};
