@@ -15,6 +15,7 @@
 namespace cs = constshape;
 namespace hana = boost::hana;
 
+namespace by_name {
 namespace {
 
 using Row = cs::Nc<1, 2>;
@@ -72,3 +73,4 @@ TEST_CASE("run takes its tensors by name") {
 }
 
 }  // namespace
+}  // namespace by_name

@@ -42,9 +42,10 @@ class FunctionWriter {
     for (std::size_t i = 1; i < lines_.size(); ++i) lines_[i - 1].nested = nests(i - 1);
   }
 
-  std::string write() {
+  std::string write(const std::vector<std::string>& output_names) {
     std::string text = signature();
-    const bool returns_last = listing_.outputs == std::vector<Result>{{static_cast<int>(lines_.size()) - 1}};
+    const bool returns_last =
+        output_names.empty() && listing_.outputs == std::vector<Result>{{static_cast<int>(lines_.size()) - 1}};
     bool returned = false;
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       if (is_input(lines_[i]) || lines_[i].nested) continue;
@@ -56,6 +57,8 @@ class FunctionWriter {
     std::vector<std::string> outputs;
     outputs.reserve(listing_.outputs.size());
     for (const Result output : listing_.outputs) outputs.push_back(line(output).variable);
+    for (std::size_t i = 0; i < output_names.size(); ++i)
+      outputs[i] = "cs::named_output(" + string_literal(output_names[i]) + ", " + outputs[i] + ")";
     if (!returned)
       text += outputs.size() == 1 ? "  return " + outputs[0] + ";\n" : wrapped("  return cs::outputs(", outputs, ");");
     return text + "}\n";
@@ -183,6 +186,8 @@ class FunctionWriter {
 
 }  // namespace
 
-std::string network_function(const Listing& listing) { return FunctionWriter(listing).write(); }
+std::string network_function(const Listing& listing, const std::vector<std::string>& output_names) {
+  return FunctionWriter(listing).write(output_names);
+}
 
 }  // namespace constshape::tool

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "lower/listing.hpp"
 
 namespace constshape::tool {
 
 /// The definition of `network`.
-std::string network_function(const Listing& listing);
+std::string network_function(const Listing& listing, const std::vector<std::string>& output_names);
 
 }  // namespace constshape::tool

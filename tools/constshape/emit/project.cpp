@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -57,6 +58,17 @@ std::string port_table(const std::string& name, const std::vector<Terminal>& ter
   return wrapped("  constexpr cs::cpu::NpyPort " + name + "[] = {", entries, "};");
 }
 
+/// Whether the network keeps the model's names for its inputs and outputs. One of each needs none.
+bool names_ports(const Translation& translation) {
+  std::set<std::string> names;
+  for (const auto* ports : {&translation.inputs, &translation.outputs})
+    for (const auto& port : *ports)
+      if (port.name.empty() || port.name.size() > Name::max_size || port.name.find('\0') != std::string::npos ||
+          !names.insert(port.name).second)
+        return false;
+  return names.size() > 2;
+}
+
 }  // namespace
 
 void check_project_name(const std::string& name) {
@@ -75,11 +87,18 @@ void check_project_name(const std::string& name) {
 std::string network_header(const Translation& translation, const Project& project) {
   const detail::GraphView graph = translation.graph->view();
   std::vector<std::string> arguments{"network"};
-  for (int id = 0; id < graph.totals.inputs; ++id) arguments.push_back(type_of(graph[id]));
+  const bool named = names_ports(translation);
+  for (int id = 0; id < graph.totals.inputs; ++id) {
+    const std::string name = string_literal(translation.inputs[static_cast<std::size_t>(id)].name);
+    arguments.push_back(named ? "cs::NamedInput<" + name + ", " + type_of(graph[id]) + ">" : type_of(graph[id]));
+  }
+  std::vector<std::string> output_names;
   std::string assertions;
   for (int i = 0; i < graph.totals.outputs.count; ++i) {
     const bool alone = graph.totals.outputs.count == 1;
-    if (!alone) assertions += "// " + string_literal(translation.outputs[static_cast<std::size_t>(i)].name) + "\n";
+    const std::string& name = translation.outputs[static_cast<std::size_t>(i)].name;
+    if (named) output_names.push_back(name);
+    if (!alone) assertions += "// " + string_literal(name) + "\n";
     assertions += wrapped(
         "static_assert(cs::expect_shape<",
         {alone ? "Net::Output" : "Net::OutputAt<" + std::to_string(i) + ">", type_of(graph[graph.output(i)])}, ">);");
@@ -87,7 +106,7 @@ std::string network_header(const Translation& translation, const Project& projec
   return filled(variant_for(project, templates::network_hpp),
                 {{"@NAME@", project.name},
                  {"@ORIGIN@", string_literal(project.origin)},
-                 {"@FUNCTION@\n", network_function(translation.listing)},
+                 {"@FUNCTION@\n", network_function(translation.listing, output_names)},
                  {"@NETWORK@\n", wrapped("using Net = cs::Network<", arguments, ">;")},
                  {"@ASSERTIONS@\n", assertions}});
 }

@@ -114,13 +114,14 @@ constexpr bool refers_elsewhere() {
 }
 
 template <class D, int Port, bool DeviceAllowed, char... Name>
-auto check_key([[maybe_unused]] auto& map, [[maybe_unused]] boost::hana::string<Name...> key) {
+auto check_key([[maybe_unused]] auto& map, boost::hana::string<Name...> /*key*/) {
+  using Key = boost::hana::string<Name...>;
   constexpr int inputs = outline<D>.totals.inputs;
   if constexpr (sizeof...(Name) == 0) {
     return Nameless<(Port < inputs), (Port < inputs ? Port : Port - inputs)>{};
-  } else if constexpr (!decltype(boost::hana::contains(map, key))::value) {
+  } else if constexpr (!decltype(boost::hana::contains(map, Key{}))::value) {
     return MissingKey<Name...>{};
-  } else if constexpr (auto& value = boost::hana::at_key(map, key);
+  } else if constexpr (auto& value = boost::hana::at_key(map, Key{});
                        Port < inputs || refers_elsewhere<std::remove_cvref_t<decltype(value)>>()) {
     return AtKey<typename PortCheck<D, Port, decltype(unwrapped(value)), DeviceAllowed>::Type, Name...>{};
   } else {
