@@ -62,7 +62,7 @@ errors "clang++-19 -pedantic-errors $microsoft -DCONSTSHAPE_NO_EXTENSIONS" 'acce
 compilers=(clang++-14 clang++-19)
 if command -v nvcc >/dev/null; then compilers+=(nvcc); else echo "nvcc: skipped, since it is not installed"; fi
 if command -v micromamba >/dev/null; then
-  compilers+=("$PWD/tests/cuda/oldest_nvcc.sh")
+  errors "$PWD/tests/cuda/oldest_nvcc.sh" '^(?!slips/(?!corrected)|rejects_.*_without_)' # Its layers cannot explain a slip.
 else
   echo "nvcc 12.2: skipped, since micromamba is not installed"
 fi

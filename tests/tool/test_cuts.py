@@ -45,6 +45,12 @@ class Cuts(CutTest):
         self.assert_gives(chain, ["--inputs", "b"], [[10, 20], [1, -2]], [[-11, -18]])
         self.assert_gives(chain, ["--inputs", "a", "--outputs", "b"], [[1, -2]], [[1, 2]])
 
+    def test_several_outputs_keep_their_names(self):
+        path = self.write("model.onnx", model(CHAIN, shape=(1, 2)))
+        project = self.imported(path, "--outputs", "c,a")
+        asserts = 'static_assert(model::Net::input_index<"x"> == 0 && model::Net::output_index<"a"> == 1);'
+        self.compile("-fsyntax-only", self.write("use.cpp", f'#include "{project}/network.hpp"\n{asserts}\n'))
+
     def test_caffe_by_blob_or_by_layer(self):
         self.assertEqual(self.layers(CAFFE, "--outputs", "conv1")[-1], ("relu1", [1, 4, 12, 11]))
         self.assertEqual(self.layers(CAFFE, "--outputs", "bn1")[-1], ("bn1", [1, 4, 12, 11]))

@@ -109,6 +109,11 @@
 #define CONSTSHAPE_DETAIL_MAY_CALL_HOST
 #endif
 
+// In a template, nvcc 12.2 garbles the designated initialisers that are passed to an overloaded function.
+#if !defined(CONSTSHAPE_DETAIL_NVCC) || __CUDACC_VER_MAJOR__ >= 13
+#define CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
+#endif
+
 #ifdef __CUDA_ARCH__
 #define CONSTSHAPE_DETAIL_DEVICE_PASS
 #define CONSTSHAPE_DETAIL_END_KERNEL() __trap()

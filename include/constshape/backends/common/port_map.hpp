@@ -148,11 +148,9 @@ template <class Net, bool DeviceAllowed, class Map>
 using MapReport = Report<decltype(check_map<Net, DeviceAllowed>(std::declval<Map&>(), PortNumbers<Net>{}))>;
 
 /// Calls `f` with the inputs and then the outputs.
-template <class Net>
-constexpr auto in_port_order(auto& map, const auto& f) {
-  return [&]<int... Port>(std::integer_sequence<int, Port...> /*ports*/) {
-    return f(unwrapped(boost::hana::at_key(map, PortKey<typename Net::Declaration, Port>{}))...);
-  }(PortNumbers<Net>{});
+template <class Net, class Map, class F, int... Port>
+constexpr auto in_port_order(Map& map, std::integer_sequence<int, Port...> /*ports*/, const F& f) {
+  return f(unwrapped(boost::hana::at_key(map, PortKey<typename Net::Declaration, Port>{}))...);
 }
 
 }  // namespace detail

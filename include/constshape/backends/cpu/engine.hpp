@@ -100,7 +100,8 @@ class Engine {
   template <detail::PortMap Map>
   detail::MapReport<Checked, false, Map> run(Map&& tensors) noexcept {
     if constexpr (!detail::MapReport<Checked, false, Map>::failed && !detail::is_invalid<Checked>)
-      detail::in_port_order<Checked>(tensors, [this](auto&... each) { this->run(each...); });
+      detail::in_port_order<Checked>(tensors, detail::PortNumbers<Checked>{},
+                                     [this](auto&... each) { this->run(each...); });
     return {};
   }
 

@@ -92,7 +92,8 @@ class Engine {
   template <detail::PortMap Map>
   detail::StatusAfter<detail::MapReport<Checked, true, Map>> run(Map&& tensors) {
     if constexpr (!detail::MapReport<Checked, true, Map>::failed && !detail::is_invalid<Checked>)
-      return detail::in_port_order<Checked>(tensors, [this](auto&... each) { return this->run(each...); });
+      return detail::in_port_order<Checked>(tensors, detail::PortNumbers<Checked>{},
+                                            [this](auto&... each) { return this->run(each...); });
     else
       return {};
   }
@@ -115,7 +116,8 @@ class Engine {
   template <detail::PortMap Map>
   detail::StatusAfter<detail::MapReport<Checked, true, Map>> enqueue(Map&& tensors) {
     if constexpr (!detail::MapReport<Checked, true, Map>::failed && !detail::is_invalid<Checked>)
-      return detail::in_port_order<Checked>(tensors, [this](auto&... each) { return this->enqueue(each...); });
+      return detail::in_port_order<Checked>(tensors, detail::PortNumbers<Checked>{},
+                                            [this](auto&... each) { return this->enqueue(each...); });
     else
       return {};
   }

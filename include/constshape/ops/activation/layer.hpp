@@ -106,6 +106,7 @@ constexpr Tensor gelu_tanh(Tensor x, SourceLine at = SourceLine::here()) { retur
 constexpr Tensor softplus(Tensor x, SourceLine at = SourceLine::here()) { return softplus(at, x); }
 constexpr Tensor mish(Tensor x, SourceLine at = SourceLine::here()) { return mish(at, x); }
 
+#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
 // Slips, which ops/common/slips.hpp explains.
 namespace detail {
 inline constexpr Usage<> leaky_relu_usage{.kind = "leaky_relu",
@@ -121,5 +122,6 @@ constexpr Tensor prelu(detail::AnyArgument a, detail::AnyArgument b = {}, detail
                        detail::AnyArgument d = {}) {
   return detail::prelu_usage.refuse({a, b, c, d});
 }
+#endif
 
 }  // namespace constshape

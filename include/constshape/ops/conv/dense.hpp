@@ -42,6 +42,7 @@ constexpr Tensor dense(const LayerName& name, Tensor x, const DenseOptions& opti
   return layer.commit();
 }
 
+#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
 // Slips, which ops/common/slips.hpp explains.
 namespace detail {
 inline constexpr Usage<DenseOptions> dense_usage{
@@ -59,5 +60,6 @@ constexpr Tensor dense(detail::AnyArgument a, detail::AnyArgument b = {}, detail
                        detail::AnyArgument d = {}) {
   return detail::dense_usage.refuse({a, b, c, d});
 }
+#endif
 
 }  // namespace constshape

@@ -134,6 +134,7 @@ constexpr Tensor conv_transpose(const LayerName& name, Tensor x, const AnyPolicy
                           o.filters, o.groups, o.bias);
 }
 
+#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
 // Slips, which ops/common/slips.hpp explains.
 namespace detail {
 inline constexpr Usage<ConvOptions> conv_usage{.kind = "conv",
@@ -187,5 +188,6 @@ constexpr Tensor conv_transpose(detail::AnyArgument a, detail::AnyArgument b, co
 constexpr Tensor conv_transpose(detail::AnyArgument a, const detail::AnyOptions& o) {
   return detail::conv_transpose_usage.refuse({a}, o);
 }
+#endif
 
 }  // namespace constshape

@@ -123,6 +123,7 @@ constexpr Tensor lrn(Tensor x, const LrnOptions& options, SourceLine at = Source
   return lrn(at, x, options);
 }
 
+#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
 // Slips, which ops/common/slips.hpp explains.
 namespace detail {
 inline constexpr Usage<BatchNormOptions> batch_norm_usage{
@@ -159,5 +160,6 @@ constexpr Tensor softmax(detail::AnyArgument a, detail::AnyArgument b = {}, deta
                          detail::AnyArgument d = {}) {
   return detail::softmax_usage.refuse({a, b, c, d});
 }
+#endif
 
 }  // namespace constshape

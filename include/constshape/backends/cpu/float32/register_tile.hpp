@@ -126,8 +126,8 @@ struct LongTile : RegisterTile<Pixels, Filters> {
 
   LongSum<Tile, Products> parts;
 
-  template <class Step, int Channels, int First = 0, int End = Pixels>
-  CONSTSHAPE_DETAIL_INLINE void add(const float* input, const float* weights, auto& prefetcher) {
+  template <class Step, int Channels, int First = 0, int End = Pixels, class Prefetcher>
+  CONSTSHAPE_DETAIL_INLINE void add(const float* input, const float* weights, Prefetcher& prefetcher) {
     in_pieces<Channels, part_terms>([&]<int Count>(int c, detail::Count<Count>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       Tile::template add<Step, Count, First, End>(input + c * Step::channel, weights + c * Step::weight_row,
                                                   prefetcher);

@@ -1,0 +1,30 @@
+// nvcc writes a program out again for the host's compiler, and 12.2 has garbled each of these.
+
+#include <constshape/cpu.hpp>
+#include <constshape/cuda.hpp>
+
+namespace cs = constshape;
+
+template <class Policy>
+constexpr cs::Tensor gap(cs::Tensor left, cs::Tensor right) {
+  auto x = cs::conv("conv", left - right, Policy{}, {.filters = 4, .kernel = 3});
+  x = cs::max_pool(x, Policy{}, cs::MaxPoolOptions{.kernel = 2, .stride = 2});
+  return cs::named_output("gap", x);
+}
+
+using Image = cs::Nhwc<1, 8, 8, 4>;
+using Net = cs::Network<gap<cs::TfSame>, cs::NamedInput<"left", Image>, cs::NamedInput<"right", Image>>;
+
+// Dimensions and shapes work in device code.
+__global__ void last_channel(float* pixels, int index) {
+  const auto [n, h, w, c] = Image{};
+  if (index < n * h * w) pixels[index * c + (c - cs::Dim<1>{})] = cs::floor_div(index, cs::dim<cs::Axis::W>(Image{}));
+}
+
+bool run_on_both(const cs::Weights<Net>& weights, const cs::Buffer<float, Image>& image,
+                 cs::Buffer<float, Net::Output>& result) {
+  const auto tensors =
+      boost::hana::make_map(cs::port<"gap">(result), cs::port<"right">(image), cs::port<"left">(image));
+  cs::cpu::Engine<Net>(weights).run(tensors);
+  return cs::cuda::Engine<Net>(weights).run(tensors).ok();
+}
