@@ -22,7 +22,7 @@ endfunction()
 function(add_front_end_tests prefix nvcc)
   add_front_end_test(${prefix}_accepts_networks ${nvcc} ${CMAKE_CURRENT_SOURCE_DIR}/front_end.cu --Werror=all-warnings)
   add_test(NAME ${prefix}_host_stage COMMAND ${nvcc} -std=c++20 -I${PROJECT_SOURCE_DIR}/include -I${Boost_INCLUDE_DIRS}
-    -c ${CMAKE_CURRENT_SOURCE_DIR}/host_stage.cu -o ${prefix}_host_stage.o)
+    ${for_jetson} -c ${CMAKE_CURRENT_SOURCE_DIR}/host_stage.cu -o ${prefix}_host_stage.o)
   set_tests_properties(${prefix}_host_stage PROPERTIES SKIP_RETURN_CODE 77)
   add_front_end_test(${prefix}_accepts_own_layer ${nvcc} ${CMAKE_CURRENT_SOURCE_DIR}/refusals.cpp)
   foreach(mistake unmarked_element element_calls_std_max element_calls_host_function)

@@ -130,6 +130,15 @@ constexpr auto with_deltas(auto shape) {
 static_assert(is<cs::Named<cs::Along<cs::axis("time"), 47>, cs::Along<cs::axis("mel"), 30>>>(with_deltas(Audio{})));
 static_assert(is<cs::Shape<1, 3>>(with_deltas(cs::Shape<3, 1>{})));
 
+// Dimensions and constants index views.
+constexpr int last_element() {
+  cs::Buffer<std::int32_t, Image> image;
+  const auto [n, h, w, c] = Image{};
+  image(0, h - 1_c, w - 1_c, 2_c) = 7;
+  return image[h * w * c - 1_c] + cs::StridedView<std::int32_t, Image>(image)[59_c];
+}
+static_assert(last_element() == 14);
+
 constexpr cs::Tensor classifier(cs::Tensor x) {
   x = cs::relu(
       cs::conv("stem", cs::cast(x, cs::Element::float32), cs::TfSame{}, {.filters = 8, .kernel = 3, .stride = 2}));

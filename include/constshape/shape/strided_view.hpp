@@ -94,7 +94,7 @@ class StridedView {
   CONSTSHAPE_HOST_DEVICE constexpr detail::AxisNumbers strides() const { return strides_; }
 
   /// The element that a `View` of this shape has at that index.
-  CONSTSHAPE_HOST_DEVICE constexpr T& operator[](std::integral auto index) const {
+  CONSTSHAPE_HOST_DEVICE constexpr T& operator[](detail::IntegerOrConstant auto index) const {
     const detail::AxisNumbers extents = detail::extents_of<Shape>();
     auto rest = static_cast<std::ptrdiff_t>(index);
     std::ptrdiff_t offset = 0;
@@ -103,7 +103,7 @@ class StridedView {
   }
 
   /// The element at these coordinates, which are in the order of the shape's axes.
-  CONSTSHAPE_HOST_DEVICE constexpr T& operator()(std::integral auto... coordinates) const {
+  CONSTSHAPE_HOST_DEVICE constexpr T& operator()(detail::IntegerOrConstant auto... coordinates) const {
     std::ptrdiff_t offset = 0;
     if constexpr (!detail::Report<detail::CoordinateCheck<sizeof...(coordinates), Shape>>::failed) {
       [[maybe_unused]] int position = 0;

@@ -57,7 +57,7 @@ CONSTSHAPE_HOST_DEVICE constexpr std::ptrdiff_t last_offset(const AxisNumbers& e
 
 /// An integer, or a constant of Hana's or of the standard library's.
 template <class T>
-concept IntegerOrConstant = std::integral<T> || std::integral<std::remove_cv_t<decltype(T::value)>>;
+concept IntegerOrConstant = std::integral<T> || StaticNumber<T>;
 
 template <IntegerOrConstant T>
 CONSTSHAPE_HOST_DEVICE constexpr std::int64_t value_of([[maybe_unused]] T number) {

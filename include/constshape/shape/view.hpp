@@ -59,10 +59,10 @@ class View {
   CONSTSHAPE_HOST_DEVICE static constexpr std::size_t size() { return Shape::size; }
   CONSTSHAPE_HOST_DEVICE constexpr T* begin() const { return data_; }
   CONSTSHAPE_HOST_DEVICE constexpr T* end() const { return data_ + size(); }
-  CONSTSHAPE_HOST_DEVICE constexpr T& operator[](std::integral auto index) const { return data_[index]; }
+  CONSTSHAPE_HOST_DEVICE constexpr T& operator[](detail::IntegerOrConstant auto index) const { return data_[index]; }
 
   /// The element at these coordinates, which are in memory order.
-  CONSTSHAPE_HOST_DEVICE constexpr T& operator()(std::integral auto... coordinates) const {
+  CONSTSHAPE_HOST_DEVICE constexpr T& operator()(detail::IntegerOrConstant auto... coordinates) const {
     if constexpr (detail::Report<detail::CoordinateCheck<sizeof...(coordinates), Shape>>::failed ||
                   detail::had_error<Shape>)
       return *data_;
@@ -96,10 +96,10 @@ class Buffer {
   constexpr T* end() { return data() + size(); }
   constexpr const T* begin() const { return data(); }
   constexpr const T* end() const { return data() + size(); }
-  constexpr T& operator[](std::integral auto index) { return elements_[index]; }
-  constexpr const T& operator[](std::integral auto index) const { return elements_[index]; }
-  constexpr T& operator()(std::integral auto... coordinates) { return view()(coordinates...); }
-  constexpr const T& operator()(std::integral auto... coordinates) const { return view()(coordinates...); }
+  constexpr T& operator[](detail::IntegerOrConstant auto index) { return elements_[index]; }
+  constexpr const T& operator[](detail::IntegerOrConstant auto index) const { return elements_[index]; }
+  constexpr T& operator()(detail::IntegerOrConstant auto... coordinates) { return view()(coordinates...); }
+  constexpr const T& operator()(detail::IntegerOrConstant auto... coordinates) const { return view()(coordinates...); }
 
  private:
   T elements_[static_cast<std::size_t>(Shape::size)]{};

@@ -163,9 +163,9 @@ void conv_transpose(const auto& input, const auto& weights, const auto& bias, au
   detail::apply_checked<Call>(input, weights, bias, output);
 }
 
-template <class... Options>
+template <class First, class... Options>  // With only a pack, nvcc 12.2 garbles it.
 void dense(const auto& input, const auto& weights, const auto& bias, auto&& output) {
-  using Call = decltype(detail::call_of<detail::DenseRule, Options...>(input, weights, bias, output));
+  using Call = decltype(detail::call_of<detail::DenseRule, First, Options...>(input, weights, bias, output));
   if constexpr (Call::Check::failed) detail::ErrorOf<typename Call::Check>::report();
   detail::apply_checked<Call>(input, weights, bias, output);
 }

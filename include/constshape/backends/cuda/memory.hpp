@@ -82,10 +82,10 @@ class MappedBuffer {
   T* end() { return begin() + size(); }
   const T* begin() const { return elements().data(); }
   const T* end() const { return begin() + size(); }
-  T& operator[](std::integral auto index) { return begin()[index]; }
-  const T& operator[](std::integral auto index) const { return begin()[index]; }
-  T& operator()(std::integral auto... coordinates) { return elements()(coordinates...); }
-  const T& operator()(std::integral auto... coordinates) const { return elements()(coordinates...); }
+  T& operator[](detail::IntegerOrConstant auto index) { return begin()[index]; }
+  const T& operator[](detail::IntegerOrConstant auto index) const { return begin()[index]; }
+  T& operator()(detail::IntegerOrConstant auto... coordinates) { return elements()(coordinates...); }
+  const T& operator()(detail::IntegerOrConstant auto... coordinates) const { return elements()(coordinates...); }
 
  private:
   T* on_host() const { return status() ? static_cast<T*>(memory_->on_host()) : nullptr; }

@@ -66,7 +66,7 @@ class RunFormula<K, Int8Pool> {
       if (d.count > 0 && h.count > 0 && w.count > 0)
         result = Bounds(0, {}).of<divide_up(Used, lanes)>([&](int quarter) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
           const Ints sum = total.sums[quarter] + padding * (divisor - d.count * h.count * w.count);
-          return (sum < 0 ? sum - divisor / 2 : sum + divisor / 2) / divisor;
+          return (Ints(sum < 0) ? sum - divisor / 2 : sum + divisor / 2) / divisor;  // nvcc 12.2 needs the cast.
         });
     }
     store_bytes<1, Used>(io_.out<std::int8_t>() + dot(at, g.out), result);

@@ -134,7 +134,7 @@ class Rescale<Known::small> {
   CONSTSHAPE_DETAIL_INLINE Ints operator()(Ints x) const {
     x <<= left_;
     const Ints product = (Products::join(x, x) * fraction_ + halves_).high_halves();
-    return (x < rounds_down_below_ ? product - 1 : product) >> right_;
+    return (Ints(x < rounds_down_below_) ? product - 1 : product) >> right_;  // nvcc 12.2 needs the cast.
   }
 
  private:
