@@ -45,9 +45,12 @@ struct MatElement<cv::Mat_<Pixel>> {
   using Type = typename cv::Mat_<Pixel>::channel_type;
 };
 
-/// A temporary is refused even if it shares its elements, since what it shares them with may be a temporary too.
+/// A view of a temporary is refused even if it shares its elements, since what it shares them with may be a temporary
+/// too.
 template <std::derived_from<cv::Mat> Mat>
 struct Adapter<Mat> : AdapterDefaults {
+  static constexpr bool shares = true;
+
   template <class Self>
   static auto* data(Self& mat) {
     using Held = typename MatElement<Mat>::Type;

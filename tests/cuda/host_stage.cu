@@ -18,6 +18,9 @@ using Net = cs::Network<gap<cs::TfSame>, cs::NamedInput<"left", Image>, cs::Name
 // Dimensions and shapes work in device code.
 __global__ void last_channel(float* pixels, int index) {
   const auto [n, h, w, c] = Image{};
+  cs::Buffer<float, cs::Nc<1, 2>> local;
+  local(0, 1) = pixels[local.size()];
+  pixels[0] = local[1];
   if (index < n * h * w) pixels[index * c + (c - cs::Dim<1>{})] = cs::floor_div(index, cs::dim<cs::Axis::W>(Image{}));
 }
 

@@ -30,6 +30,7 @@ takes() {
 }
 takes bundled "$scratch/with bundle"
 takes own "$scratch/with bundle" -DOWN_TARGET=Boost::headers -DOWN_FOLDER="$scratch/own"
+takes bundled "$scratch/with bundle" -DOWN_TARGET=Boost::headers -DOWN_FOLDER="$scratch/plain"
 takes own "$scratch/plain" -DOWN_TARGET=hana -DOWN_FOLDER="$scratch/own"
 takes alone "$scratch/with bundle" -DCONSTSHAPE_HANA_DIR="$scratch/alone"
 takes alone "$scratch/plain;$scratch/alone" -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON

@@ -33,6 +33,16 @@ static_assert(!cs::portable<At<convolved<cs::TorchDown, 7, 2, 3>, 224>, pytorch,
 static_assert(cs::portable<At<convolved<cs::TfSame, 2, 1>, 8>, pytorch> &&
               !cs::portable<At<convolved<cs::TfSame, 2, 1>, 8>, caffe>);
 
+constexpr Tensor dilated_pool(Tensor x) {
+  return cs::max_pool(x, cs::TorchDown{}, {.kernel = 3, .stride = 1, .dilation = 2});
+}
+constexpr Tensor dilated_and_strided(Tensor x) {
+  return cs::conv("c", x, cs::TfValid{}, {.filters = 1, .kernel = 3, .stride = 2, .dilation = 2});
+}
+static_assert(cs::portable<At<dilated_pool, 9>, pytorch, onnx> && !cs::portable<At<dilated_pool, 9>, keras>);
+static_assert(cs::portable<At<dilated_and_strided, 9>, pytorch, caffe> &&
+              !cs::portable<At<dilated_and_strided, 9>, keras>);
+
 struct Layer {
   cs::AnyPolicy policy;
   WindowOp op;

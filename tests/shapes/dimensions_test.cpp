@@ -47,6 +47,8 @@ constexpr auto offset(auto row, auto column) { return row * Dim<300>{} + column 
 static_assert(offset(2, 5) == 607 && std::is_same_v<decltype(offset(2, 5)), std::int64_t>);
 static_assert(std::is_same_v<decltype(offset(std::uint64_t{}, 0U)), std::uint64_t>);
 static_assert(floor_div(607, Dim<300>{}) == 2 && 607 % Dim<300>{} == 7 && floor_div(-1, Dim<300>{}) == -1);
+static_assert(floor_div(Dim<7>{}, -2) == -4 && ceil_div(Dim<7>{}, -2) == -3 && cs::ceil_div(7, 2) == 4 &&
+              is_dim<4>(cs::ceil_div(7_c, 2_c)));
 static_assert(ceil_div(Dim<225>{}, 2) == 113 && Dim<3>{} / 2.0 == 1.5);
 
 template <class W>

@@ -130,6 +130,25 @@ constexpr auto with_deltas(auto shape) {
 static_assert(is<cs::Named<cs::Along<cs::axis("time"), 47>, cs::Along<cs::axis("mel"), 30>>>(with_deltas(Audio{})));
 static_assert(is<cs::Shape<1, 3>>(with_deltas(cs::Shape<3, 1>{})));
 
+// Bound dimensions are constants, even those of an argument.
+constexpr auto squared_off(auto image) {
+  const auto [n, h, w, c] = image;
+  static_assert(n == 1_c);
+  if constexpr (h < w)
+    return cs::Nhwc<n, w, w, c>{};
+  else
+    return image;
+}
+static_assert(is<cs::Nhwc<1, 5, 5, 3>>(squared_off(Image{})) &&
+              is<cs::Nhwc<1, 7, 2, 3>>(squared_off(cs::Nhwc<1, 7, 2, 3>{})));
+
+constexpr auto batch = cs::with_dim<Axis::N>(Bytes{}, 2_c);
+static_assert(std::is_same_v<cs::ElementOf<decltype(batch)>, std::uint8_t> && is<Dim<4>>(batch[1_c]));
+static_assert(is<cs::Nhwc<2, 4, 5, 3>>(hana::zip_with(hana::max, Image{}, hana::make_tuple(2_c, 2_c, 2_c, 2_c))));
+static_assert(hana::concat(Image{}, Image{}) == hana::make_tuple(1_c, 4_c, 5_c, 3_c, 1_c, 4_c, 5_c, 3_c));
+static_assert(hana::contains(hana::make_tuple(1_c, Image{}), Image{}) && !hana::equal(Image{}, 3));
+static_assert(hana::make_map(hana::make_pair(Image{}, 1), hana::make_pair(Planar{}, 2))[Planar{}] == 2);
+
 // Dimensions and constants index views.
 constexpr int last_element() {
   cs::Buffer<std::int32_t, Image> image;

@@ -42,6 +42,19 @@ constexpr auto logic_layers(Tensor x, Tensor y) {
 }
 static_assert(same<logic, logic_layers>);
 
+constexpr auto as_in_cpp(Tensor x, Tensor y) {
+  using namespace boost::hana::literals;
+  Tensor a = x * 2_c > 0_c;
+  a |= 1_c - y == 3_c;
+  return cs::Tensors{a && !a, a || a};
+}
+constexpr auto as_in_python(Tensor x, Tensor y) {
+  Tensor a = x * 2 > 0;
+  a = a | (1 - y == 3);
+  return cs::Tensors{a & ~a, a | a};
+}
+static_assert(same<as_in_cpp, as_in_python>);
+
 // Dimensions serve as options.
 constexpr Tensor widened(Tensor x) {
   return cs::conv("c", x, cs::TfValid{},
@@ -60,6 +73,11 @@ constexpr Tensor with_helpers(Tensor x) {
   return softmax(dense("fc", flatten(concat(cs::Tensors{x, conv("c", x, 8, 3)})), 10));
 }
 static_assert(cs::expect_shape<cs::Network<with_helpers, cs::Nhwc<1, 4, 4, 3>>::Output, cs::Nc<1, 10>>);
+
+constexpr int argmax(cs::View<const float, Row> /*logits*/) { return 7; }
+constexpr int flatten(const cs::ShapeValue& shape) { return shape.rank(); }
+constexpr int max_pool(const cs::AnyPolicy& /*policy*/, std::int64_t kernel) { return static_cast<int>(kernel); }
+static_assert(argmax(cs::Buffer<float, Row>{}) == 7 && flatten(Row{}) == 2 && max_pool(cs::TfSame{}, 3) == 3);
 
 TEST_CASE("an operator's fault has its line") {
   CHECK_REFUSED(x + y, mixed_layouts, "add", "NHWC 2x8x10x4 meets NCHW", test::image, test::planar);

@@ -50,6 +50,12 @@ constexpr Tensor turned(Tensor x) {
          cs::max_pool(y, cs::TfSame{}, {.kernel = {5, 1}, .stride = {5, 1}});
 }
 
+constexpr Tensor rescaled(Tensor x) {
+  const Tensor small = cs::resize_bilinear(x, {.factor = 0.75, .coordinates = cs::Coordinates::half_pixel});
+  return x + cs::resize_bilinear(small, {.factor = 4.0 / 3, .coordinates = cs::Coordinates::half_pixel});
+}
+constexpr Tensor folded(Tensor x) { return cs::reshape(x, {cs::Layout::nhwc, {1, cs::shape_of(x)[1] / 7, 7, 1}}); }
+
 constexpr Tensor ruled(Tensor x) {
   const std::int64_t rows = cs::shape_of(x).extent(Axis::H);
   cs::require(x, rows % 7 != 3 && rows >= 12 && rows <= 300, "rows");
@@ -98,6 +104,8 @@ TEST_CASE("the accepted sizes are those that trace") {
   check_against_every_size<shuffled, Axis::W, Image>();
   check_against_every_size<frames, Axis::W, Signal>();
   check_against_every_size<turned, Axis::W, Signal>();
+  check_against_every_size<rescaled, Axis::W, Signal>();
+  check_against_every_size<folded, Axis::W, cs::Nwc<1, 70, 1>>();
 }
 
 // Three SAME halvings give ceil(n / 8), and three VALID ones (n - 7) / 8.
@@ -124,6 +132,10 @@ static_assert(cs::largest_input<pointwise, cs::Budget{.macs = 6 * 12 * 16}, cs::
 static_assert(!cs::largest_input<pointwise, cs::Budget{.flash_bytes = 4}, Image>);
 static_assert(cs::largest_input<square, cs::Budget{.ram_bytes = 12 * 50 * 50}, Image> == cs::Nhwc<1, 50, 50, 3>::value);
 static_assert(cs::largest_input<fixed_head, cs::Budget{}, cs::Nhwc<1, 28, 28, 3>> == Image::value);
+
+// The short side of a narrow input is the last to have room.
+static_assert(cs::largest_input<deeplab, cs::Budget{.ram_bytes = 1 << 20}, cs::Nhwc<1, 4, 16, 3>> ==
+              cs::largest_input<deeplab, cs::Budget{.ram_bytes = 1 << 20}, cs::Nhwc<1, 65, 260, 3>>.value());
 
 constexpr cs::Budget board{.ram_bytes = 100'000};
 constexpr std::int64_t side = cs::largest_input<unet, board, Image>->extent(Axis::H);

@@ -40,4 +40,9 @@ TEST_CASE("a container of another size is refused with both sizes") {
   }
 }
 
+// Other pairs in braces are left to a user's other overloads.
+template <class Pair>
+constexpr bool makes_a_view = requires(void (*take)(Matrix), Pair x) { take({x, x}); };
+static_assert(!makes_a_view<float> && !makes_a_view<int> && !makes_a_view<Matrix>);
+
 }  // namespace

@@ -92,4 +92,14 @@ TEST_CASE("an engine does not transpose a square column-major matrix") {
   CHECK(sums == matrix.rowwise().sum());
 }
 
+TEST_CASE("axes of extent 1 may lie anywhere on either side") {
+  Eigen::MatrixXf row(1, 10);
+  CHECK(&cs::StridedView<float, cs::Nchw<1, 10, 1, 1>>(row)(0, 7, 0, 0) == &row(0, 7));
+  Eigen::Matrix<float, Eigen::Dynamic, 10, Eigen::RowMajor> batch(1, 10);
+  CHECK(&cs::View<float, cs::Nwc<1, 10, 1>>(batch)(0, 7, 0) == &batch(0, 7));
+  Eigen::Tensor<float, 3, Eigen::RowMajor> planes(1, 4, 5);
+  CHECK(&cs::View<float, cs::Nhwc<1, 4, 5, 1>>(planes)(0, 2, 3, 0) == &planes(0, 2, 3));
+  CHECK(!cs::View<float, cs::Nhwc<1, 5, 4, 1>>::try_from(planes));
+}
+
 }  // namespace

@@ -80,4 +80,13 @@ TEST_CASE("a channels-first network reads a region of one Mat, and writes to one
                      [&] { engine.run(photo, got(area)); });
 }
 
+TEST_CASE("a Mat's step is a pitch, and a temporary region takes a result") {
+  cv::Mat1f canvas = cv::Mat1f::zeros(4, 6);
+  using Patch = cs::Nhwc<1, 2, 2, 1>;
+  const cs::StridedView<float, Patch> corner(canvas.ptr<float>(), cs::Pitch{canvas.step});
+  corner(0, 1, 1, 0) = 5;
+  cs::copy_elements(corner, canvas(cv::Rect(3, 2, 2, 2)));
+  CHECK(canvas(3, 4) == 5);
+}
+
 }  // namespace

@@ -54,7 +54,7 @@ REWRITES = [
     (r",\s*class = (typename )?(detail::|Report<).*>$", ">"),
     (r"^(.*struct \w+) +: detail::[^{]*\{", r"\1 {"),
     (r"(?s)(\n\}\n/// \\addtogroup \w+\n/// @\{\n).*\bstruct (?:boost|std)::.*", r"\1/// @}"),
-    (r"^(template <class = void>.*\n)?constexpr Tensor \w+\([^{]*detail::Any(.*\}$|(.*\n)*?\}$)", ""),
+    (r"^CONSTSHAPE_DETAIL_\w*SLIPS\((.*,\n|\n)*.*", ""),
     (r"^// Outside the class.*\n(.+\n)+", ""),
     (r" = detail::code\(axis\(\"\w+\"\)\)", ""),
 ]

@@ -157,10 +157,7 @@ class Graph {
 
   /// If no block asks for a spatial extent, the size of the input has no bearing on the blocks' own rules.
   constexpr void note_question(Axis axis) { size_was_asked_ = size_was_asked_ || (axis >= Axis::D && axis <= Axis::W); }
-  /// A whole shape is most often read to compare it with another, so that counts only beside a rule.
-  constexpr void note_shape_read() { shape_was_read_ = true; }
-  constexpr void note_rule() { has_rules_ = true; }
-  constexpr bool size_was_asked() const { return size_was_asked_ || (shape_was_read_ && has_rules_); }
+  constexpr bool size_was_asked() const { return size_was_asked_; }
 
   /// Says in which layer's shape rule the fault arose.
   constexpr void attribute_fault(const LayerName& name, const char* kind) {
@@ -345,8 +342,7 @@ class Graph {
   int read_at_fault_ = 0;
   int questions_after_fault_ = 0;
   bool size_was_asked_ = false;
-  bool shape_was_read_ = false;
-  bool has_rules_ = false;
+
   std::int64_t bytes_ = 0;  ///< Of all tensors, which bounds every sum that the arena planner makes.
   Fault fault_;
 };

@@ -9,6 +9,7 @@
 #include <constshape/shape/element.hpp>
 
 #include <string_view>
+#include <type_traits>
 
 namespace constshape {
 
@@ -31,6 +32,7 @@ template <class Input>
 concept HasName = requires { typename Input::Unnamed; };
 
 template <HasName Input>
+  requires(!std::is_const_v<Input>)
 struct Parts<Input> : Parts<typename Input::Unnamed> {};
 
 template <class Input>

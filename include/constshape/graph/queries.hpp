@@ -14,7 +14,7 @@ namespace constshape {
 
 /// `shape_of` and `element_of` let a block read the shape and the element type of a tensor.
 constexpr ShapeValue shape_of(Tensor x) {
-  if (detail::Graph::of(x)) detail::Graph::of(x)->note_shape_read();
+  if (detail::Graph::of(x)) detail::Graph::of(x)->note_question(Axis::W);
   return detail::Graph::node_of(x).shape;
 }
 
@@ -38,9 +38,7 @@ constexpr std::int64_t extent(Tensor x, std::integral auto /*number*/, SourceLin
 
 /// A block's own rule: `require(name, x, extent(x, Axis::C) % 2 == 0, "the channels must be even")`.
 constexpr void require(const LayerName& name, Tensor x, bool holds, std::string_view rule) {
-  if (detail::Graph::follows_fault(x)) return;
-  detail::Graph::of(x)->note_rule();
-  if (holds) return;
+  if (holds || detail::Graph::follows_fault(x)) return;
   const detail::Draft check(name, "require", detail::operator_of<detail::InputOp>, x);
   check.refuse(FaultKind::requirement,
                {detail::say(rule, detail::Label::rule, 140), ". The tensor is ", detail::say(check.in), "."});
@@ -48,9 +46,7 @@ constexpr void require(const LayerName& name, Tensor x, bool holds, std::string_
 
 /// With no name, the error gives that of the layer that made `x`.
 constexpr void require(Tensor x, bool holds, std::string_view rule, SourceLine where = SourceLine::here()) {
-  if (detail::Graph::follows_fault(x)) return;
-  detail::Graph::of(x)->note_rule();
-  if (holds) return;
+  if (holds || detail::Graph::follows_fault(x)) return;
   require(LayerName(detail::Graph::of(x)->view().name(detail::Graph::node_of(x)), where), x, holds, rule);
 }
 

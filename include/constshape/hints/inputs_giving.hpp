@@ -89,6 +89,7 @@ struct OutputLine {
   static constexpr bool failed = false;
   static constexpr AxisSet moved = 0;
   static constexpr SizeSet sizes() { return {}; }
+  static constexpr bool accepts(const Size& /*size*/) { return true; }
   static constexpr Fault fault() { return {}; }
 };
 
@@ -103,6 +104,7 @@ struct OutputLine<From, Wanted, Place, true> {
   static constexpr bool failed = Accepted::failed || !replay.solved;
 
   static constexpr SizeSet sizes() { return replay.result(); }
+  static constexpr bool accepts(const Size& size) { return Accepted::sizes.contains(size.along[Place]); }
   static constexpr Fault fault() { return Accepted::fault(); }
 };
 
@@ -112,11 +114,28 @@ struct InputsGivingQuery {
   using Height = OutputLine<From, Wanted, 1>;
   using Width = OutputLine<From, Wanted, 2>;
   static constexpr AxisSet shared = (Depth::moved & Height::moved) | ((Depth::moved | Height::moved) & Width::moved);
-  static constexpr bool failed = From::failed || Depth::failed || Height::failed || Width::failed || shared != 0;
+  static constexpr bool gave_up = Depth::failed || Height::failed || Width::failed;
+
+  /// Whether the axes can grow together where they cannot alone, as those of a square do.
+  static constexpr bool are_tied() {
+    for (std::int64_t less = 0; less < 2 && From::search.found; ++less) {
+      Size twice = From::search.size;
+      for (std::int64_t& extent : twice.along) extent = larger(0, 2 * extent - less);
+      if (!(Depth::accepts(twice) && Height::accepts(twice) && Width::accepts(twice)) &&
+          first_output<typename From::D>({From::declared, twice}).rank() > 0)
+        return true;
+    }
+    return false;
+  }
+  static constexpr bool failed = From::failed || gave_up || shared != 0 || are_tied();
 
   static constexpr Fault fault() {
     if (From::failed) return From::fault();
-    if (shared == 0) return Depth::failed ? Depth::fault() : (Height::failed ? Height::fault() : Width::fault());
+    if (gave_up) return Depth::failed ? Depth::fault() : (Height::failed ? Height::fault() : Width::fault());
+    if (shared == 0)
+      return make_fault(FaultKind::unsolved,
+                        {"the sizes that work along one ", say("axis", Label::option),
+                         " depend on another, as in a square. Ask about the network without that rule."});
     const ShapeValue output = first_output<typename From::D>({From::declared, From::search.size});
     return make_fault(
         FaultKind::unsolved,

@@ -34,15 +34,19 @@ class PatternSearch {
 
   SizeLine line;
   std::int64_t period = 1;
-  std::int64_t least_evidence = 0;  ///< In sizes. A block's own rule can have a period that no stride shows.
+  std::int64_t least_evidence =
+      0;  ///< In sizes. A block's own arithmetic, or a resize, can have a period that no stride shows.
 
   constexpr SizeSet solve(const auto& ask) const {
     const auto answer = [&](std::int64_t size) { return size < 1 ? Answer::no : ask(line.at(size), judge); };
     const std::int64_t start = line.working.along[line.axis];
-    Run run = scan(start, 1, answer);
+    // Where twice the size works, a gap is not the end.
+    const bool doubles = answer(2 * start) == Answer::yes || answer(2 * start - 1) == Answer::yes;
+    const std::int64_t longest_gap = larger(period, least_evidence);
+    Run run = scan(start, 1, larger(longest_gap, doubles ? start : 0), answer);
     const bool ends = !run.repeats;
     const std::int64_t origin = ends ? run.furthest : start;
-    if (ends) run = scan(origin, -1, answer);
+    if (ends) run = scan(origin, -1, longest_gap, answer);
 
     SizeSet& sizes = run.sizes;
     const std::int64_t step = common_multiple(sizes.period, period);
@@ -70,11 +74,11 @@ class PatternSearch {
   }
 
   /// From a size that works, until the answers have repeated or no more sizes work.
-  constexpr Run scan(std::int64_t start, int direction, const auto& answer) const {
+  constexpr Run scan(std::int64_t start, int direction, std::int64_t longest_gap, const auto& answer) const {
     Run run{.sizes = {}, .furthest = start};
     List<bool> works{true};
     List<int> border{0};  // As Knuth, Morris and Pratt have it: the longest start of the answers that ends them too.
-    for (std::int64_t gap = 0; !run.repeats && gap < larger(period, least_evidence);) {
+    for (std::int64_t gap = 0; !run.repeats && gap < longest_gap;) {
       const std::int64_t size = start + direction * works.size();
       const Answer said = answer(size);
       const bool works_here = said == Answer::yes;
@@ -109,6 +113,17 @@ class PatternSearch {
   }
 };
 
+constexpr bool rescales_by_a_fraction(const GraphView& graph) {
+  for (int id = graph.totals.inputs; id < graph.size(); ++id) {
+    for (int axis = 0; graph[id].op->rescales && axis < max_spatial_rank; ++axis) {
+      const std::int64_t in = larger(1, graph.input_shape(graph[id]).extent(size_axes[axis]));
+      const std::int64_t out = larger(1, graph[id].shape.extent(size_axes[axis]));
+      if (larger(in, out) % smaller(in, out) != 0) return true;
+    }
+  }
+  return false;
+}
+
 template <class Declaration>
 constexpr PatternSearch pattern_search(const SizeLine& line) {
   Graph graph({line.declared, line.working});
@@ -116,7 +131,7 @@ constexpr PatternSearch pattern_search(const SizeLine& line) {
   std::int64_t period = 1;  // Along every axis, since a transposition can turn one into another.
   for (int axis = 0; axis < max_spatial_rank; ++axis)
     period = common_multiple(period, period_along(graph.view(), axis));
-  return {line, period, graph.size_was_asked() ? larger(128, 4 * period) : 0};
+  return {line, period, graph.size_was_asked() || rescales_by_a_fraction(graph.view()) ? larger(128, 4 * period) : 0};
 }
 
 }  // namespace constshape::detail

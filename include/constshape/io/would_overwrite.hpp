@@ -2,6 +2,8 @@
 
 // Lets a program check its outputs against its other files before it writes any.
 
+#include <constshape/config/hide_macros.hpp>
+
 #include <filesystem>
 #include <system_error>
 
@@ -34,3 +36,5 @@ inline bool would_overwrite(const std::filesystem::path& output, const std::file
 }
 
 }  // namespace constshape
+
+#include <constshape/config/restore_macros.hpp>

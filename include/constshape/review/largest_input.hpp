@@ -42,7 +42,14 @@ struct LargestInput {
   }
 
  private:
-  static constexpr std::int64_t working = longest_of(From::search.size);
+  /// The longest side from which every axis has room for a size that is known to work.
+  static constexpr std::int64_t working = [] {
+    std::int64_t side = 1;
+    for (int i = 0; i < max_spatial_rank; ++i)
+      side = larger(
+          side, divide_up(From::search.size.along[i] * longest_of(From::declared), larger(1, From::declared.along[i])));
+    return side;
+  }();
 
   /// The largest size that works within the declared proportions, with this longest side.
   template <std::int64_t Longest>

@@ -26,6 +26,7 @@ class Spellings {
  public:
   constexpr Spellings(const GraphView& graph, const Node& node, Framework framework)
       : graph_(graph), node_(node), rank_(facts(node.shape.layout()).spatial_rank) {
+    if (!has_such_a_window(framework)) return;
     if (framework == Framework::keras) add_keras();
     if (framework == Framework::pytorch) add_pytorch();
     if (framework == Framework::caffe) add_caffe();
@@ -38,6 +39,19 @@ class Spellings {
   constexpr const Node& nearest() const { return nearest_; }
 
  private:
+  constexpr bool any_above_one(int PlacedWindow::* option) const {
+    for (int i = 0; i < rank_; ++i)
+      if (node_.windows[i].*option > 1) return true;
+    return false;
+  }
+
+  constexpr bool has_such_a_window(Framework framework) const {
+    if (framework == Framework::caffe && is_pool(node_) && rank_ > 2) return false;
+    if (framework == Framework::onnx || !any_above_one(&PlacedWindow::dilation)) return true;
+    if (is_pool(node_)) return framework == Framework::pytorch && !is_average(node_);
+    return framework != Framework::keras || !any_above_one(&PlacedWindow::stride);
+  }
+
   constexpr void add_keras() {
     add(TfSame{}, {});
     add(TfValid{}, {});
@@ -54,9 +68,7 @@ class Spellings {
       if (is_pool(node_)) add(TorchUp{}, pads);
       add_extended(TorchDown{}, pads);
     }
-    bool strided = false;
-    for (const PlacedWindow& window : node_.windows) strided = strided || window.stride > 1;
-    if (node_.window_op == WindowOp::conv && !strided) add(TfSame{}, {});
+    if (node_.window_op == WindowOp::conv && !any_above_one(&PlacedWindow::stride)) add(TfSame{}, {});
   }
 
   /// Caffe 1.0 has no `round_mode`, so a pool rounds down only if it was written for a Caffe that has.

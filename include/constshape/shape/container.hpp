@@ -41,6 +41,7 @@ struct Adapter {};
 
 struct AdapterDefaults {
   static constexpr bool borrows = false;       ///< Whether its elements outlive it.
+  static constexpr bool shares = false;        ///< Whether a copy of it has the same elements.
   static constexpr bool is_flat = false;       ///< Whether it is always one packed list, and has a `size` instead.
   static constexpr bool column_major = false;  ///< Whether its type says that the first axis is the innermost.
 
@@ -63,7 +64,8 @@ concept ContiguousRange = requires { typename SpanOf<Container>; };
 
 template <ContiguousRange Container>
 struct Adapter<Container> : AdapterDefaults {
-  static constexpr bool borrows = std::ranges::enable_borrowed_range<Container>;
+  static constexpr bool borrows =
+      std::ranges::enable_borrowed_range<Container> || requires { typename Container::Borrows; };
   static constexpr bool is_flat = true;
 
   static constexpr Mapping static_mapping() {
@@ -115,7 +117,10 @@ constexpr Match match_axes(const Mapping& container, const ShapeValue& shape, co
     for (int i = 0; container.strides[0] == at_run_time && i < max_rank; ++i) match.strides[i] = at_run_time;
     return match;
   }
-  const Mapping given = squeezed(container, shape.rank());
+  const Mapping bare = squeezed(container, 0);
+  const bool differs_in_ones =
+      container.rank != shape.rank() && bare.rank == squeezed({shape.rank(), extents, {}}, 0).rank;
+  const Mapping given = differs_in_ones ? bare : squeezed(container, shape.rank());
   if (given.rank != squeezed({shape.rank(), extents, {}}, given.rank).rank)
     return {{}, {"the container has %lld axes, and the shape has %lld.", container.rank, shape.rank()}};
   Match match;
@@ -178,6 +183,12 @@ constexpr Fault about(FaultKind kind, int argument, const char* noun, Phrases ph
   return fault;
 }
 
+constexpr Fault lost_result(int argument) {
+  return about(FaultKind::no_view, argument, "",
+               {" is ", say("a temporary", Label::got),
+                ", so what is written to it would be lost. Give it a name first, or pass a reference."});
+}
+
 /// Checks what the type of `Got` tells. `Argument` counts from 1, or is 0 outside a call, where a view may be kept.
 /// Its size is left to the caller unless `Sized`.
 template <class Got, class T, class Shape, Spacing Needed, int Argument, bool Sized = true>
@@ -189,7 +200,8 @@ struct ContainerCheck {
                    {" is ", say("a pointer", Label::got), ", which has no size. If it holds ",
                     say(Shape::value, Label::expected), ", write View<T, Shape>(pointer)."});
     return about(FaultKind::no_view, Argument, "this",
-                 {" is not a container of elements in memory. Pass a View, a Buffer or a std::vector of ",
+                 {" is not a container of elements in memory, as a list or a std::vector<bool> is not. Pass a View, a "
+                  "Buffer or a std::vector of ",
                   say(Shape::value, Label::expected), ". For other libraries' arrays, include ",
                   "constshape/opencv.hpp, eigen.hpp or mdspan.hpp, and evaluate an expression first."});
   }
@@ -205,7 +217,7 @@ struct ContainerCheck<Got, T, Shape, Needed, Argument, Sized> {
     const Mapping known = From::static_mapping();
     bool decided = Sized && known.rank > 0;
     // Which of its axes have no partner depends on their extents.
-    for (int i = 0; known.rank > rank_of<Shape> && i < max_rank; ++i)
+    for (int i = 0; known.rank > 1 && known.rank != rank_of<Shape> && i < max_rank; ++i)
       decided = decided && known.extents[i] != at_run_time;
     Misfit found = decided ? match(known, Shape::value, extents_of<Shape>(), Needed).misfit : Misfit{};
     found.argument = Argument;
@@ -219,16 +231,19 @@ struct ContainerCheck<Got, T, Shape, Needed, Argument, Sized> {
   }
 
   static constexpr bool dangles = Argument == 0 && !std::is_lvalue_reference_v<Got> && !From::borrows;
+  static constexpr bool loses_result =
+      Argument > 0 && !std::is_const_v<T> && !std::is_lvalue_reference_v<Got> && !From::borrows && !From::shares;
   static constexpr bool other_type = !std::is_void_v<Held> && !std::is_same_v<const Held, const T>;
   static constexpr bool loses_const = std::is_const_v<Held> && !std::is_const_v<T>;
   static constexpr bool transposes = Needed == Spacing::packed && From::column_major && order_matters();
-  static constexpr bool failed = dangles || other_type || loses_const || transposes || bool{misfit()};
+  static constexpr bool failed = dangles || loses_result || other_type || loses_const || transposes || bool{misfit()};
 
   static constexpr Fault fault() {
     constexpr const char* noun = "the container";
     if (dangles)
       return make_fault(FaultKind::no_view, {noun, " is ", say("a temporary", Label::got),
                                              ", and would die before its view. Give it a name first."});
+    if (loses_result) return lost_result(Argument);
     if (other_type)
       return about(FaultKind::wrong_view, Argument, noun,
                    {" holds ", say_type<std::remove_const_t<Held>>(Label::got), " where ",

@@ -103,14 +103,22 @@ concept StaticOperands = (Dimension<A> && StaticNumber<B>) || (StaticNumber<A> &
 template <class A, class B>
 concept BareOperands = StaticOperands<A, B> && !HanaConstant<A> && !HanaConstant<B>;
 
+template <class T>
+concept PlainNumber = std::integral<T> || (std::is_enum_v<T> && std::convertible_to<T, std::int64_t> &&
+                                           !std::same_as<T, stand_in::UnknownCount>);
+
 template <class A, class B>
-concept PlainOperands = (Dimension<A> && std::integral<B>) || (std::integral<A> && Dimension<B>);
+concept PlainOperands = (Dimension<A> && PlainNumber<B>) || (PlainNumber<A> && Dimension<B>);
+
+template <class A, class B>
+concept WithPlainNumber =
+    (PlainNumber<A> && (PlainNumber<B> || StaticNumber<B>)) || (StaticNumber<A> && PlainNumber<B>);
 
 template <class A, class B>
 inline constexpr std::int64_t the_dimension = std::conditional_t<Dimension<A>, A, B>::value;
 
 template <class A, class B>
-using IndexType = std::common_type_t<std::int64_t, std::conditional_t<Dimension<A>, B, A>>;
+using IndexType = decltype(std::int64_t{} + +std::conditional_t<Dimension<A>, B, A>{});
 
 template <class A, DimOp Op, class B>
 using DimResult = DimArithmetic<number_of_type<A>, Op, number_of_type<B>>;
@@ -118,6 +126,17 @@ using DimResult = DimArithmetic<number_of_type<A>, Op, number_of_type<B>>;
 template <class A, class B>
 concept EitherDimTag = (std::same_as<A, DimTag> && boost::hana::IntegralConstant<B>::value) ||
                        (std::same_as<B, DimTag> && boost::hana::IntegralConstant<A>::value);
+
+template <class A, class B>
+concept DimTagAndPlain = (std::same_as<A, DimTag> && PlainNumber<B>) || (PlainNumber<A> && std::same_as<B, DimTag>);
+
+template <DimOp Op>
+struct HanaRefusal {
+  template <class A, class B>
+  static constexpr auto apply(A /*a*/, B /*b*/) {
+    return Report<BesidePlainNumber<the_dimension<A, B>, Op>>::value;
+  }
+};
 
 template <DimOp Op>
 struct HanaArithmetic {
@@ -163,25 +182,26 @@ CONSTSHAPE_HOST_DEVICE constexpr auto operator%(A /*a*/, B /*b*/) {
 }
 
 /// Divides and rounds down. With a plain number, it gives a plain number.
-template <class A, class B> requires detail::StaticOperands<A, B>
+template <StaticNumber A, StaticNumber B>
 CONSTSHAPE_HOST_DEVICE constexpr auto floor_div(A /*a*/, B /*b*/) {
   return Dim<detail::Report<detail::DimResult<A, detail::DimOp::down, B>>::value>{};
 }
 
 /// As `floor_div`, but rounds up.
-template <class A, class B> requires detail::StaticOperands<A, B>
+template <StaticNumber A, StaticNumber B>
 CONSTSHAPE_HOST_DEVICE constexpr auto ceil_div(A /*a*/, B /*b*/) {
   return Dim<detail::Report<detail::DimResult<A, detail::DimOp::up, B>>::value>{};
 }
 
-template <class A, class B> requires detail::PlainOperands<A, B>
+template <class A, class B> requires detail::WithPlainNumber<A, B>
 CONSTSHAPE_HOST_DEVICE constexpr std::int64_t floor_div(A a, B b) {
-  return detail::divide_down(static_cast<std::int64_t>(a), static_cast<std::int64_t>(b));
+  const std::int64_t sign = static_cast<std::int64_t>(b) < 0 ? -1 : 1;
+  return detail::divide_down(sign * static_cast<std::int64_t>(a), sign * static_cast<std::int64_t>(b));
 }
 
-template <class A, class B> requires detail::PlainOperands<A, B>
+template <class A, class B> requires detail::WithPlainNumber<A, B>
 CONSTSHAPE_HOST_DEVICE constexpr std::int64_t ceil_div(A a, B b) {
-  return detail::divide_up(static_cast<std::int64_t>(a), static_cast<std::int64_t>(b));
+  return -floor_div(-static_cast<std::int64_t>(a), static_cast<std::int64_t>(b));
 }
 
 template <class A, class B> requires detail::PlainOperands<A, B>
@@ -205,6 +225,9 @@ template <class A, class B> requires detail::PlainOperands<A, B>
 CONSTSHAPE_HOST_DEVICE constexpr auto operator/(A /*a*/, B /*b*/) {
   return detail::Report<detail::BesidePlainNumber<detail::the_dimension<A, B>, detail::DimOp::exactly>>::value;
 }
+
+template <Dimension A, class B> requires(detail::PlainNumber<B> || StaticNumber<B>)
+constexpr auto operator>>(A a, B /*bits*/) { return a / 2; }  // It would round, so it gives that error.
 
 template <std::integral A, Dimension B> constexpr auto& operator-=(A& a, B b) { return a = static_cast<A>(a - b); }
 template <std::integral A, Dimension B> constexpr auto& operator/=(A& a, B b) { return a = static_cast<A>(a / b); }
@@ -239,6 +262,12 @@ struct boost::hana::div_impl<A, B> : constshape::detail::HanaArithmetic<constsha
 
 template <class A, class B> requires constshape::detail::EitherDimTag<A, B>
 struct boost::hana::mod_impl<A, B> : constshape::detail::HanaArithmetic<constshape::detail::DimOp::remainder> {};
+
+template <class A, class B> requires constshape::detail::DimTagAndPlain<A, B>
+struct boost::hana::minus_impl<A, B> : constshape::detail::HanaRefusal<constshape::detail::DimOp::minus> {};
+
+template <class A, class B> requires constshape::detail::DimTagAndPlain<A, B>
+struct boost::hana::div_impl<A, B> : constshape::detail::HanaRefusal<constshape::detail::DimOp::exactly> {};
 
 // Hana's own refuse to compare a signed number with an unsigned one, such as a length.
 template <class A, class B> requires constshape::detail::EitherDimTag<A, B>

@@ -86,6 +86,10 @@ struct Parts<Of<T, S>> {
   using Shape = S;
 };
 
+/// As `decltype` gives for a constexpr shape.
+template <class Spec>
+struct Parts<const Spec> : Parts<Spec> {};
+
 template <class T, class S>
 using Spec = std::conditional_t<std::is_same_v<T, float>, S, Of<T, S>>;
 

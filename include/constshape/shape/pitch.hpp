@@ -9,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace constshape {
 
@@ -18,9 +19,10 @@ struct Pitch {
   Bytes bytes;  ///< Required.
 };
 
-/// Deduces the type of the number.
+/// Deduces the type of the number. What only converts to one, as a cv::Mat's step does, gives a size_t.
 template <class Bytes>
-CONSTSHAPE_HOST_DEVICE Pitch(Bytes) -> Pitch<Bytes>;
+CONSTSHAPE_HOST_DEVICE Pitch(const Bytes&)
+    -> Pitch<std::conditional_t<detail::IntegerOrConstant<Bytes>, Bytes, std::size_t>>;
 
 namespace detail {
 

@@ -28,7 +28,7 @@ struct Along {
 
 namespace detail {
 
-struct ShapeTag;
+struct ShapeTag {};
 
 /// The default of a layout's last extent. Keras leaves the batch out of a shape, and so do those who know it.
 inline constexpr std::int64_t left_out = INT64_MIN;
@@ -65,9 +65,24 @@ struct AxisCheck {
   }
 };
 
+/// What structured bindings name. Bound through `get` they would be references, which no constant expression can read.
+template <class... Dims>
+struct DimMembers {};
+
+// clang-format off
+template <class A> struct DimMembers<A> { A dim0{}; };
+template <class A, class B> struct DimMembers<A, B> { A dim0{}; B dim1{}; };
+template <class A, class B, class C> struct DimMembers<A, B, C> { A dim0{}; B dim1{}; C dim2{}; };
+template <class A, class B, class C, class D> struct DimMembers<A, B, C, D> { A dim0{}; B dim1{}; C dim2{}; D dim3{}; };
+template <class A, class B, class C, class D, class E>
+struct DimMembers<A, B, C, D, E> { A dim0{}; B dim1{}; C dim2{}; D dim3{}; E dim4{}; };
+template <class A, class B, class C, class D, class E, class G>
+struct DimMembers<A, B, C, D, E, G> { A dim0{}; B dim1{}; C dim2{}; D dim3{}; E dim4{}; G dim5{}; };
+// clang-format on
+
 /// What every shape type offers.
 template <class Source, std::int64_t... Extents>
-struct ShapeBase {
+struct ShapeBase : DimMembers<Dim<larger(1, Extents)>...> {
   using hana_tag = ShapeTag;  ///< Makes it a Hana Sequence of its dimensions.
 
   static constexpr ShapeValue value = Source::value;                        ///< The shape as a value.
@@ -99,6 +114,14 @@ struct ShapeBase {
     std::int64_t index = 0;
     ((index = index * Extents + coordinates), ...);
     return index;
+  }
+
+  /// The dimension at a position in memory order: `shape[1_c]`.
+  template <StaticNumber Position>
+    requires(Position::value >= 0 && number_of_type<Position> < int{sizeof...(Extents)})
+  CONSTSHAPE_HOST_DEVICE constexpr Dim<larger(1, Source::value[Position::value])> operator[](
+      Position /*position*/) const {
+    return {};
   }
 
   constexpr operator const ShapeValue&() const { return value; }
@@ -211,12 +234,12 @@ using Named = detail::ShapeType<detail::Report<detail::Listed<Axes...>>>;
 
 template <StaticShape A, StaticShape B>
 constexpr auto operator==(A /*a*/, B /*b*/) {
-  return boost::hana::bool_c < A::value == B::value || detail::had_error<A> || detail::had_error < B >> ;
+  return boost::hana::bool_<(A::value == B::value || detail::had_error<A> || detail::had_error<B>)>{};
 }
 
 template <StaticShape A, StaticShape B>
 constexpr auto operator!=(A /*a*/, B /*b*/) {
-  return boost::hana::bool_c < A::value != B::value || detail::had_error<A> || detail::had_error < B >> ;
+  return boost::hana::bool_<(A::value != B::value || detail::had_error<A> || detail::had_error<B>)>{};
 }
 
 namespace detail {  // For the shapes whose classes are here.

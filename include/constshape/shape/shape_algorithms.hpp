@@ -1,7 +1,7 @@
 #pragma once
 
-// Takes shapes apart and builds new ones. By position, a shape is a Hana Sequence of its dimensions in memory order,
-// and takes structured bindings. By axis, there are the functions below.
+// Takes shapes apart and builds new ones. By position, a shape is a Hana Sequence of its dimensions in memory order.
+// By axis, there are the functions below.
 
 #include <constshape/diagnostics/error.hpp>
 #include <constshape/shape/dim_arithmetic.hpp>
@@ -9,9 +9,11 @@
 #include <constshape/shape/shape.hpp>
 
 #include <boost/hana/fwd/concept/sequence.hpp>
+#include <boost/hana/fwd/hash.hpp>
 #include <boost/hana/fwd/transform.hpp>
 #include <boost/hana/fwd/zip_with.hpp>
 #include <boost/hana/tuple.hpp>
+#include <boost/hana/type.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -52,13 +54,16 @@ constexpr auto replace(std::index_sequence<I...> /*positions*/) {
   return rebuild<S, std::conditional_t<int{I} == Position, Number, DimAt<S, I>>...>();
 }
 
-/// What Hana's algorithms give: a shape for dimensions, and a tuple for anything else.
+template <class T>
+concept CanBeExtent = StaticNumber<T> && !std::is_same_v<typename T::value_type, bool> && T::value >= 1;
+
+/// What Hana's algorithms give: a shape for what can be one, and a tuple for anything else.
 template <class Like, class... Items>
 constexpr auto shape_or_tuple(Items&&... items) {
-  if constexpr (!(Dimension<std::remove_cvref_t<Items>> && ...))
+  if constexpr (sizeof...(Items) > max_rank || !(CanBeExtent<std::remove_cvref_t<Items>> && ...))
     return boost::hana::make_tuple(std::forward<Items>(items)...);
   else if constexpr (std::is_void_v<Like>)
-    return Shape<std::remove_cvref_t<Items>::value...>{};
+    return Shape<number_of_type<std::remove_cvref_t<Items>>...>{};
   else
     return rebuild<Like, std::remove_cvref_t<Items>...>();
 }
@@ -120,13 +125,6 @@ constexpr auto zip_by_axis(auto f, A a, std::index_sequence<I...> /*positions*/)
 
 }  // namespace detail
 
-/// The dimension at a position in memory order. Structured bindings call this.
-template <std::size_t Position, StaticShape S>
-  requires(Position < S::value.rank())
-CONSTSHAPE_HOST_DEVICE constexpr detail::DimAt<S, Position> get(S /*shape*/) {
-  return {};
-}
-
 // NOLINTBEGIN(modernize-avoid-c-style-cast): clang takes an Axis in a template argument for a cast
 
 /// The dimension along an axis: `dim<Axis::H>(photo)`.
@@ -168,27 +166,11 @@ constexpr auto zip_dims(F f, A a, B /*b*/) {
 
 // NOLINTEND(modernize-avoid-c-style-cast)
 
-namespace detail {
-
-using constshape::get;  // For the shapes whose classes are in this namespace.
-
-template <class S>
-concept UnqualifiedShape = std::same_as<S, std::remove_cv_t<S>> && StaticShape<S>;
-
-}  // namespace detail
 }  // namespace constshape
-
-template <constshape::detail::UnqualifiedShape S>
-struct std::tuple_size<S> : std::integral_constant<std::size_t, constshape::detail::Positions<S>::size()> {};
-
-template <std::size_t Position, constshape::detail::UnqualifiedShape S>
-struct std::tuple_element<Position, S> {
-  using type = constshape::detail::DimAt<S, Position>;
-};
 
 namespace boost::hana {
 
-// Hana derives all else from the first five. What moves or drops dimensions gives a shape with numbered axes.
+// Hana derives all else from the first five. Those give shapes with numbered axes.
 
 template <>
 struct Sequence<constshape::detail::ShapeTag> : std::true_type {};
@@ -238,6 +220,14 @@ struct drop_front_impl<constshape::detail::ShapeTag> {
 template <>
 struct equal_impl<constshape::detail::ShapeTag, constshape::detail::ShapeTag> {
   static constexpr auto apply(auto a, auto b) { return a == b; }
+};
+
+template <>
+struct hash_impl<constshape::detail::ShapeTag> {
+  template <class S>
+  static constexpr auto apply(S /*shape*/) {
+    return type_c<constshape::ShapeOf<S>>;
+  }
 };
 
 /// This keeps the axes, and so does `zip_with` if all the shapes have the same ones.

@@ -81,7 +81,7 @@ class StridedView {
 
   // It gives an error that says what to write.
   template <class First, class Second>
-    requires(!std::is_same_v<Second, detail::AxisNumbers>)
+    requires detail::MemoryAndSize<First, Second>
   constexpr StridedView(First&& /*first*/, Second /*second*/) {
     detail::ErrorOf<detail::WrongPair<T, First, Second>>::report();
   }

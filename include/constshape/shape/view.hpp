@@ -51,6 +51,7 @@ class View {
 
   /// Not part of the interface: it gives an error that says what to write.
   template <class First, class Second>
+    requires detail::MemoryAndSize<First, Second>
   constexpr View(First&& /*first*/, Second /*second*/) {
     detail::ErrorOf<detail::WrongPair<T, First, Second>>::report();
   }
@@ -88,18 +89,24 @@ class Buffer {
 
   CONSTSHAPE_HOST_DEVICE constexpr T* data() { return elements_; }
   CONSTSHAPE_HOST_DEVICE constexpr const T* data() const { return elements_; }
-  static constexpr std::size_t size() { return Shape::size; }
-  constexpr View<T, Shape> view() { return View<T, Shape>(data()); }  ///< Of all its elements.
-  constexpr View<const T, Shape> view() const { return View<const T, Shape>(data()); }
+  CONSTSHAPE_HOST_DEVICE static constexpr std::size_t size() { return Shape::size; }
+  CONSTSHAPE_HOST_DEVICE constexpr View<T, Shape> view() { return View<T, Shape>(data()); }  ///< Of all its elements.
+  CONSTSHAPE_HOST_DEVICE constexpr View<const T, Shape> view() const { return View<const T, Shape>(data()); }
 
-  constexpr T* begin() { return data(); }
-  constexpr T* end() { return data() + size(); }
-  constexpr const T* begin() const { return data(); }
-  constexpr const T* end() const { return data() + size(); }
-  constexpr T& operator[](detail::IntegerOrConstant auto index) { return elements_[index]; }
-  constexpr const T& operator[](detail::IntegerOrConstant auto index) const { return elements_[index]; }
-  constexpr T& operator()(detail::IntegerOrConstant auto... coordinates) { return view()(coordinates...); }
-  constexpr const T& operator()(detail::IntegerOrConstant auto... coordinates) const { return view()(coordinates...); }
+  CONSTSHAPE_HOST_DEVICE constexpr T* begin() { return data(); }
+  CONSTSHAPE_HOST_DEVICE constexpr T* end() { return data() + size(); }
+  CONSTSHAPE_HOST_DEVICE constexpr const T* begin() const { return data(); }
+  CONSTSHAPE_HOST_DEVICE constexpr const T* end() const { return data() + size(); }
+  CONSTSHAPE_HOST_DEVICE constexpr T& operator[](detail::IntegerOrConstant auto index) { return elements_[index]; }
+  CONSTSHAPE_HOST_DEVICE constexpr const T& operator[](detail::IntegerOrConstant auto index) const {
+    return elements_[index];
+  }
+  CONSTSHAPE_HOST_DEVICE constexpr T& operator()(detail::IntegerOrConstant auto... coordinates) {
+    return view()(coordinates...);
+  }
+  CONSTSHAPE_HOST_DEVICE constexpr const T& operator()(detail::IntegerOrConstant auto... coordinates) const {
+    return view()(coordinates...);
+  }
 
  private:
   T elements_[static_cast<std::size_t>(Shape::size)]{};

@@ -78,7 +78,9 @@ struct ViewCheck<Got, T, Shape, Argument, DeviceAllowed, Needed> {
   static constexpr bool has_gaps = Needed == Spacing::packed && !Typed<Got>;
   // A View may be made of a temporary buffer, since that is how one is passed to a function.
   static constexpr bool dangles = Needed == Spacing::strided && Argument == 0 && is_temporary_owner<Got>;
-  static constexpr bool failed = Compared::failed || loses_const || misplaced || has_gaps || dangles;
+  static constexpr bool loses_result =
+      Argument > 0 && !std::is_const_v<T> && is_temporary_owner<Got> && !had_error<Shape>;
+  static constexpr bool failed = Compared::failed || loses_const || misplaced || has_gaps || dangles || loses_result;
 
   /// Whether there is anything to convert: not after this error, nor after an earlier one.
   static constexpr bool passed = !failed && !had_error<Shape> && !had_error<ShapeIn<Got>>;
@@ -94,6 +96,7 @@ struct ViewCheck<Got, T, Shape, Argument, DeviceAllowed, Needed> {
           {noun, number, " is ", say(misplaced ? "in device memory" : "const", Label::got),
            misplaced ? ", and is used on the host. Copy it first." : ", and is written to. Drop the const."});
     if (dangles) return temporary_buffer();
+    if (loses_result) return lost_result(Argument);
     return make_fault(FaultKind::no_view, {"the view is ", say("strided", Label::got), ", and contiguous elements are ",
                                            "expected. Take a StridedView, or fill a Buffer with copy_elements."});
   }
@@ -125,6 +128,11 @@ struct WrongPair {
 /// What a view's constructor checks as a container. One that is none gets an error that says so.
 template <class T>
 concept Unshaped = !Shaped<T> && (std::is_class_v<std::remove_cvref_t<T>> || std::is_array_v<std::remove_cvref_t<T>>);
+
+/// Memory, and a size or a pitch. Any other pair in braces is left to the other overloads of a user's function.
+template <class First, class Second>
+concept MemoryAndSize = !std::is_arithmetic_v<std::remove_cvref_t<First>> &&
+                        (IntegerOrConstant<Second> || requires(Second pitch) { pitch.bytes; });
 
 template <class Pointer, class T>
 concept PointerTo = std::is_pointer_v<std::remove_reference_t<Pointer>> && std::is_convertible_v<Pointer, T*>;

@@ -65,5 +65,16 @@ static_assert(Net::input_index<"left"> == 0 && Net::Port<"gap">::size == 4);
 
 // unknown_name: gap "left, right" | "has no input `gap`"
 namespace index_of_no_input {
-constexpr int index = Named::input_index<"left">;  // faulty line: left => gap
+inline constexpr int index = Named::input_index<"left">;  // faulty line: left => gap
 }  // namespace index_of_no_input
+
+// wrong_map: 1 | "output 1 has no name of its own" named_output
+namespace outputs_of_a_shared_layer {
+constexpr auto twins(cs::Tensor left) {
+  const auto a = cs::relu("embed", left);
+  return cs::outputs(a, cs::named_output("again", a));  // fault: cs::named_output("again", a) => a
+}
+inline void run(cs::micro::Engine<cs::Network<twins, Left>>& engine, Image& x, Image& a, Image& b) {
+  engine.run(hana::make_map(cs::port<"left">(x), cs::port<"embed">(a), cs::port<"again">(b)));  // faulty line
+}
+}  // namespace outputs_of_a_shared_layer

@@ -349,3 +349,75 @@ constexpr cs::Tensor net(cs::Tensor x) {
 using Net = cs::Network<net, Image>;
 #include "use_network.inc"
 }  // namespace branch_on_a_tensor
+
+// wrong_arguments: c1 ".filters = 8"
+namespace sizes_after_the_policy {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::conv("c1", x, cs::TfSame{}, {.filters = 8, .kernel = 3});  // faulty line: {.filters = 8, .kernel = 3} => 3, 8, 3
+}
+using Net = cs::Network<net, Image>;
+#include "use_network.inc"
+}  // namespace sizes_after_the_policy
+
+// unknown_option: softmax dim Axis::C
+namespace dim_as_option {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::softmax(x, cs::Axis::C);  // faulty line: cs::Axis::C => {.dim = 1}
+}
+using Net = cs::Network<net, Image>;
+#include "use_network.inc"
+}  // namespace dim_as_option
+
+// unknown_axis: bn Axis::C | "given as a number"
+namespace axis_option_as_number {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::batch_norm("bn", x, {.epsilon = 1e-3F, .axis = cs::Axis::C});  // faulty line: cs::Axis::C => -1
+}
+using Net = cs::Network<net, Image>;
+#include "use_network.inc"
+}  // namespace axis_option_as_number
+
+// unknown_option: reduce_mean keepdims | "write .keep_axes"
+namespace keepdims {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::reduce_mean(x, cs::Axis::W, {.keep_axes = false});  // faulty line: keep_axes => keepdims
+}
+using Net = cs::Network<net, Image>;
+#include "use_network.inc"
+}  // namespace keepdims
+
+// wrong_arguments: adaptive_avg_pool ".size = 1"
+namespace adaptive_pool_with_bare_number {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::adaptive_avg_pool(x, {.size = 1});  // faulty line: {.size = 1} => 1
+}
+using Net = cs::Network<net, Image>;
+#include "use_network.inc"
+}  // namespace adaptive_pool_with_bare_number
+
+// unknown_option: resize_bilinear scale_factor | "write .factor"
+namespace scale_factor {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::resize_bilinear(x, {.factor = 2, .coordinates = cs::Coordinates::half_pixel});  // faulty line: .factor => .scale_factor
+}
+using Net = cs::Network<net, Image>;
+#include "use_network.inc"
+}  // namespace scale_factor
+
+// unknown_axis: split Axis::C | "given as a number"
+namespace split_along_a_number {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::split<3>(x, cs::Axis::C)[0];  // faulty line: cs::Axis::C => 3
+}
+using Net = cs::Network<net, Image>;
+#include "use_network.inc"
+}  // namespace split_along_a_number
+
+// wrong_element: comparison boolean | "(0 < x) & (x < 1)"
+namespace chained_comparison {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::select((0 < x) & (x < 1), x, 0);  // faulty line: (0 < x) & (x < 1) => (0 < x) < 1
+}
+using Net = cs::Network<net, Image>;
+#include "use_network.inc"
+}  // namespace chained_comparison

@@ -52,3 +52,12 @@ constexpr cs::Tensor net(cs::Tensor x) {
 }
 static_assert(cs::expect_portable<cs::Network<net, Image>, cs::Framework::keras>);  // faulty line
 }  // namespace average_in_keras
+
+// unsolved: axis | "as in a square"
+namespace axes_that_are_tied {
+constexpr cs::Tensor net(cs::Tensor x) {
+  cs::require(x, cs::extent(x, cs::Axis::H) > 0, "square");  // fault: > 0 => == cs::extent(x, cs::Axis::W)
+  return stem(x);
+}
+static_assert(cs::inputs_giving<net, cs::Nhwc<1, 5, 5, 8>, Image>.smallest->size() == 243);  // faulty line
+}  // namespace axes_that_are_tied

@@ -180,3 +180,15 @@ inline void copy(cs::View<float, Image> image) {
   cs::copy_elements(cs::crop_view<8, 8>(image, 0, 0), cs::crop_view<8, 8>(image, 9, 9));  // faulty line: 8>(image, 9 => 9>(image, 9
 }
 }  // namespace copy_to_another_shape
+
+// no_view: 2 temporary | "what is written to it would be lost"
+namespace result_in_a_temporary_container {
+std::vector<float>& scores();  // fault: float>& => float>
+inline void run(Engine& engine) { engine.run(engine.input(), scores()); }  // faulty line
+}  // namespace result_in_a_temporary_container
+
+// no_view: 2 temporary | "what is written to it would be lost"
+namespace result_in_a_temporary_buffer {
+cs::Buffer<float, Row>& scores();  // fault: Row>& => Row>
+inline void run(Engine& engine) { engine.run(engine.input(), scores()); }  // faulty line
+}  // namespace result_in_a_temporary_buffer

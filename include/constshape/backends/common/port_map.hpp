@@ -76,8 +76,9 @@ template <bool IsInput, int Index>
 struct Nameless {
   static constexpr bool failed = true;
   static constexpr Fault fault() {
-    return make_fault(FaultKind::wrong_map, {IsInput ? "input " : "output ", say(Index, Label::value),
-                                             " has no name. Name it with ", IsInput ? "NamedInput." : "named_output."});
+    return make_fault(FaultKind::wrong_map,
+                      {IsInput ? "input " : "output ", say(Index, Label::value),
+                       " has no name of its own. Name it with ", IsInput ? "NamedInput." : "named_output."});
   }
 };
 
@@ -108,7 +109,7 @@ struct KeyCount {
 template <class Value>
 constexpr bool refers_elsewhere() {
   if constexpr (Adapted<Value> && !Shaped<Value>)
-    return AdapterOf<Value>::borrows;
+    return AdapterOf<Value>::borrows || AdapterOf<Value>::shares;
   else
     return std::is_pointer_v<Value> || Wrapper<Value> || is_view<Value>;
 }
@@ -117,7 +118,7 @@ template <class D, int Port, bool DeviceAllowed, char... Name>
 auto check_key([[maybe_unused]] auto& map, boost::hana::string<Name...> /*key*/) {
   using Key = boost::hana::string<Name...>;
   constexpr int inputs = outline<D>.totals.inputs;
-  if constexpr (sizeof...(Name) == 0) {
+  if constexpr (find_port(graph_of<D>, PortSpelling<D, Port>::text, 0, graph_of<D>.ports()) != Port) {
     return Nameless<(Port < inputs), (Port < inputs ? Port : Port - inputs)>{};
   } else if constexpr (!decltype(boost::hana::contains(map, Key{}))::value) {
     return MissingKey<Name...>{};

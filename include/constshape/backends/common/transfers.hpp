@@ -2,6 +2,7 @@
 
 // The arguments of `run` may lie in the arena themselves, as the outputs of an engine that shares it do.
 
+#include <constshape/diagnostics/abort.hpp>
 #include <constshape/shape/argument.hpp>
 #include <constshape/shape/region.hpp>
 
@@ -68,6 +69,12 @@ bool transfer_all(const SomeTransfer* transfers, const Move& move) {
     done[next] = true;
   }
   return true;
+}
+
+template <int Count, class Each, class Move>
+void transfer_or_abort(const Each* transfers, const Move& move) {
+  if (!transfer_all<Count>(transfers, move))
+    abort_with("the arguments of run lie on each other's places in the arena. Copy one to a Buffer first");
 }
 
 }  // namespace constshape::detail

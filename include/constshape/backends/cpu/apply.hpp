@@ -110,7 +110,7 @@ void apply_checked(Tensors&... /*tensors*/) {}
 template <class Call, class... UserLayers, class... Tensors>
 void apply_checked(Tensors&... tensors) {
   [&]<std::size_t... I>(std::index_sequence<I...> /*arguments*/) {
-    apply_packed<Call, UserLayers...>(staged < I + 1 == sizeof...(I) > (tensors)...);
+    apply_packed<Call, UserLayers...>(staged<(I + 1 == sizeof...(I))>(tensors)...);
   }(std::index_sequence_for<Tensors...>{});
 }
 

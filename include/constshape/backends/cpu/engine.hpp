@@ -139,15 +139,9 @@ class Engine {
     using Transfer = detail::TransferFor<Tensors...>;
     const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors),
                                                program_->tensor(graph.port_node(Port)), Port < inputs)...};
-    copy<inputs>(transfers);
+    detail::transfer_or_abort<inputs>(transfers, detail::call_memmove);
     run();
-    copy<graph.totals.outputs.count>(transfers + inputs);
-  }
-
-  template <int Count>
-  static void copy(const auto* transfers) {
-    if (!detail::transfer_all<Count>(transfers, detail::call_memmove))
-      detail::abort_with("the arguments of run lie on each other's places in the arena. Copy one to a Buffer first");
+    detail::transfer_or_abort<graph.totals.outputs.count>(transfers + inputs, detail::call_memmove);
   }
 
   detail::Owner<detail::Program> program_;

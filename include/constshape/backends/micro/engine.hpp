@@ -116,11 +116,9 @@ class Engine {
   void run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) const {
     using Transfer = detail::TransferFor<Tensors...>;
     const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors), port<Port>(), Port < inputs)...};
-    // Firmware has nowhere to say that two arguments lie on each other's places.
-    if (!detail::transfer_all<inputs>(transfers, detail::move_bytes)) CONSTSHAPE_DETAIL_TRAP();
+    detail::transfer_or_abort<inputs>(transfers, detail::move_bytes);
     run();
-    if (!detail::transfer_all<sizeof...(Port) - inputs>(transfers + inputs, detail::move_bytes))
-      CONSTSHAPE_DETAIL_TRAP();
+    detail::transfer_or_abort<sizeof...(Port) - inputs>(transfers + inputs, detail::move_bytes);
   }
 
   template <class Found>

@@ -106,22 +106,8 @@ constexpr Tensor gelu_tanh(Tensor x, SourceLine at = SourceLine::here()) { retur
 constexpr Tensor softplus(Tensor x, SourceLine at = SourceLine::here()) { return softplus(at, x); }
 constexpr Tensor mish(Tensor x, SourceLine at = SourceLine::here()) { return mish(at, x); }
 
-#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
-// Slips, which ops/common/slips.hpp explains.
-namespace detail {
-inline constexpr Usage<> leaky_relu_usage{.kind = "leaky_relu",
-                                          .example = "leaky_relu(x, 0.01F), with the slope that was trained"};
-inline constexpr Usage<> prelu_usage{.kind = "prelu", .example = R"(prelu("prelu1", x))", .needs_name = true};
-}  // namespace detail
-
-constexpr Tensor leaky_relu(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                            detail::AnyArgument d = {}) {
-  return detail::leaky_relu_usage.refuse({a, b, c, d});
-}
-constexpr Tensor prelu(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                       detail::AnyArgument d = {}) {
-  return detail::prelu_usage.refuse({a, b, c, d});
-}
-#endif
+CONSTSHAPE_DETAIL_SLIPS(leaky_relu, .example = "leaky_relu(x, 0.01F), with the slope that was trained")
+CONSTSHAPE_DETAIL_SLIPS(elu, .example = "elu(x, 1.0F), with the alpha that was trained")
+CONSTSHAPE_DETAIL_SLIPS(prelu, .example = R"(prelu("prelu1", x))", .needs_name = true)
 
 }  // namespace constshape

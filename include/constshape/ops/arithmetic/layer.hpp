@@ -136,11 +136,12 @@ constexpr Tensor min(Tensor a, Tensor b, SourceLine at = SourceLine::here()) { r
 
 namespace detail::tensor_operators {
 
-constexpr Tensor operator+(const OperandAt& a, const OperandAt& b) { return constshape::add(b.where, a, b); }
-constexpr Tensor operator-(const OperandAt& a, const OperandAt& b) { return constshape::sub(b.where, a, b); }
-constexpr Tensor operator*(const OperandAt& a, const OperandAt& b) { return constshape::mul(b.where, a, b); }
-constexpr Tensor operator/(const OperandAt& a, const OperandAt& b) { return constshape::div(b.where, a, b); }
-constexpr Tensor operator%(const OperandAt& a, const OperandAt& b) { return constshape::mod(b.where, a, b); }
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(+, constshape::add)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(-, constshape::sub)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(*, constshape::mul)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(/, constshape::div)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(%, constshape::mod)
+
 constexpr Tensor operator-(const OperandAt& x) { return constshape::mul(x.where, x, -1); }
 
 constexpr Tensor& operator+=(Tensor& a, const OperandAt& b) { return a = constshape::add(b.where, a, b); }

@@ -23,7 +23,11 @@
   X(eps, "write .epsilon") X(momentum, "leave it out, since only training uses it") X(epsilon, "") \
   X(affine, "write .scale and .bias") X(center, "write .bias") X(scale, "") \
   X(activation, "call it on the result, as in relu(conv(...))") X(bias, "") X(use_bias, "write .bias") \
-  X(per_position, "") X(axis, "") X(name, "give it as the first argument")
+  X(per_position, "") X(axis, "") X(dim, "give an Axis after the input") X(keep_axes, "") X(nan_wins, "") \
+  X(keepdim, "write .keep_axes") X(keepdims, "write .keep_axes") X(size, "") X(output_size, "write .size") \
+  X(factor, "") X(scale_factor, "write .factor") X(like, "") X(coordinates, "") X(rounding, "") X(before, "") \
+  X(after, "") X(mode, "") X(value, "") X(axes, "") X(align_corners, "write .coordinates") \
+  X(padding_mode, "put a pad layer with that .mode before it") X(name, "give it as the first argument")
 // clang-format on
 
 namespace constshape::detail {
@@ -69,7 +73,7 @@ constexpr Fault unknown_options(const AnyOptions& given) {
     fault.kind = FaultKind::unknown_option;
     advised = advised && !advice.empty();
   });
-  if (!advised) append(fault, {" Its options are ", known.view(), ", in that order."});
+  if (!advised && known.size() > 0) append(fault, {" Its options are ", known.view(), ", in that order."});
   return fault;
 }
 

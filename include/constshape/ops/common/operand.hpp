@@ -54,6 +54,19 @@ struct OperandAt : Operand {
   constexpr OperandAt(const Value& value, SourceLine at = SourceLine::here()) : Operand(value), where(at) {}
 };
 
+/// Hana's constants have operators that take anything, so beside one a tensor needs an exact match. That has no line,
+/// and takes the tensor's.
+#define CONSTSHAPE_DETAIL_TENSOR_OPERATOR(op, layer)                                                    \
+  constexpr Tensor operator op(const OperandAt& a, const OperandAt& b) { return layer(b.where, a, b); } \
+  template <class T, T Number>                                                                          \
+  constexpr Tensor operator op(Tensor a, boost::hana::integral_constant<T, Number> /*b*/) {             \
+    return layer(Graph::node_of(a).where, a, Number);                                                   \
+  }                                                                                                     \
+  template <class T, T Number>                                                                          \
+  constexpr Tensor operator op(boost::hana::integral_constant<T, Number> /*a*/, Tensor b) {             \
+    return layer(Graph::node_of(b).where, Number, b);                                                   \
+  }
+
 constexpr Refusal refuse_number(const Draft& layer, std::string_view prefix, std::string_view option, Element element) {
   return layer.refuse(FaultKind::bad_option, {prefix, say(option, Label::option), " is not one that ", say(element),
                                               " can hold. Give a whole number in its range."});

@@ -2,7 +2,8 @@
 
 // A call that fits no layer would give the compiler's list of candidates, and then a second error from `Network`. So
 // the layers that people often call wrongly have overloads that take anything, and record a fault that says what to
-// write. They convert their tensor, so they lose to the layer itself, and to a user's own function of that name.
+// write. They convert every argument and are templates, so they lose to the layer itself, and to a user's own function
+// of that name.
 
 #include <constshape/graph/draft.hpp>
 #include <constshape/ops/common/any_options.hpp>
@@ -15,7 +16,14 @@
 
 namespace constshape::detail {
 
-/// Any argument that is not in braces. Given a constructor for lists, g++ would take designated options too.
+/// What a layer might be given. A view or a shape is meant for some other function.
+template <class T>
+concept LayerArgument = std::is_arithmetic_v<T> || std::is_enum_v<T> || StaticNumber<T> || std::same_as<T, Axes> ||
+                        std::derived_from<T, Name> || std::convertible_to<const T&, std::string_view> ||
+                        std::convertible_to<const T&, AnyPolicy> || std::convertible_to<const T&, Tensors> ||
+                        (std::is_aggregate_v<T> && !StaticShape<T> && !requires(const T& array) { array[0]; });
+
+/// One of those, not in braces. Given a constructor for lists, g++ would take designated options too.
 struct AnyArgument {
   enum class Kind : std::uint8_t { other, name, tensor, policy, number };
 
@@ -27,7 +35,7 @@ struct AnyArgument {
   constexpr AnyArgument() = default;
   constexpr AnyArgument(Tensor x, SourceLine at = SourceLine::here()) : kind(Kind::tensor), tensor(x), where(at) {}
 
-  template <class T>
+  template <LayerArgument T>
     requires(!std::convertible_to<const T&, Tensor>)
   constexpr AnyArgument(const T& value, SourceLine at = SourceLine::here()) : where(at) {
     if constexpr (std::derived_from<T, Name>)
@@ -42,8 +50,10 @@ struct AnyArgument {
   }
 };
 
+struct NoOptions {};
+
 /// How a layer is called.
-template <class Options = AnyValue>
+template <class Options>
 struct Usage {
   const char* kind;
   const char* example;
@@ -56,7 +66,7 @@ struct Usage {
     const AnyArgument* input = find(arguments, AnyArgument::Kind::tensor);
     if (!input) return Graph::lost(kind, first.where);
     Fault fault = unknown_options<Options>(options);
-    if (!fault) fault = what_is_wrong(arguments);
+    if (!fault) fault = what_is_wrong(arguments, options);
     append(fault, {" A call looks like ", say(example, Label::write, 120), "."});
     const LayerName name(first.name, first.where);
     return Draft(name, kind, operator_of<InputOp>, input->tensor).refuse(fault);
@@ -69,7 +79,7 @@ struct Usage {
     return nullptr;
   }
 
-  constexpr Fault what_is_wrong(std::initializer_list<AnyArgument> arguments) const {
+  constexpr Fault what_is_wrong(std::initializer_list<AnyArgument> arguments, const AnyOptions& options) const {
     using Kind = AnyArgument::Kind;
     if (needs_policy && !find(arguments, Kind::policy))
       return make_fault(FaultKind::no_policy,
@@ -77,10 +87,62 @@ struct Usage {
                          "TorchDown{} with .pad for PyTorch's, and CaffeDown{} or CaffeUp{} for Caffe."});
     if (needs_name && arguments.begin()->kind != Kind::name)
       return make_fault(FaultKind::bad_name, {"its weights are loaded by name, so its first argument is a name."});
-    if (takes_axis && find(arguments, Kind::number))
+    if (options.axis.given || (takes_axis && find(arguments, Kind::number)))
       return axis_by_number(Graph::node_of(find(arguments, Kind::tensor)->tensor).shape);
     return make_fault(FaultKind::wrong_arguments, {"an argument is missing, out of place or of another type."});
   }
 };
 
 }  // namespace constshape::detail
+
+#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
+
+// Each takes a layer, and then the members of its `Usage`.
+
+#define CONSTSHAPE_DETAIL_BARE_SLIPS(layer, Options, ...)                                                      \
+  namespace detail {                                                                                           \
+  inline constexpr Usage<Options> layer##_usage{.kind = #layer, __VA_ARGS__};                                  \
+  }                                                                                                            \
+  template <class = void>                                                                                      \
+  constexpr Tensor layer(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},        \
+                         detail::AnyArgument d = {}, detail::AnyArgument e = {}, detail::AnyArgument f = {}) { \
+    return detail::layer##_usage.refuse({a, b, c, d, e, f});                                                   \
+  }
+
+/// For calls with nothing in braces.
+#define CONSTSHAPE_DETAIL_SLIPS(layer, ...) CONSTSHAPE_DETAIL_BARE_SLIPS(layer, detail::NoOptions, __VA_ARGS__)
+
+/// For those too whose second, third or fourth argument is in braces.
+#define CONSTSHAPE_DETAIL_OPTION_SLIPS(layer, Options, ...)                                               \
+  CONSTSHAPE_DETAIL_BARE_SLIPS(layer, Options, __VA_ARGS__)                                               \
+  template <class = void>                                                                                 \
+  constexpr Tensor layer(detail::AnyArgument a, const detail::AnyOptions& options) {                      \
+    return detail::layer##_usage.refuse({a}, options);                                                    \
+  }                                                                                                       \
+  template <class = void>                                                                                 \
+  constexpr Tensor layer(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& options, \
+                         detail::AnyArgument c = {}) {                                                    \
+    return detail::layer##_usage.refuse({a, b, c}, options);                                              \
+  }                                                                                                       \
+  template <class = void>                                                                                 \
+  constexpr Tensor layer(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,             \
+                         const detail::AnyOptions& options) {                                             \
+    return detail::layer##_usage.refuse({a, b, c}, options);                                              \
+  }
+
+/// After the first of those, for calls with a list of tensors in braces.
+#define CONSTSHAPE_DETAIL_LIST_SLIPS(layer)                                                                        \
+  template <class = void>                                                                                          \
+  constexpr Tensor layer(const Tensors& tensors, detail::AnyArgument a = {}, SourceLine at = SourceLine::here()) { \
+    return detail::layer##_usage.refuse({{tensors, at}, a});                                                       \
+  }                                                                                                                \
+  template <class = void>                                                                                          \
+  constexpr Tensor layer(const LayerName& name, const Tensors& tensors, detail::AnyArgument a = {}) {              \
+    return detail::layer##_usage.refuse({{name, name.where}, tensors, a});                                         \
+  }
+
+#else
+#define CONSTSHAPE_DETAIL_SLIPS(...)
+#define CONSTSHAPE_DETAIL_OPTION_SLIPS(...)
+#define CONSTSHAPE_DETAIL_LIST_SLIPS(layer)
+#endif

@@ -40,21 +40,7 @@ constexpr Tensor concat(const Tensors& tensors, Axis axis, SourceLine at = Sourc
   return concat(at, tensors, axis);
 }
 
-// Slips, which ops/common/slips.hpp explains.
-namespace detail {
-inline constexpr Usage<> concat_usage{.kind = "concat", .example = "concat({a, b}, Axis::C)", .takes_axis = true};
-}  // namespace detail
-
-constexpr Tensor concat(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c) {
-  return detail::concat_usage.refuse({a, b, c});
-}
-template <class = void>  // So that it loses a tie.
-constexpr Tensor concat(const Tensors& tensors, detail::AnyArgument axis = {}, SourceLine at = SourceLine::here()) {
-  return detail::concat_usage.refuse({{tensors, at}, axis});
-}
-template <class = void>
-constexpr Tensor concat(const LayerName& name, const Tensors& tensors, detail::AnyArgument axis = {}) {
-  return detail::concat_usage.refuse({{name, name.where}, tensors, axis});
-}
+CONSTSHAPE_DETAIL_SLIPS(concat, .example = "concat({a, b}, Axis::C)", .takes_axis = true)
+CONSTSHAPE_DETAIL_LIST_SLIPS(concat)
 
 }  // namespace constshape

@@ -42,24 +42,7 @@ constexpr Tensor dense(const LayerName& name, Tensor x, const DenseOptions& opti
   return layer.commit();
 }
 
-#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
-// Slips, which ops/common/slips.hpp explains.
-namespace detail {
-inline constexpr Usage<DenseOptions> dense_usage{
-    .kind = "dense", .example = R"(dense("logits", x, {.units = 10}))", .needs_name = true};
-}  // namespace detail
-
-constexpr Tensor dense(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
-                       detail::AnyArgument c = {}) {
-  return detail::dense_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor dense(detail::AnyArgument a, const detail::AnyOptions& o) {
-  return detail::dense_usage.refuse({a}, o);
-}
-constexpr Tensor dense(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                       detail::AnyArgument d = {}) {
-  return detail::dense_usage.refuse({a, b, c, d});
-}
-#endif
+CONSTSHAPE_DETAIL_OPTION_SLIPS(dense, DenseOptions, .example = R"(dense("logits", x, {.units = 10}))",
+                               .needs_name = true)
 
 }  // namespace constshape

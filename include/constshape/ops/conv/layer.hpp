@@ -134,60 +134,14 @@ constexpr Tensor conv_transpose(const LayerName& name, Tensor x, const AnyPolicy
                           o.filters, o.groups, o.bias);
 }
 
-#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
-// Slips, which ops/common/slips.hpp explains.
-namespace detail {
-inline constexpr Usage<ConvOptions> conv_usage{.kind = "conv",
-                                               .example = R"(conv("conv1", x, TfSame{}, {.filters = 8, .kernel = 3}))",
-                                               .needs_name = true,
-                                               .needs_policy = true};
-inline constexpr Usage<DepthwiseOptions> depthwise_conv_usage{
-    .kind = "depthwise_conv",
-    .example = R"(depthwise_conv("conv1", x, TfSame{}, {.kernel = 3}))",
-    .needs_name = true,
-    .needs_policy = true};
-inline constexpr Usage<ConvTransposeOptions> conv_transpose_usage{
-    .kind = "conv_transpose",
-    .example = R"(conv_transpose("up", x, TfSame{}, {.filters = 8, .kernel = 3}))",
-    .needs_name = true,
-    .needs_policy = true};
-}  // namespace detail
-
-constexpr Tensor conv(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
-                      const detail::AnyOptions& o) {
-  return detail::conv_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor conv(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
-                      detail::AnyArgument c = {}) {
-  return detail::conv_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor conv(detail::AnyArgument a, const detail::AnyOptions& o) { return detail::conv_usage.refuse({a}, o); }
-constexpr Tensor conv(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                      detail::AnyArgument d = {}) {
-  return detail::conv_usage.refuse({a, b, c, d});
-}
-constexpr Tensor depthwise_conv(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
-                                const detail::AnyOptions& o) {
-  return detail::depthwise_conv_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor depthwise_conv(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
-                                detail::AnyArgument c = {}) {
-  return detail::depthwise_conv_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor depthwise_conv(detail::AnyArgument a, const detail::AnyOptions& o) {
-  return detail::depthwise_conv_usage.refuse({a}, o);
-}
-constexpr Tensor conv_transpose(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
-                                const detail::AnyOptions& o) {
-  return detail::conv_transpose_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor conv_transpose(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
-                                detail::AnyArgument c = {}) {
-  return detail::conv_transpose_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor conv_transpose(detail::AnyArgument a, const detail::AnyOptions& o) {
-  return detail::conv_transpose_usage.refuse({a}, o);
-}
-#endif
+CONSTSHAPE_DETAIL_OPTION_SLIPS(conv, ConvOptions,
+                               .example = R"(conv("conv1", x, TfSame{}, {.filters = 8, .kernel = 3}))",
+                               .needs_name = true, .needs_policy = true)
+CONSTSHAPE_DETAIL_OPTION_SLIPS(depthwise_conv, DepthwiseOptions,
+                               .example = R"(depthwise_conv("conv1", x, TfSame{}, {.kernel = 3}))", .needs_name = true,
+                               .needs_policy = true)
+CONSTSHAPE_DETAIL_OPTION_SLIPS(conv_transpose, ConvTransposeOptions,
+                               .example = R"(conv_transpose("up", x, TfSame{}, {.filters = 8, .kernel = 3}))",
+                               .needs_name = true, .needs_policy = true)
 
 }  // namespace constshape

@@ -166,17 +166,34 @@ struct TensorAt {
   constexpr TensorAt(Tensor x, SourceLine at = SourceLine::here()) : tensor(x), where(at) {}
 };
 
-constexpr Tensor operator==(const OperandAt& a, const OperandAt& b) { return constshape::equal(b.where, a, b); }
-constexpr Tensor operator!=(const OperandAt& a, const OperandAt& b) { return constshape::not_equal(b.where, a, b); }
-constexpr Tensor operator<(const OperandAt& a, const OperandAt& b) { return constshape::less(b.where, a, b); }
-constexpr Tensor operator<=(const OperandAt& a, const OperandAt& b) { return constshape::less_equal(b.where, a, b); }
-constexpr Tensor operator>(const OperandAt& a, const OperandAt& b) { return constshape::greater(b.where, a, b); }
-constexpr Tensor operator>=(const OperandAt& a, const OperandAt& b) { return constshape::greater_equal(b.where, a, b); }
+/// In C++, `0 < x < 1` would compare a truth with 1.
+template <Tensor (*Layer)(const LayerName&, Operand, Operand)>
+constexpr Tensor in_order(const LayerName& name, const Operand& a, const Operand& b) {
+  const Tensor x = a.is_scalar ? b.tensor : a.tensor;
+  if (element_of(x) != Element::boolean) return Layer(name, a, b);
+  return Draft(name, "comparison", operator_of<CompareOp>, x)
+      .refuse(FaultKind::wrong_element,
+              {"its input is ", say(Element::boolean), ", which has no order. For a range, write (0 < x) & (x < 1)."});
+}
+
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(==, constshape::equal)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(!=, constshape::not_equal)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(<, in_order<constshape::less>)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(<=, in_order<constshape::less_equal>)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(>, in_order<constshape::greater>)
+CONSTSHAPE_DETAIL_TENSOR_OPERATOR(>=, in_order<constshape::greater_equal>)
 
 constexpr Tensor operator&(Tensor a, const TensorAt& b) { return logical_and(a, b.tensor, b.where); }
+constexpr Tensor operator&&(Tensor a, const TensorAt& b) { return logical_and(a, b.tensor, b.where); }
 constexpr Tensor operator|(Tensor a, const TensorAt& b) { return logical_or(a, b.tensor, b.where); }
+constexpr Tensor operator||(Tensor a, const TensorAt& b) { return logical_or(a, b.tensor, b.where); }
 constexpr Tensor operator^(Tensor a, const TensorAt& b) { return logical_xor(a, b.tensor, b.where); }
 constexpr Tensor operator~(const TensorAt& x) { return logical_not(x.tensor, x.where); }
+constexpr Tensor operator!(const TensorAt& x) { return logical_not(x.tensor, x.where); }
+
+constexpr Tensor& operator&=(Tensor& a, const TensorAt& b) { return a = a & b; }
+constexpr Tensor& operator|=(Tensor& a, const TensorAt& b) { return a = a | b; }
+constexpr Tensor& operator^=(Tensor& a, const TensorAt& b) { return a = a ^ b; }
 
 }  // namespace detail::tensor_operators
 }  // namespace constshape

@@ -123,43 +123,10 @@ constexpr Tensor lrn(Tensor x, const LrnOptions& options, SourceLine at = Source
   return lrn(at, x, options);
 }
 
-#ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
-// Slips, which ops/common/slips.hpp explains.
-namespace detail {
-inline constexpr Usage<BatchNormOptions> batch_norm_usage{
-    .kind = "batch_norm", .example = R"(batch_norm("bn1", x, {.epsilon = 1e-5F}))", .needs_name = true};
-inline constexpr Usage<LayerNormOptions> layer_norm_usage{
-    .kind = "layer_norm", .example = R"(layer_norm("ln1", x, Axis::C, {.epsilon = 1e-5F}))", .needs_name = true};
-inline constexpr Usage<> softmax_usage{.kind = "softmax", .example = "softmax(x, Axis::C)", .takes_axis = true};
-}  // namespace detail
-
-constexpr Tensor batch_norm(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
-                            detail::AnyArgument c = {}) {
-  return detail::batch_norm_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor batch_norm(detail::AnyArgument a, const detail::AnyOptions& o) {
-  return detail::batch_norm_usage.refuse({a}, o);
-}
-constexpr Tensor batch_norm(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                            detail::AnyArgument d = {}) {
-  return detail::batch_norm_usage.refuse({a, b, c, d});
-}
-constexpr Tensor layer_norm(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
-                            const detail::AnyOptions& o) {
-  return detail::layer_norm_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor layer_norm(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
-                            detail::AnyArgument c = {}) {
-  return detail::layer_norm_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor layer_norm(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                            detail::AnyArgument d = {}) {
-  return detail::layer_norm_usage.refuse({a, b, c, d});
-}
-constexpr Tensor softmax(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                         detail::AnyArgument d = {}) {
-  return detail::softmax_usage.refuse({a, b, c, d});
-}
-#endif
+CONSTSHAPE_DETAIL_OPTION_SLIPS(batch_norm, BatchNormOptions, .example = R"(batch_norm("bn1", x, {.epsilon = 1e-5F}))",
+                               .needs_name = true)
+CONSTSHAPE_DETAIL_OPTION_SLIPS(layer_norm, LayerNormOptions,
+                               .example = R"(layer_norm("ln1", x, Axis::C, {.epsilon = 1e-5F}))", .needs_name = true)
+CONSTSHAPE_DETAIL_OPTION_SLIPS(softmax, detail::NoOptions, .example = "softmax(x, Axis::C)", .takes_axis = true)
 
 }  // namespace constshape

@@ -3,6 +3,7 @@
 #include <constshape/graph/draft.hpp>
 #include <constshape/ops/common/operand.hpp>
 #include <constshape/ops/common/per_axis.hpp>
+#include <constshape/ops/common/slips.hpp>
 #include <constshape/primitives/functions.hpp>
 
 #include <cstdint>
@@ -94,5 +95,7 @@ constexpr Tensor pad(const LayerName& name, Tensor x, const PadOptions& o) {
 constexpr Tensor pad(Tensor x, const PadOptions& options, SourceLine at = SourceLine::here()) {
   return pad(at, x, options);
 }
+
+CONSTSHAPE_DETAIL_OPTION_SLIPS(pad, PadOptions, .example = "pad(x, {.before = 1, .after = 1})")
 
 }  // namespace constshape

@@ -3,6 +3,7 @@
 // Layers that keep every element, and move it.
 
 #include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/slips.hpp>
 #include <constshape/padding/taps.hpp>
 
 #include <cstdint>
@@ -163,5 +164,7 @@ constexpr Tensor space_to_depth(Tensor x, const BlockOptions& options, SourceLin
 constexpr Tensor channel_shuffle(Tensor x, ShuffleOptions options, SourceLine at = SourceLine::here()) {
   return channel_shuffle(at, x, options);
 }
+
+CONSTSHAPE_DETAIL_SLIPS(transpose, .example = "transpose(x, {Axis::N, Axis::C, Axis::H, Axis::W})", .takes_axis = true)
 
 }  // namespace constshape

@@ -141,43 +141,11 @@ constexpr Tensor adaptive_avg_pool(Tensor x, const AdaptivePoolOptions& options,
   return adaptive_avg_pool(at, x, options);
 }
 
-// Slips, which ops/common/slips.hpp explains.
-namespace detail {
-inline constexpr Usage<MaxPoolOptions> max_pool_usage{
-    .kind = "max_pool", .example = "max_pool(x, TfValid{}, {.kernel = 2, .stride = 2})", .needs_policy = true};
-inline constexpr Usage<AvgPoolOptions> avg_pool_usage{
-    .kind = "avg_pool", .example = "avg_pool(x, TfValid{}, {.kernel = 2, .stride = 2})", .needs_policy = true};
-}  // namespace detail
-
-constexpr Tensor max_pool(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
-                          const detail::AnyOptions& o) {
-  return detail::max_pool_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor max_pool(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
-                          detail::AnyArgument c = {}) {
-  return detail::max_pool_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor max_pool(detail::AnyArgument a, const detail::AnyOptions& o) {
-  return detail::max_pool_usage.refuse({a}, o);
-}
-constexpr Tensor max_pool(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                          detail::AnyArgument d = {}) {
-  return detail::max_pool_usage.refuse({a, b, c, d});
-}
-constexpr Tensor avg_pool(detail::AnyArgument a, detail::AnyArgument b, detail::AnyArgument c,
-                          const detail::AnyOptions& o) {
-  return detail::avg_pool_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor avg_pool(detail::AnyArgument a, detail::AnyArgument b, const detail::AnyOptions& o,
-                          detail::AnyArgument c = {}) {
-  return detail::avg_pool_usage.refuse({a, b, c}, o);
-}
-constexpr Tensor avg_pool(detail::AnyArgument a, const detail::AnyOptions& o) {
-  return detail::avg_pool_usage.refuse({a}, o);
-}
-constexpr Tensor avg_pool(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                          detail::AnyArgument d = {}) {
-  return detail::avg_pool_usage.refuse({a, b, c, d});
-}
+CONSTSHAPE_DETAIL_OPTION_SLIPS(max_pool, MaxPoolOptions,
+                               .example = "max_pool(x, TfValid{}, {.kernel = 2, .stride = 2})", .needs_policy = true)
+CONSTSHAPE_DETAIL_OPTION_SLIPS(avg_pool, AvgPoolOptions,
+                               .example = "avg_pool(x, TfValid{}, {.kernel = 2, .stride = 2})", .needs_policy = true)
+CONSTSHAPE_DETAIL_OPTION_SLIPS(adaptive_max_pool, AdaptivePoolOptions, .example = "adaptive_max_pool(x, {.size = 1})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(adaptive_avg_pool, AdaptivePoolOptions, .example = "adaptive_avg_pool(x, {.size = 1})")
 
 }  // namespace constshape

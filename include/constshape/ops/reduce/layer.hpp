@@ -144,14 +144,13 @@ constexpr Tensor argmax(Tensor x, Axis axis, ArgmaxOptions options = {}, SourceL
   return argmax(at, x, axis, options);
 }
 
-// Slips, which ops/common/slips.hpp explains.
-namespace detail {
-inline constexpr Usage<> argmax_usage{.kind = "argmax", .example = "argmax(x, Axis::C)", .takes_axis = true};
-}  // namespace detail
-
-constexpr Tensor argmax(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                        detail::AnyArgument d = {}) {
-  return detail::argmax_usage.refuse({a, b, c, d});
-}
+CONSTSHAPE_DETAIL_OPTION_SLIPS(reduce_mean, ReduceOptions, .example = "reduce_mean(x, {Axis::H, Axis::W})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(reduce_sum, ReduceOptions, .example = "reduce_sum(x, {Axis::H, Axis::W})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(reduce_max, ReduceOptions, .example = "reduce_max(x, {Axis::H, Axis::W})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(reduce_min, ReduceOptions, .example = "reduce_min(x, {Axis::H, Axis::W})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(reduce_prod, ReduceOptions, .example = "reduce_prod(x, {Axis::H, Axis::W})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(global_avg_pool, ReduceOptions, .example = "global_avg_pool(x, {.keep_axes = false})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(global_max_pool, ReduceOptions, .example = "global_max_pool(x, {.keep_axes = false})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(argmax, ArgmaxOptions, .example = "argmax(x, Axis::C)", .takes_axis = true)
 
 }  // namespace constshape

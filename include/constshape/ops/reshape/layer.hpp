@@ -131,22 +131,9 @@ constexpr Tensor unsqueeze(Tensor x, Axis axis, int position, SourceLine at = So
   return unsqueeze(at, x, axis, position);
 }
 
-// Slips, which ops/common/slips.hpp explains.
-namespace detail {
-inline constexpr Usage<> flatten_usage{.kind = "flatten", .example = "flatten(x), which keeps the batch"};
-inline constexpr Usage<> reshape_usage{.kind = "reshape", .example = "reshape(x, {Layout::nc, {1, -1}})"};
-}  // namespace detail
-
-constexpr Tensor flatten(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                         detail::AnyArgument d = {}) {
-  return detail::flatten_usage.refuse({a, b, c, d});
-}
-constexpr Tensor reshape(detail::AnyArgument a, const detail::AnyOptions& o) {
-  return detail::reshape_usage.refuse({a}, o);
-}
-constexpr Tensor reshape(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},
-                         detail::AnyArgument d = {}) {
-  return detail::reshape_usage.refuse({a, b, c, d});
-}
+CONSTSHAPE_DETAIL_SLIPS(flatten, .example = "flatten(x), which keeps the batch")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(reshape, detail::NoOptions, .example = "reshape(x, {Layout::nc, {1, -1}})")
+CONSTSHAPE_DETAIL_SLIPS(squeeze, .example = "squeeze(x, {Axis::H, Axis::W})")
+CONSTSHAPE_DETAIL_SLIPS(unsqueeze, .example = "unsqueeze(x, Axis::H, 1), with the name and the place of the new axis")
 
 }  // namespace constshape

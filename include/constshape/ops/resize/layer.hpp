@@ -6,6 +6,7 @@
 #include <constshape/graph/queries.hpp>
 #include <constshape/ops/common/agreement.hpp>
 #include <constshape/ops/common/per_axis.hpp>
+#include <constshape/ops/common/slips.hpp>
 #include <constshape/ops/resize/operator.hpp>
 #include <constshape/primitives/functions.hpp>
 
@@ -105,5 +106,11 @@ constexpr Tensor resize_nearest(Tensor x, const NearestOptions& options, SourceL
 constexpr Tensor resize_bilinear(Tensor x, const BilinearOptions& options, SourceLine at = SourceLine::here()) {
   return resize_bilinear(at, x, options);
 }
+
+CONSTSHAPE_DETAIL_OPTION_SLIPS(
+    resize_nearest, NearestOptions,
+    .example = "resize_nearest(x, {.factor = 2, .coordinates = Coordinates::asymmetric, .rounding = Rounding::floor})")
+CONSTSHAPE_DETAIL_OPTION_SLIPS(resize_bilinear, BilinearOptions,
+                               .example = "resize_bilinear(x, {.factor = 2, .coordinates = Coordinates::half_pixel})")
 
 }  // namespace constshape

@@ -8,6 +8,7 @@
 #include <constshape/ops/common/per_axis.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -178,6 +179,11 @@ template <std::size_t Parts>
 template <std::size_t Parts>
 [[nodiscard]] constexpr auto split(Tensor x, Axis axis, SourceLine at = SourceLine::here()) {
   return split<Parts>(at, x, axis);
+}
+
+template <std::size_t Parts>
+constexpr auto split(Tensor x, std::integral auto /*number*/, SourceLine at = SourceLine::here()) {
+  return split<Parts>(x, detail::bare_number, at);  // A fault, which says what to write.
 }
 
 }  // namespace constshape
