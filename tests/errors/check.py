@@ -22,6 +22,7 @@ from cases import Expected, Program, acceptance_program, programs_in
 HERE = Path(__file__).resolve().parent
 INCLUDE = HERE.parents[1] / "include"
 MAX_LINES, MAX_BYTES = 25, 2500
+MAX_LINES_OF_TWO = 35  # The compiler's own error, and one of ours.
 ERROR = re.compile(r"^.*\berror(?: #[\w-]+)?: .*$", re.MULTILINE)
 
 
@@ -81,13 +82,15 @@ def misleads(expected: Expected, compiled: bool, output: str) -> str | None:
     """The compiler's own error comes first, at the faulty line. One of ours may follow, if it points back to that."""
     if compiled:  # Clang takes options in any order.
         return None if "-Wreorder-init-list" in output else "compiles"
+    line = expected.line or 0
     first, *others = ERROR.findall(output)
-    if not names_line(first, expected.line or 0) or not all(word in output for word in expected.words):
+    at_line = names_line(output if "is misspelt" in first else first, line)
+    if not at_line or not all(word in output for word in expected.words):
         return "does not start at the faulty line"
-    ours = [error for error in others if error.startswith("include/")]
+    ours = [error for error in others if error.startswith("include/") and "is misspelt" not in error]
     if len(ours) > 1 or not all("mend that alone" in error or "out of order" in error for error in ours):
         return "goes on to a misleading error"
-    return None
+    return f"prints {len(output.splitlines())} lines" if output.count("\n") > MAX_LINES_OF_TWO else None
 
 
 def problem(program: Program, compiled: bool, output: str) -> str | None:

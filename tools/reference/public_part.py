@@ -44,7 +44,7 @@ GROUPS = {
     "": "networks",
 }
 # Namespaces that are not for users. The names in `fact` appear only in compiler errors.
-INTERNAL = re.compile(r"\b(detail|any_target|fact)\b")
+INTERNAL = re.compile(r"\b(detail|any_target|fact|boost)\b")
 # Internal types whose members a user reaches through a public alias.
 ALIASED = {"ValidNetwork": "Network", "ShapeBase": "Shape", "WindowedDim": "Windowed"}
 REWRITES = [

@@ -102,10 +102,20 @@ struct InvalidNetwork {
 template <class Net>
 inline constexpr bool is_invalid = std::is_same_v<Net, InvalidNetwork>;
 
+/// After an error of its own in the function, nvcc has no value for the outline, and then takes the general case.
+template <class D, bool Valid = outline<D>.valid && !D::follows_error>
+struct NetworkOf {
+  using Type = InvalidNetwork;
+};
+
+template <class D>
+struct NetworkOf<D, true> {
+  using Type = ValidNetwork<D>;
+};
+
 template <auto Function, class... Inputs>
 struct Checking : Hinted<Declared<Function, Inputs...>> {
-  using D = Declared<Function, Inputs...>;
-  using Network = std::conditional_t<outline<D>.valid && !D::follows_error, ValidNetwork<D>, InvalidNetwork>;
+  using Network = typename NetworkOf<Declared<Function, Inputs...>>::Type;
 };
 
 }  // namespace detail

@@ -128,19 +128,18 @@ concept EitherDimTag = (std::same_as<A, DimTag> && boost::hana::IntegralConstant
                        (std::same_as<B, DimTag> && boost::hana::IntegralConstant<A>::value);
 
 template <class A, class B>
-concept DimTagAndPlain = (std::same_as<A, DimTag> && PlainNumber<B>) || (PlainNumber<A> && std::same_as<B, DimTag>);
-
-template <DimOp Op>
-struct HanaRefusal {
-  template <class A, class B>
-  static constexpr auto apply(A /*a*/, B /*b*/) {
-    return Report<BesidePlainNumber<the_dimension<A, B>, Op>>::value;
-  }
-};
+concept DimTagAndNumber =
+    EitherDimTag<A, B> || (std::same_as<A, DimTag> && PlainNumber<B>) || (PlainNumber<A> && std::same_as<B, DimTag>);
 
 template <DimOp Op>
 struct HanaArithmetic {
   template <class A, class B>
+    requires PlainOperands<A, B>
+  static constexpr auto apply(A /*a*/, B /*b*/) {
+    return Report<BesidePlainNumber<the_dimension<A, B>, Op>>::value;
+  }
+
+  template <StaticNumber A, StaticNumber B>
   static constexpr auto apply(A /*a*/, B /*b*/) {
     constexpr std::int64_t result = Report<DimResult<A, Op, B>>::value;
     if constexpr (Op == DimOp::remainder)
@@ -251,23 +250,17 @@ CONSTSHAPE_DETAIL_COMPARISON(>=)
 template <class A, class B> requires constshape::detail::EitherDimTag<A, B>
 struct boost::hana::plus_impl<A, B> : constshape::detail::HanaArithmetic<constshape::detail::DimOp::plus> {};
 
-template <class A, class B> requires constshape::detail::EitherDimTag<A, B>
+template <class A, class B> requires constshape::detail::DimTagAndNumber<A, B>
 struct boost::hana::minus_impl<A, B> : constshape::detail::HanaArithmetic<constshape::detail::DimOp::minus> {};
 
 template <class A, class B> requires constshape::detail::EitherDimTag<A, B>
 struct boost::hana::mult_impl<A, B> : constshape::detail::HanaArithmetic<constshape::detail::DimOp::times> {};
 
-template <class A, class B> requires constshape::detail::EitherDimTag<A, B>
+template <class A, class B> requires constshape::detail::DimTagAndNumber<A, B>
 struct boost::hana::div_impl<A, B> : constshape::detail::HanaArithmetic<constshape::detail::DimOp::exactly> {};
 
 template <class A, class B> requires constshape::detail::EitherDimTag<A, B>
 struct boost::hana::mod_impl<A, B> : constshape::detail::HanaArithmetic<constshape::detail::DimOp::remainder> {};
-
-template <class A, class B> requires constshape::detail::DimTagAndPlain<A, B>
-struct boost::hana::minus_impl<A, B> : constshape::detail::HanaRefusal<constshape::detail::DimOp::minus> {};
-
-template <class A, class B> requires constshape::detail::DimTagAndPlain<A, B>
-struct boost::hana::div_impl<A, B> : constshape::detail::HanaRefusal<constshape::detail::DimOp::exactly> {};
 
 // Hana's own refuse to compare a signed number with an unsigned one, such as a length.
 template <class A, class B> requires constshape::detail::EitherDimTag<A, B>

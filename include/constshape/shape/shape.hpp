@@ -242,7 +242,8 @@ constexpr auto operator!=(A /*a*/, B /*b*/) {
   return boost::hana::bool_<(A::value != B::value || detail::had_error<A> || detail::had_error<B>)>{};
 }
 
-namespace detail {  // For the shapes whose classes are here.
+namespace detail {
+// For the shapes whose classes are here.
 using constshape::operator==;
 using constshape::operator!=;
 }  // namespace detail

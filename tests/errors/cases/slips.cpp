@@ -296,7 +296,7 @@ using Net = cs::Network<pass, Input>;
 #include "use_network.inc"
 }  // namespace shape_without_batch
 
-// compilers_own:
+// compilers_own: misspelt
 namespace misspelt_option {
 constexpr cs::Tensor net(cs::Tensor x) {
   return cs::conv("c1", x, cs::TfSame{}, {.filters = 8, .kernel = 3});  // faulty line: .kernel => .kernal
@@ -320,7 +320,6 @@ constexpr cs::Tensor net(cs::Tensor x) {
   return cs::conv("c1", x, cs::TfSame{}, {.filters = 8, .kernel = 3});  // faulty line: TfSame{} => TfSame
 }
 using Net = cs::Network<net, Image>;
-#include "use_network.inc"
 }  // namespace policy_without_braces
 
 // compilers_own: conv2d

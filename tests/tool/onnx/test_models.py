@@ -58,7 +58,9 @@ class Models(ToolTest):
     def test_layers_are_whole(self):
         for name, layers in LAYERS.items():
             with self.subTest(name):
-                called = re.findall(r"cs::(?!axis|outputs|load_weights)([a-z0-9_]+)\(", self.declaration(name))
+                called = re.findall(
+                    r"cs::(?!axis|outputs|named_output|load_weights)([a-z0-9_]+)\(", self.declaration(name)
+                )
                 self.assertCountEqual(called, layers.split())
 
     def test_names_policies_and_layouts(self):

@@ -30,7 +30,7 @@ class DeclarationTest(ToolTest):
     def assert_layers(self, name, layers, *options):
         """`layers` has every layer but the broadcasts, in any order. A named one is written as sort:name."""
         calls = re.findall(r'(\w+)\( ?(?:"([^"]*)")?', self.declaration(name, *options))
-        found = [f"{sort}:{own}" if own else sort for sort, own in calls]
+        found = [f"{sort}:{own}" if own else sort for sort, own in calls if sort != "named_output"]
         self.assertCountEqual(
             [layer for layer in found if layer not in ("network", "outputs", "axis", "broadcast_like")], layers.split()
         )

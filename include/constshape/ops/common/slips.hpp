@@ -93,7 +93,24 @@ struct Usage {
   }
 };
 
+template <class Never>
+struct an_option_is_misspelt_or_an_argument_does_not_fit {  // NOLINT(readability-identifier-naming): g++ prints it
+  static_assert(!std::is_void_v<Never>, "constshape: an option is misspelt, or an argument does not fit this layer.");
+  constexpr operator Tensor() const { return {}; }
+};
+
 }  // namespace constshape::detail
+
+// The last resort takes any call at all, so that the compiler does not list every overload. g++ gives up on braces
+// before it reads the result's type, and the others list the overloads of a function that is deleted.
+#ifdef CONSTSHAPE_DETAIL_GCC
+#define CONSTSHAPE_DETAIL_LAST_RESORT(layer) \
+  detail::an_option_is_misspelt_or_an_argument_does_not_fit<void> layer(...) = delete;
+#else
+#define CONSTSHAPE_DETAIL_LAST_RESORT(layer) \
+  template <class Never = void>              \
+  detail::an_option_is_misspelt_or_an_argument_does_not_fit<Never> layer(...);
+#endif
 
 #ifdef CONSTSHAPE_DETAIL_OVERLOADS_KEEP_DESIGNATORS
 
@@ -107,7 +124,8 @@ struct Usage {
   constexpr Tensor layer(detail::AnyArgument a, detail::AnyArgument b = {}, detail::AnyArgument c = {},        \
                          detail::AnyArgument d = {}, detail::AnyArgument e = {}, detail::AnyArgument f = {}) { \
     return detail::layer##_usage.refuse({a, b, c, d, e, f});                                                   \
-  }
+  }                                                                                                            \
+  CONSTSHAPE_DETAIL_LAST_RESORT(layer)
 
 /// For calls with nothing in braces.
 #define CONSTSHAPE_DETAIL_SLIPS(layer, ...) CONSTSHAPE_DETAIL_BARE_SLIPS(layer, detail::NoOptions, __VA_ARGS__)
