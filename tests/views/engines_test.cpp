@@ -18,8 +18,11 @@ TEST_CASE_TEMPLATE("an engine takes strided views and containers", Engine, cs::c
   Engine engine(test::random_weights<views::Net>());
   views::check_host_memory([&](auto&&... tensors) { engine.run(tensors...); });
 
-  test::check_aborts("argument 3: the container has 21 elements, and the shape has 20",
-                     [&] { engine.run(views::Scene().patch(), test::Floats(20), test::Floats(21)); });
+  test::check_aborts("argument 3: the container has 21 elements, and the shape has 20", [&] {
+    test::Floats right(20);
+    test::Floats wrong(21);
+    engine.run(views::Scene().patch(), right, wrong);
+  });
 }
 
 constexpr cs::Tensor doubled(cs::Tensor x) { return cs::mul(x, 2.0F); }

@@ -81,7 +81,7 @@ TEST_CASE("a channels-first network reads a region of one Mat, and writes to one
 }
 
 TEST_CASE("a Mat's step is a pitch, and a temporary region takes a result") {
-  cv::Mat1f canvas = cv::Mat1f::zeros(4, 6);
+  cv::Mat1f canvas(4, 6, 0.0F);
   using Patch = cs::Nhwc<1, 2, 2, 1>;
   const cs::StridedView<float, Patch> corner(canvas.ptr<float>(), cs::Pitch{canvas.step});
   corner(0, 1, 1, 0) = 5;
