@@ -13,9 +13,9 @@ static_assert(FirstPool<cs::TorchDown>::value == 56);
 static_assert(FirstPool<cs::CaffeUp>::value == 57);
 
 // So PyTorch can write Caffe's pool, with `ceil_mode`. Keras cannot: SAME gives 56, and VALID 55.
-constexpr cs::Tensor first_pool(cs::Tensor x) {
+constexpr auto first_pool = [](cs::Tensor x) {
   return cs::max_pool(x, cs::CaffeUp{}, {.kernel = 3, .stride = 2, .pad = 1});
-}
+};
 using Pool = cs::Network<first_pool, cs::Nchw<1, 64, 112, 112>>;
 static_assert(cs::expect_portable<Pool, cs::Framework::caffe, cs::Framework::pytorch>);
 static_assert(!cs::portable<Pool, cs::Framework::keras>);

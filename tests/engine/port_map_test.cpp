@@ -29,7 +29,9 @@ constexpr auto compare(cs::Tensor left, cs::Tensor right, cs::Tensor gain) {
 using Net =
     cs::Network<compare, cs::NamedInput<"left", Row>, cs::NamedInput<"right", Row>, cs::NamedInput<"gain", Bytes>>;
 
-static_assert(Net::input_index<"right"> == 1 && Net::output_index<"scaled"> == 1 && Net::output_index<"last"> == 2);
+static_assert(Net::input_index<"right"> == 1);
+static_assert(Net::output_index<"scaled"> == 1);
+static_assert(Net::output_index<"last"> == 2);
 static_assert(std::is_same_v<Net::Port<"gain">, Bytes> && std::is_same_v<Net::InputAt<2>, Bytes>);
 static_assert(std::is_same_v<Net::Port<"gap">, Row>);
 static_assert(cs::expect_same_layers<Net, cs::Network<compare, Row, Row, Bytes>>);

@@ -73,37 +73,42 @@ std::vector<std::int64_t> meaning(const Layer& layer) {
   return cells;
 }
 
+struct Rule {
+  cs::AnyPolicy policy;
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+};
+
+void add_rules_with_pad(std::vector<Rule>& rules, cs::Framework framework, const Layer& like, std::int64_t pad) {
+  const bool pool = like.op == WindowOp::pool;
+  const std::int64_t kernel = like.window.kernel;
+  if (framework == pytorch && (!pool || 2 * pad <= kernel)) rules.push_back({cs::TorchDown{}, pad, pad});
+  if (framework == pytorch && pool && 2 * pad <= kernel) rules.push_back({cs::TorchUp{}, pad, pad});
+  if (framework == caffe && !pool) rules.push_back({cs::CaffeDown{}, pad, pad});
+  if (framework == caffe && pool && pad < kernel) rules.push_back({cs::CaffeUp{}, pad, pad});
+  for (std::int64_t after = 0; framework == onnx && after <= kernel + like.window.stride; ++after) {
+    rules.push_back({cs::TorchDown{}, pad, after});
+    if (pool) rules.push_back({cs::TorchUp{}, pad, after});
+  }
+}
+
 /// Every way to write a layer of this kind, kernel and stride.
 std::vector<Layer> spellings(cs::Framework framework, const Layer& like) {
+  std::vector<Rule> rules;
+  if (framework == keras) rules = {{cs::TfSame{}}, {cs::TfValid{}}};
+  if (framework == keras && like.op == WindowOp::conv) rules.push_back({cs::Causal{}});
+  if (framework == pytorch && like.op == WindowOp::conv && like.window.stride == 1) rules.push_back({cs::TfSame{}});
+  for (std::int64_t pad = 0; pad <= like.window.kernel + 1; ++pad) add_rules_with_pad(rules, framework, like, pad);
+
   std::vector<Layer> ways;
-  const bool pool = like.op == WindowOp::pool;
-  const bool transposed = like.op == WindowOp::conv_transpose;
-  const std::int64_t kernel = like.window.kernel;
-  const auto add = [&](const cs::AnyPolicy& policy, std::int64_t before = 0, std::int64_t after = 0) {
-    const std::int64_t extras = transposed && framework != caffe ? like.window.stride : 0;
-    for (std::int64_t extra = -1; extra < extras; ++extra)
-      for (const bool counted : {false, true})
-        ways.push_back(
-            {policy,
-             like.op,
-             like.average,
-             {like.window.input, kernel, like.window.stride, 1, before, after, false, extra < 0 ? cs::unset : extra},
-             counted});
-  };
-  if (framework == keras) {
-    add(cs::TfSame{});
-    add(cs::TfValid{});
-    if (like.op == WindowOp::conv) add(cs::Causal{});
-  }
-  if (framework == pytorch && like.op == WindowOp::conv && like.window.stride == 1) add(cs::TfSame{});
-  for (std::int64_t pad = 0; pad <= kernel + 1; ++pad) {
-    if (framework == pytorch && (!pool || 2 * pad <= kernel)) add(cs::TorchDown{}, pad, pad);
-    if (framework == pytorch && pool && 2 * pad <= kernel) add(cs::TorchUp{}, pad, pad);
-    if (framework == caffe && !pool) add(cs::CaffeDown{}, pad, pad);
-    if (framework == caffe && pool && pad < kernel) add(cs::CaffeUp{}, pad, pad);
-    for (std::int64_t after = 0; framework == onnx && after <= kernel + like.window.stride; ++after) {
-      add(cs::TorchDown{}, pad, after);
-      if (pool) add(cs::TorchUp{}, pad, after);
+  const std::int64_t extras = like.op == WindowOp::conv_transpose && framework != caffe ? like.window.stride : 0;
+  for (const Rule& rule : rules) {
+    for (std::int64_t extra = -1; extra < extras; ++extra) {
+      cs::Window window = like.window;
+      window.pad_before = rule.before;
+      window.pad_after = rule.after;
+      window.output_padding = extra < 0 ? cs::unset : extra;
+      for (const bool counted : {false, true}) ways.push_back({rule.policy, like.op, like.average, window, counted});
     }
   }
   return ways;

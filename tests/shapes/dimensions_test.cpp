@@ -25,6 +25,8 @@ static_assert(is_dim<4'611'686'018'427'387'904>(Dim<2'147'483'648>{} * Dim<2'147
 static_assert(Dim<3>{} == 3 && Dim<3>{} < Dim<4>{} && cs::Nc<1, Dim<3>{}>::size == 3);
 static_assert(cs::Dimension<Dim<1>> && !cs::Dimension<int> && !cs::Dimension<std::integral_constant<int, 1>>);
 
+// NOLINTBEGIN(misc-redundant-expression): it sees only the values of constants
+
 // Hana's and the standard's constants, on either side, with no header but ours.
 using namespace boost::hana::literals;
 using Two = std::integral_constant<unsigned, 2>;
@@ -84,5 +86,7 @@ static_assert(Half::kernel == 5 && Half::stride == 2 && Half::dilation == 3);
 static_assert(std::is_same_v<Half::Input, Dim<225>> && std::is_same_v<Half::Policy, cs::TfSame>);
 static_assert(cs::Dimension<Half> && is_dim<226>(Half{} * Dim<2>{}));
 static_assert(std::is_same_v<Windowed<Half, cs::TfValid, Kernel<2>>::Input, Half>);
+
+// NOLINTEND(misc-redundant-expression)
 
 }  // namespace

@@ -58,6 +58,8 @@ constexpr std::int64_t as_digits(auto shape) {
 }
 static_assert(as_digits(cs::Ncdhw<1, 2, 3, 4, 5>{}) == 12345);
 
+// NOLINTBEGIN(misc-redundant-expression, readability-static-accessed-through-instance): Hana's way is with objects
+
 using namespace hana::literals;
 using cs::Axis;
 using cs::Dim;
@@ -179,5 +181,7 @@ static_assert(hana::length(weighted) == Dim<2>{} && hana::back(weighted).name ==
 static_assert(Stem::index == 2 && Stem::sort == "conv" && Stem::facts().macs == 48 * 27);
 static_assert(is<Image>(Stem::Input{}) && is<cs::Nhwc<1, 2, 3, 8>>(Stem::Output{}));
 static_assert(is<Bytes>(cs::LayerOf<Net, 0>::Output{}) && is<Bytes>(cs::LayerOf<Net, 1>::Input{}));
+
+// NOLINTEND(misc-redundant-expression, readability-static-accessed-through-instance)
 
 }  // namespace

@@ -86,7 +86,7 @@ static_assert(fours.between(5, 17).text() == "4k, from 8 to 16" && fours.between
 template <auto Function, Axis Along, class Input>
 void check_against_every_size() {
   constexpr cs::SizeSet sizes = cs::accepted_sizes<Function, Along, Input>;
-  const cs::ShapeValue working = *cs::nearest_inputs<Function, Input>.above;
+  const cs::ShapeValue working = cs::nearest_inputs<Function, Input>.above.value_or(cs::ShapeValue{});
   for (std::int64_t size = 1; size <= 400; ++size) {
     CAPTURE(size);
     const cs::Fault fault =

@@ -116,10 +116,9 @@ struct Traced {
     } else {
       return make_fault(
           FaultKind::untraceable,
-          {"if an error comes before this one, mend that alone. If none does, the compiler cannot evaluate the "
-           "network ",
-           "function: see that it and its blocks are constexpr and stay within their arrays. Past 4000 layers, raise ",
-           "-fconstexpr-ops-limit or -fconstexpr-steps; the most is ", say(max_layers, Label::limit),
+          {"if an error comes before this one, mend that alone. If none does, the compiler cannot evaluate the ",
+           "network function: see that it and its blocks are constexpr and stay within their arrays. Past 4000 ",
+           "layers, raise -fconstexpr-ops-limit or -fconstexpr-steps; the most is ", say(max_layers, Label::limit),
            ". For the reason, define CONSTSHAPE_SHOW_TRACE."});
     }
   }

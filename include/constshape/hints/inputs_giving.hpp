@@ -41,7 +41,8 @@ constexpr AxisSet moved_by(const SizeLine& line, const SizeSet& sizes) {
   ShapeValue most;
   for (std::int64_t reach = PatternSearch::horizon; most.rank() != least.rank() && reach > 0;
        reach /= 4)  // It may overflow.
-    most = first_output<Declaration>(line.at(*sizes.at_most(line.working.along[line.axis] + reach)));
+    most =
+        first_output<Declaration>(line.at(sizes.at_most(line.working.along[line.axis] + reach).value_or(sizes.first)));
   AxisSet moved = 0;
   for (int i = 0; i < least.rank(); ++i) moved |= least[i] != most[i] ? only(i) : 0;
   return moved;
@@ -67,7 +68,7 @@ struct OutputSearch {
     const SizeSet& sizes = Accepted::sizes;
     if (count == 0) return sizes;
     const auto gives_at_most = [&](std::int64_t most, std::int64_t size) {
-      return ask(Accepted::line.at(*sizes.at_most(size)), [most](const Graph& graph) {
+      return ask(Accepted::line.at(sizes.at_most(size).value_or(sizes.first)), [most](const Graph& graph) {
                const bool fits = !graph.fault() && graph.view()[graph.view().output(0)].shape.size() <= most;
                return fits ? Answer::yes : Answer::no;
              }) == Answer::yes;

@@ -38,9 +38,10 @@ class SizeSet {
 
   /// Those from `low` to `high`.
   constexpr SizeSet between(std::int64_t low, std::int64_t high) const {
-    if (!at_least(low) || *at_least(low) > high) return {};
+    const std::optional<std::int64_t> lowest = at_least(low);
+    if (!lowest || *lowest > high) return {};
     SizeSet part = *this;
-    part.first = *at_least(low);
+    part.first = *lowest;
     part.last = at_most(high);
     return part;
   }
