@@ -38,20 +38,25 @@ struct Rebuilt {
     return sizeof...(Extents) == shape.rank() ? shape : shape.with(invalid_axis, 0);
   }();
   static constexpr bool failed = !is_sound(value) && !had_error<ShapeOf<Like>>;
-  static constexpr Fault fault() { return unsound(value); }
+  static constexpr Fault fault() {
+    if (sizeof...(Extents) == Like::value.rank()) return unsound(value);
+    return make_fault(FaultKind::wrong_list_length,
+                      {say(Like::value), " needs ", say(Like::value.rank(), Label::expected), " dimensions, not ",
+                       say(std::int64_t{sizeof...(Extents)}, Label::got), "."});
+  }
 };
 
-template <class Like, class... Numbers>
+template <class Like, std::int64_t... Extents>
 constexpr auto rebuild() {
   if constexpr (had_error<ShapeOf<Like>>)
     return UnknownShape{};
   else
-    return Spec<ElementOf<Like>, ShapeType<Report<Rebuilt<Like, number_of_type<Numbers>...>>>>{};
+    return Spec<ElementOf<Like>, ShapeType<Report<Rebuilt<Like, Extents...>>>>{};
 }
 
 template <class S, int Position, class Number, std::size_t... I>
 constexpr auto replace(std::index_sequence<I...> /*positions*/) {
-  return rebuild<S, std::conditional_t<int{I} == Position, Number, DimAt<S, I>>...>();
+  return rebuild<S, (int{I} == Position ? number_of_type<Number> : DimAt<S, I>::value)...>();
 }
 
 template <class T>
@@ -65,7 +70,7 @@ constexpr auto shape_or_tuple(Items&&... items) {
   else if constexpr (std::is_void_v<Like>)
     return Shape<number_of_type<std::remove_cvref_t<Items>>...>{};
   else
-    return rebuild<Like, std::remove_cvref_t<Items>...>();
+    return rebuild<Like, number_of_type<std::remove_cvref_t<Items>>...>();
 }
 
 template <bool Plain>
@@ -111,7 +116,7 @@ constexpr auto make_shape(Numbers... /*extents*/) {
 template <StaticShape Like, class... Numbers>
 constexpr auto shape_like(Like /*like*/, Numbers... /*extents*/) {
   if constexpr (!detail::Report<detail::StaticNumbersCheck<Numbers...>>::failed && (StaticNumber<Numbers> && ...))
-    return detail::rebuild<Like, Numbers...>();
+    return detail::rebuild<Like, detail::number_of_type<Numbers>...>();
   else
     return detail::UnknownShape{};
 }

@@ -64,7 +64,7 @@ constexpr auto batch = cs::with_dim<cs::Axis::N>(Photo{}, 8_c);  // faulty line:
 static_assert(cs::expect_shape<std::remove_const_t<decltype(batch)>, cs::Nhwc<8, 225, 300, 3>>);
 }  // namespace shape_of_plain_number
 
-// malformed_shape: extent
+// wrong_list_length: 4 3 | "needs 4 dimensions, not 3"
 namespace too_few_dimensions {
 inline constexpr auto other = cs::shape_like(Photo{}, 1_c, 2_c, 3_c, 4_c);  // faulty line: , 4_c =>
 }  // namespace too_few_dimensions

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/optional.hpp>
 #include <constshape/ops/common/slips.hpp>
 #include <constshape/ops/normalisation/operators.hpp>
 
@@ -11,10 +12,10 @@ namespace constshape {
 
 /// For `batch_norm`.
 struct BatchNormOptions {
-  std::optional<float> epsilon{};  ///< Added to the variance. Required.
-  bool scale = true;               ///< Whether it has gamma. Caffe's has neither, and is followed by `scale`.
-  bool bias = true;                ///< Whether it has beta.
-  Axis axis = Axis::C;             ///< That along which the weights vary.
+  detail::Optional<float> epsilon{};  ///< Added to the variance. Required.
+  bool scale = true;                  ///< Whether it has gamma. Caffe's has neither, and is followed by `scale`.
+  bool bias = true;                   ///< Whether it has beta.
+  Axis axis = Axis::C;                ///< That along which the weights vary.
 };
 
 /// For `scale`.
@@ -26,20 +27,20 @@ struct ScaleOptions {
 
 /// For `layer_norm`.
 struct LayerNormOptions {
-  std::optional<float> epsilon{};  ///< Added to the variance. Required.
-  bool scale = true;               ///< Whether it multiplies by a weight.
-  bool bias = true;                ///< Whether it adds a bias.
+  detail::Optional<float> epsilon{};  ///< Added to the variance. Required.
+  bool scale = true;                  ///< Whether it multiplies by a weight.
+  bool bias = true;                   ///< Whether it adds a bias.
 };
 
 /// For `lrn`: x / (bias + alpha * sum of squares over the window) ^ beta
 struct LrnOptions {
-  std::int64_t size = unset;           ///< Twice TensorFlow's depth_radius, plus 1. Required.
-  std::optional<float> alpha{};        ///< The factor of the sum. Required.
-  std::optional<float> beta{};         ///< The exponent. Required.
-  std::optional<float> bias{};         ///< Called k in Caffe and PyTorch. Required.
-  std::optional<bool> divide_alpha{};  ///< By the window's size: false in TensorFlow, true elsewhere. Required.
-  std::int64_t before = unset;         ///< Taps before the centre. Required if the size is even.
-  bool within_channel = false;         ///< Caffe's square window over the spatial axes. Its bias is always 1.
+  std::int64_t size = unset;              ///< Twice TensorFlow's depth_radius, plus 1. Required.
+  detail::Optional<float> alpha{};        ///< The factor of the sum. Required.
+  detail::Optional<float> beta{};         ///< The exponent. Required.
+  detail::Optional<float> bias{};         ///< Called k in Caffe and PyTorch. Required.
+  detail::Optional<bool> divide_alpha{};  ///< By the window's size: false in TensorFlow, true elsewhere. Required.
+  std::int64_t before = unset;            ///< Taps before the centre. Required if the size is even.
+  bool within_channel = false;            ///< Caffe's square window over the spatial axes. Its bias is always 1.
 };
 
 namespace detail {

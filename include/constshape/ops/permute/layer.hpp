@@ -3,6 +3,7 @@
 // Layers that keep every element, and move it.
 
 #include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/optional.hpp>
 #include <constshape/ops/common/slips.hpp>
 #include <constshape/padding/taps.hpp>
 
@@ -16,8 +17,8 @@ enum class BlockOrder : std::int32_t { dcr, crd };  // NOLINT(performance-enum-s
 
 /// For `depth_to_space` and `space_to_depth`.
 struct BlockOptions {
-  std::int64_t block = unset;         ///< The side of a block of pixels. Required.
-  std::optional<BlockOrder> order{};  ///< Required, since frameworks disagree.
+  std::int64_t block = unset;            ///< The side of a block of pixels. Required.
+  detail::Optional<BlockOrder> order{};  ///< Required, since frameworks disagree.
 };
 
 /// For `channel_shuffle`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/optional.hpp>
 #include <constshape/ops/common/per_axis.hpp>
 #include <constshape/ops/common/slips.hpp>
 #include <constshape/ops/common/windows.hpp>
@@ -22,13 +23,13 @@ struct MaxPoolOptions {
 
 /// For `avg_pool`.
 struct AvgPoolOptions {
-  PerAxis kernel{};                         ///< The taps of the window along each spatial axis. Required.
-  PerAxis stride{};                         ///< Required, except under the Caffe policies, where it is 1.
-  PerAxis dilation = 1;                     ///< From one tap to the next.
-  PerAxis pad = 0;                          ///< At both ends of each axis.
-  PerAxis pad_before = 0;                   ///< At the start alone.
-  PerAxis pad_after = 0;                    ///< At the end alone.
-  std::optional<bool> count_include_pad{};  ///< Whether pads count. Required if a Torch or ONNX policy pads.
+  PerAxis kernel{};                            ///< The taps of the window along each spatial axis. Required.
+  PerAxis stride{};                            ///< Required, except under the Caffe policies, where it is 1.
+  PerAxis dilation = 1;                        ///< From one tap to the next.
+  PerAxis pad = 0;                             ///< At both ends of each axis.
+  PerAxis pad_before = 0;                      ///< At the start alone.
+  PerAxis pad_after = 0;                       ///< At the end alone.
+  detail::Optional<bool> count_include_pad{};  ///< Whether pads count. Required if a Torch or ONNX policy pads.
 };
 
 /// For the adaptive pools.

@@ -5,6 +5,7 @@
 #include <constshape/graph/draft.hpp>
 #include <constshape/graph/queries.hpp>
 #include <constshape/ops/common/agreement.hpp>
+#include <constshape/ops/common/optional.hpp>
 #include <constshape/ops/common/per_axis.hpp>
 #include <constshape/ops/common/slips.hpp>
 #include <constshape/ops/resize/operator.hpp>
@@ -20,19 +21,19 @@ using Factors = detail::PerAxisOf<double>;
 
 /// For `resize_nearest`.
 struct NearestOptions {
-  PerAxis size{};                            ///< Of the output. One of size, factor and like is required.
-  Factors factor{};                          ///< Gives floor(input * factor). It can be left out for another.
-  std::optional<Tensor> like{};              ///< Gives the size of this tensor. It can be left out for another.
-  std::optional<Coordinates> coordinates{};  ///< Where an output lies on the input. Required.
-  std::optional<Rounding> rounding{};        ///< Which input it then takes. Required.
+  PerAxis size{};                               ///< Of the output. One of size, factor and like is required.
+  Factors factor{};                             ///< Gives floor(input * factor). It can be left out for another.
+  detail::Optional<Tensor> like{};              ///< Gives the size of this tensor. It can be left out for another.
+  detail::Optional<Coordinates> coordinates{};  ///< Where an output lies on the input. Required.
+  detail::Optional<Rounding> rounding{};        ///< Which input it then takes. Required.
 };
 
 /// For `resize_bilinear`.
 struct BilinearOptions {
-  PerAxis size{};                            ///< Of the output. One of size, factor and like is required.
-  Factors factor{};                          ///< Gives floor(input * factor). It can be left out for another.
-  std::optional<Tensor> like{};              ///< Gives the size of this tensor. It can be left out for another.
-  std::optional<Coordinates> coordinates{};  ///< Where an output lies on the input. Required.
+  PerAxis size{};                               ///< Of the output. One of size, factor and like is required.
+  Factors factor{};                             ///< Gives floor(input * factor). It can be left out for another.
+  detail::Optional<Tensor> like{};              ///< Gives the size of this tensor. It can be left out for another.
+  detail::Optional<Coordinates> coordinates{};  ///< Where an output lies on the input. Required.
 };
 
 namespace detail {
