@@ -32,7 +32,8 @@ using Net =
 static_assert(Net::input_index<"right"> == 1);
 static_assert(Net::output_index<"scaled"> == 1);
 static_assert(Net::output_index<"last"> == 2);
-static_assert(std::is_same_v<Net::Port<"gain">, Bytes> && std::is_same_v<Net::InputAt<2>, Bytes>);
+static_assert(std::is_same_v<Net::Port<"gain">, Bytes>);
+static_assert(std::is_same_v<Net::InputAt<2>, Bytes>);
 static_assert(std::is_same_v<Net::Port<"gap">, Row>);
 static_assert(cs::expect_same_layers<Net, cs::Network<compare, Row, Row, Bytes>>);
 
