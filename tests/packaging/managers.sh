@@ -5,6 +5,7 @@
 source "$(dirname "$0")/common.sh"
 tools=$root/build/managers
 cd "$scratch"
+unshare --map-root-user --net true || { echo "Skipped, since this machine allows no network namespace." && exit 77; }
 
 python3 -m venv "$tools/python"
 "$tools/python/bin/pip" install -q conan==2.36.0 idf-component-manager==3.1.3 platformio==6.2.0 scons==4.11.1
