@@ -83,9 +83,10 @@ struct ExtentCheck {
   }
 };
 
-/// What follows an error is an enumeration, and needs no second one.
+/// A number that follows an error needs no second one.
 template <class... Numbers>
-using StaticNumbersCheck = ExtentCheck<(!(StaticNumber<Numbers> || std::is_enum_v<Numbers>) || ...)>;
+using StaticNumbersCheck =
+    ExtentCheck<(!(StaticNumber<Numbers> || std::is_same_v<Numbers, stand_in::UnknownCount>) || ...)>;
 
 template <class A, class B>
 struct SameAxesCheck {

@@ -99,3 +99,9 @@ inline constexpr auto rest = cs::Dim<3>{} + margin;  // faulty line: + => -
 namespace shifted_right {
 inline constexpr auto half = cs::Dim<225>::value >> 1;  // faulty line: ::value => {}
 }  // namespace shifted_right
+
+// unchecked_number: extent 2_c | "is a plain number"
+namespace shape_of_enumerator {
+enum Batch : std::uint8_t { eight = 8 };
+inline constexpr auto other = cs::with_dim<cs::Axis::N>(Photo{}, cs::Dim<eight>{});  // faulty line: cs::Dim<eight>{} => eight
+}  // namespace shape_of_enumerator
