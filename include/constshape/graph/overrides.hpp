@@ -22,6 +22,10 @@ constexpr Size size_of(const ShapeValue& shape) {
   return {{shape.extent(Axis::D), shape.extent(Axis::H), shape.extent(Axis::W)}};
 }
 
+constexpr std::int64_t longest_of(const Size& size) {
+  return larger(size.along[0], larger(size.along[1], size.along[2]));
+}
+
 constexpr ShapeValue resized(ShapeValue shape, const Size& size) {
   for (int i = 0; i < max_spatial_rank; ++i)
     if (size.along[i] != 0) shape[shape.position(size_axes[i])] = size.along[i];

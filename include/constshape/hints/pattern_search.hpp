@@ -34,8 +34,8 @@ class PatternSearch {
 
   SizeLine line;
   std::int64_t period = 1;
-  std::int64_t least_evidence =
-      0;  ///< In sizes. A block's own arithmetic, or a resize, can have a period that no stride shows.
+  /// In sizes. A block's own arithmetic, or a resize, can have a period that no stride shows.
+  std::int64_t least_evidence = 0;
 
   constexpr SizeSet solve(const auto& ask) const {
     const auto answer = [&](std::int64_t size) { return size < 1 ? Answer::no : ask(line.at(size), judge); };

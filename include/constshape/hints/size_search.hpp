@@ -119,7 +119,7 @@ struct SizeSearch {
   }
 
   constexpr void guess_again() {
-    const std::int64_t longest = larger(size.along[0], larger(size.along[1], size.along[2]));
+    const std::int64_t longest = longest_of(size);
     do {
       moved = distance == 0 ? 0 : (moved + 1) % (1U << max_spatial_rank);
       if (moved == 0) ++distance;

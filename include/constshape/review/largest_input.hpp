@@ -14,10 +14,6 @@ namespace constshape {
 
 namespace detail {
 
-constexpr std::int64_t longest_of(const Size& size) {
-  return larger(size.along[0], larger(size.along[1], size.along[2]));
-}
-
 /// In the same proportions, rounded down.
 constexpr Size scaled_to(Size size, std::int64_t longest) {
   const std::int64_t was = longest_of(size);

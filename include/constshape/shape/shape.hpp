@@ -55,14 +55,16 @@ struct Listed {
 template <Layout L, std::int64_t... Extents>
 using Checked = typename Report<LaidOut<L, Extents...>>::Done;
 
+constexpr Fault no_such_axis(const ShapeValue& shape, Axis axis) {
+  return make_fault(FaultKind::unknown_axis, {say(shape), " has no axis ", say(axis), ". Its axes are ",
+                                              say_layout(shape), "; name one of those."});
+}
+
 template <class Source, Axis A>
 struct AxisCheck {
   static constexpr bool failed = Source::value.position(A) < 0 && is_sound(Source::value);
   static constexpr int position = Source::value.position(A) < 0 ? 0 : Source::value.position(A);
-  static constexpr Fault fault() {
-    return make_fault(FaultKind::unknown_axis, {say(Source::value), " has no axis ", say(A), ". Its axes are ",
-                                                say_layout(Source::value), "; name one of those."});
-  }
+  static constexpr Fault fault() { return no_such_axis(Source::value, A); }
 };
 
 /// What structured bindings name. Bound through `get` they would be references, which no constant expression can read.

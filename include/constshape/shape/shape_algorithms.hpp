@@ -210,7 +210,7 @@ template <>
 struct is_empty_impl<constshape::detail::ShapeTag> {
   template <class S>
   static constexpr auto apply(S /*shape*/) {
-    return bool_c < S::value.rank() == 0 > ;
+    return bool_<(S::value.rank() == 0)>{};
   }
 };
 

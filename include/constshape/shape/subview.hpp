@@ -41,10 +41,7 @@ struct Section {
   static constexpr int count = 1;
   static constexpr std::int64_t extents[1] = {Count};
   static constexpr int first(const ShapeValue& shape) { return shape.position(A); }
-  static constexpr Fault lacking(const ShapeValue& shape) {
-    return make_fault(FaultKind::unknown_axis, {say(shape), " has no axis ", say(A), ". Its axes are ",
-                                                say_layout(shape), "; name one of those."});
-  }
+  static constexpr Fault lacking(const ShapeValue& shape) { return no_such_axis(shape, A); }
 };
 
 template <std::int64_t... Extents>

@@ -137,7 +137,6 @@ template <class Net, bool DeviceAllowed, class Map, int... Port>
 auto check_map([[maybe_unused]] Map& map, std::integer_sequence<int, Port...> /*ports*/) {
   using D = typename Net::Declaration;
   if constexpr (is_invalid<Net> || !PortMap<Map>)  // nvcc 12.2 works out a result before it tests a constraint.
-
     return Passed{};
   else
     return typename FirstFailure<decltype(check_key<D, Port, DeviceAllowed>(map, PortKey<D, Port>{}))...,
