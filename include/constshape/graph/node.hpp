@@ -177,6 +177,7 @@ struct GraphView {
 struct LayerView {
   const GraphView& graph;
   const Node& node;
+  int which_input = 0;  ///< That which `reads` is asked about.
 
   constexpr const Node& input(int index = 0) const { return graph.nodes[graph.edges[node.inputs.first + index]]; }
   constexpr const ShapeValue& input_shape(int index = 0) const { return input(index).shape; }
@@ -193,8 +194,8 @@ struct LayerView {
   }
 };
 
-constexpr AxisMap map_axis(const GraphView& graph, const Node& node, int position) {
-  return node.op->reads({graph, node}, position);
+constexpr AxisMap map_axis(const GraphView& graph, const Node& node, int position, int input = 0) {
+  return node.op->reads({graph, node, input}, position);
 }
 
 constexpr Fusion fusion_of(const GraphView& graph, const Node& node) { return node.op->fusion({graph, node}); }

@@ -123,13 +123,16 @@ struct LayerNorm : Rows {
   float epsilon = 0;
   int scaled = 0;
   int biased = 0;
+  int centred = 1;  ///< An RMS norm takes no mean off.
 
   template <class K, class V, class Team = Alone>
   CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io, const Team& team = {}) {
     constexpr LayerNorm g = K::value();
     constexpr int length = volume(g.row.space);
     constexpr auto count = static_cast<float>(length);
-    const V mean = fold<K, Arithmetic::add>(team, [&](int i) { return read<K, V>(at, io, i); }) / count;
+    V mean{};
+    if constexpr (g.centred != 0)
+      mean = fold<K, Arithmetic::add>(team, [&](int i) { return read<K, V>(at, io, i); }) / count;
     const auto deviation = [&](int i) { return read<K, V>(at, io, i) - mean; };
     const V variance = fold<K, Arithmetic::add>(team, [&](int i) { return deviation(i) * deviation(i); }) / count;
     const V scale = 1.0F / square_root(variance + g.epsilon);

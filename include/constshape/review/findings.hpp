@@ -76,7 +76,7 @@ struct Misalignment {
 constexpr Misalignment misalignment(const GraphView& graph, const Node& node, const Fields& fields, bool causal) {
   for (int i = 0, first = -1; i < node.inputs.count; ++i) {
     const Field& field = fields[graph.input_of(node, i)];
-    if (!field.depends || field.position < 0 || map_axis(graph, node, field.position).kind == AxisMap::Kind::unknown)
+    if (!field.depends || field.position < 0 || map_axis(graph, node, field.position, i).kind == AxisMap::Kind::unknown)
       continue;
     if (first < 0) first = i;
     const Field& other = fields[graph.input_of(node, first)];

@@ -38,7 +38,7 @@ class Fields {
       for (int i = 0; i < node.inputs.count; ++i)
         if (const int from = graph.edges[node.inputs.first + i]; fields_[from].depends)
           fields_[id] =
-              i == 0 ? through(graph, node, from) : tables_.merge(fields_[id], through(graph, node, from), node.shape);
+              i == 0 ? through(graph, node, i) : tables_.merge(fields_[id], through(graph, node, i), node.shape);
     }
   }
 
@@ -56,10 +56,11 @@ class Fields {
   }
 
  private:
-  constexpr Field through(const GraphView& graph, const Node& node, int from) {
+  constexpr Field through(const GraphView& graph, const Node& node, int input) {
+    const int from = graph.edges[node.inputs.first + input];
     Field f = fields_[from];
     if (f.position < 0) return f;
-    const AxisMap map = map_axis(graph, node, f.position);
+    const AxisMap map = map_axis(graph, node, f.position, input);
     if (map.kind == AxisMap::Kind::sliding) return tables_.slide(f, map);
     if (map.kind != AxisMap::Kind::same)
       return tables_.collapse(f, graph[from].shape[f.position], map.kind == AxisMap::Kind::mixing);

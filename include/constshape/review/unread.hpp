@@ -27,7 +27,7 @@ class Demand {
     for (int i = 0; i < graph.totals.outputs.count; ++i) need_all(graph.output(i));
     for (int id = graph.totals.nodes - 1; id >= graph.totals.inputs; --id)
       for (int i = 0; tensors_[id].used && i < graph.nodes[id].inputs.count; ++i)
-        pass_back(graph.nodes[id], tensors_[id], graph.edges[graph.nodes[id].inputs.first + i]);
+        pass_back(graph.nodes[id], tensors_[id], i);
   }
 
   /// An input that nothing uses has another finding, so here it has no unread cells.
@@ -56,7 +56,7 @@ class Demand {
   constexpr void follow(const Node& node, Tracked& tensor) const {
     for (int i = 0; tensor.position < 0 && i < node.inputs.count; ++i)
       if (const int position = tensors_[graph_.edges[node.inputs.first + i]].position; position >= 0)
-        if (const AxisMap map = map_axis(graph_, node, position); map.kind <= AxisMap::Kind::sliding)
+        if (const AxisMap map = map_axis(graph_, node, position, i); map.kind <= AxisMap::Kind::sliding)
           tensor.position = map.position;
   }
 
@@ -65,11 +65,13 @@ class Demand {
     tensors_[id].runs = {runs_.push_back({0, tensors_[id].position < 0 ? 0 : extent(id) - 1}), 1};
   }
 
-  constexpr void pass_back(const Node& node, const Tracked& tensor, int from) {
+  constexpr void pass_back(const Node& node, const Tracked& tensor, int input) {
+    const int from = graph_.edges[node.inputs.first + input];
     Tracked& source = tensors_[from];
     source.used = true;
     if (tensor.runs.count == 0) return;
-    const AxisMap map = source.position < 0 ? AxisMap{AxisMap::Kind::mixing} : map_axis(graph_, node, source.position);
+    const AxisMap map =
+        source.position < 0 ? AxisMap{AxisMap::Kind::mixing} : map_axis(graph_, node, source.position, input);
     if (map.kind > AxisMap::Kind::sliding || map.position != tensor.position) {
       exact_ = exact_ && map.kind == AxisMap::Kind::mixing;
       need_all(from);

@@ -32,6 +32,12 @@ struct LayerNormOptions {
   bool bias = true;                   ///< Whether it adds a bias.
 };
 
+/// For `rms_norm`.
+struct RmsNormOptions {
+  detail::Optional<float> epsilon{};  ///< Added to the mean of the squares. Required.
+  bool scale = true;                  ///< Whether it multiplies by a weight.
+};
+
 /// For `lrn`: x / (bias + alpha * sum of squares over the window) ^ beta
 struct LrnOptions {
   std::int64_t size = unset;              ///< Twice TensorFlow's depth_radius, plus 1. Required.
@@ -45,8 +51,9 @@ struct LrnOptions {
 
 namespace detail {
 
-constexpr bool set_epsilon(Draft& layer, std::optional<float> epsilon) {
-  if (!epsilon) return layer.refuse_missing("epsilon", " Left out, it is 1e-3 in Keras and 1e-5 elsewhere.");
+constexpr bool set_epsilon(Draft& layer, std::optional<float> epsilon,
+                           const char* usual = " Left out, it is 1e-3 in Keras and 1e-5 elsewhere.") {
+  if (!epsilon) return layer.refuse_missing("epsilon", usual);
   layer.add_options(*epsilon);
   if (!layer.finite("epsilon", *epsilon)) return false;
   return *epsilon >= 0 ||
@@ -89,6 +96,16 @@ constexpr Tensor layer_norm(const LayerName& name, Tensor x, const Axes& axes, c
   return layer.commit();
 }
 
+/// Divides the elements along `axes` by the root of the mean of their squares, then multiplies by a learned scale.
+constexpr Tensor rms_norm(const LayerName& name, Tensor x, const Axes& axes, const RmsNormOptions& options) {
+  detail::Draft layer(name, "rms_norm", detail::operator_of<detail::RmsNormOp>, x);
+  if (!layer.select(axes) || !layer.needs_axes() ||
+      !detail::set_epsilon(layer, options.epsilon, " Left out, it is 1e-6 in Keras and 1.1920929e-7 in PyTorch."))
+    return x;
+  if (options.scale) layer.add_weights(0, detail::keep_only(layer.in, layer.node.axes).size());
+  return layer.commit();
+}
+
 /// Local response normalisation.
 constexpr Tensor lrn(const LayerName& name, Tensor x, const LrnOptions& o) {
   detail::Draft layer(name, "lrn", detail::operator_of<detail::LrnOp>, x);
@@ -128,6 +145,8 @@ CONSTSHAPE_DETAIL_OPTION_SLIPS(batch_norm, BatchNormOptions, .example = R"(batch
                                .needs_name = true)
 CONSTSHAPE_DETAIL_OPTION_SLIPS(layer_norm, LayerNormOptions,
                                .example = R"(layer_norm("ln1", x, Axis::C, {.epsilon = 1e-5F}))", .needs_name = true)
+CONSTSHAPE_DETAIL_OPTION_SLIPS(rms_norm, RmsNormOptions,
+                               .example = R"(rms_norm("norm", x, Axis::C, {.epsilon = 1e-6F}))", .needs_name = true)
 CONSTSHAPE_DETAIL_OPTION_SLIPS(softmax, detail::NoOptions, .example = "softmax(x, Axis::C)", .takes_axis = true)
 
 }  // namespace constshape

@@ -25,9 +25,13 @@ struct Lowering<LayerNormOp::id> {
   static constexpr auto geometry() {
     const Site& s = S::site;
     const auto has_role = [&](Role role) { return count_of(s.node(), role) > 0 ? 1 : 0; };
-    return LayerNorm{s.rows(), LayerNormOp::epsilon(s.layer()), has_role(Role::weight), has_role(Role::bias)};
+    return LayerNorm{s.rows(), LayerNormOp::epsilon(s.layer()), has_role(Role::weight), has_role(Role::bias),
+                     is<RmsNormOp>(s.node()) ? 0 : 1};
   }
 };
+
+template <>
+struct Lowering<RmsNormOp::id> : Lowering<LayerNormOp::id> {};
 
 template <>
 struct Lowering<SoftmaxOp::id> {

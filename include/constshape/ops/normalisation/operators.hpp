@@ -34,6 +34,11 @@ struct LayerNormOp : RowOp {
   static constexpr auto epsilon = BatchNormOp::epsilon;
 };
 
+struct RmsNormOp : LayerNormOp {
+  static constexpr OperatorId id = operator_id("rms_norm");
+  static constexpr RoleFacts roles[] = {{Role::weight, "/scale", ".weight"}};
+};
+
 struct SoftmaxOp : RowOp {
   static constexpr OperatorId id = operator_id("softmax");
   static constexpr Traits traits{.in_place = true};

@@ -18,7 +18,7 @@ inline void batch_norm(const Call& call, Array& out) {
 
 inline void layer_norm(const Call& call, Array& out) {
   for_each_row(call, [&](const Index& start, const std::vector<double>& row) {
-    const double mean = reduced(Reduction::mean, row);
+    const double mean = is<RmsNormOp>(call.node) ? 0 : reduced(Reduction::mean, row);
     double variance = 0;
     for (const double x : row) variance += (x - mean) * (x - mean) / static_cast<double>(row.size());
     for_each_along(out.shape, call.node.axes, start, [&](const Index& at) {
@@ -70,9 +70,15 @@ inline std::vector<OtherOptions> other_epsilons(const LayerView& /*layer*/) {
   return {{1e-3F, ".epsilon = 1e-3"}, {1e-5F, ".epsilon = 1e-5"}};
 }
 
+/// Those of Llama 2 and of Keras and T5, and PyTorch's default.
+inline std::vector<OtherOptions> other_rms_epsilons(const LayerView& /*layer*/) {
+  return {{1e-5F, ".epsilon = 1e-5"}, {1e-6F, ".epsilon = 1e-6"}, {0x1p-23F, ".epsilon = 1.1920929e-7"}};
+}
+
 inline const Reference batch_norm_reference{BatchNormOp::id, batch_norm, other_epsilons};
 inline const Reference scale_reference{ScaleOp::id, batch_norm};
 inline const Reference layer_norm_reference{LayerNormOp::id, layer_norm, other_epsilons};
+inline const Reference rms_norm_reference{RmsNormOp::id, layer_norm, other_rms_epsilons};
 inline const Reference softmax_reference{SoftmaxOp::id, softmax};
 inline const Reference lrn_reference{LrnOp::id, lrn};
 
