@@ -3,9 +3,6 @@
 // Layers from outside the library that have all that its own can have, and checks of them for any engine.
 
 #include <constshape/constshape.hpp>
-#include <constshape/ops/common/lowering.hpp>
-#include <constshape/ops/common/reference.hpp>
-#include <constshape/primitives/product.hpp>
 
 #include "support/values.hpp"
 
@@ -79,46 +76,6 @@ struct Slope {
   }
 };
 
-/// An operator as the library's are, which lowers to a primitive: the product of two matrices.
-struct MatmulOp : cs::detail::OperatorDefaults {
-  static constexpr cs::detail::OperatorId id = cs::detail::operator_id("test::matmul");
-};
-
-constexpr cs::Tensor matmul(const cs::LayerName& name, cs::Tensor a, cs::Tensor b) {
-  cs::detail::Draft layer(name, "matmul", cs::detail::operator_of<MatmulOp>, a);
-  layer.add_input(b);
-  layer.node.shape[1] = cs::shape_of(b)[1];
-  layer.node.macs = layer.node.shape.size() * layer.in[1];
-  return layer.commit();
-}
-
-inline void multiply(const cs::reference::detail::Call& call, cs::reference::detail::Array& out) {
-  out.fill([&](const cs::reference::detail::Index& at) {
-    double sum = 0;
-    for (int k = 0; k < call.in().shape[1]; ++k) sum += call.in(0)[{{at[0], k}}] * call.in(1)[{{k, at[1]}}];
-    return sum;
-  });
-}
-inline const cs::reference::detail::Reference matmul_reference{MatmulOp::id, multiply};
-
-}  // namespace test
-
-template <>
-struct constshape::detail::Lowering<test::MatmulOp::id> {
-  template <class S>
-  static constexpr auto geometry() {
-    const Site& s = S::site;
-    LoopNest outputs;
-    outputs.add({s.extent(0), s.out.stride_at(0), s.in.stride_at(0), 0});
-    outputs.add({s.extent(1), s.out.stride_at(1), 0, s.second.stride_at(1)});
-    LoopNest sums;
-    sums.add({static_cast<int>(s.in.shape()[1]), 0, s.in.stride_at(1), s.second.stride_at(0)});
-    return Product{{outputs.loops(), sums.loops()}};
-  }
-};
-
-namespace test {
-
 constexpr cs::Tensor smoothed(cs::Tensor x) {
   return cs::custom("second", Smoother{}, cs::custom("first", Smoother{}, x));
 }
@@ -132,8 +89,6 @@ constexpr cs::Tensor sums_alone(cs::Tensor x) { return cs::relu(cs::custom("both
 
 constexpr cs::Tensor slopes(cs::Tensor x) { return cs::custom("slope", Slope{}, x); }
 constexpr cs::Tensor int8_slopes(cs::Tensor x) { return cs::dequantize(slopes(cs::quantize("x", x))); }
-
-constexpr cs::Tensor product(cs::Tensor a, cs::Tensor b) { return matmul("product", a, cs::relu(b)); }
 
 constexpr cs::Tensor offset(cs::Tensor x) {
   return cs::add(x, cs::constant_of_shape("offsets", x, cs::shape_of(x), cs::Element::int32));
@@ -192,16 +147,6 @@ void check_int8_form() {
   CHECK(result_of<Int8>(in_int8, {1, 2.5F, -4, 30}) == std::vector<float>{1.5F, -6.5F, 32});  // The last saturates.
 }
 
-template <template <class...> class Engine>
-void check_product() {
-  using Net = cs::Network<product, cs::Shape<2, 3>, cs::Shape<3, 4>>;
-  const Heap<Net::InputAt<0>> a{{1, 2, 3, 4, 5, 6}};
-  const Heap<Net::InputAt<1>> b{{1, 0, 0, 1, 0, 1, -9, 10, 0, 0, 1, 100}};
-  Heap<Net::Output> c;
-  Engine<Net>(cs::Weights<Net>()).run(a, b, c);
-  CHECK(c.values == std::vector<float>{1, 2, 3, 321, 4, 5, 6, 654});
-}
-
 using Offset = cs::Network<offset, cs::Of<std::int32_t, cs::Nc<1, 2>>>;
 
 inline cs::Weights<Offset> offsets() {
@@ -224,7 +169,7 @@ template <template <class...> class Engine>
 void check_own_layers() {
   check_several_outputs<Engine>();
   check_int8_form<Engine>();
-  check_product<Engine>();
+
   check_integer_constant<Engine>();
 }
 

@@ -44,6 +44,8 @@ struct Traits {
   bool declared_order = false;  ///< It sees its tensors in their declared layouts.
   bool repeats = false;         ///< It is a broadcast, which a reader with `reads_repeats` makes with a stride of 0.
   bool reads_repeats = false;
+  bool restrides = false;  ///< Its tensor is its input under other strides, which a reader with `reads_strided` uses.
+  bool reads_strided = false;
   bool step_per_input = false;  ///< Each input fills a part of its tensor, in a kernel call of its own.
   bool rescales = false;        ///< It has no window, but a larger input may be needed for each further output.
   bool literal = false;         ///< Its options are floats, which its kernel reads as weights.

@@ -2,6 +2,7 @@
 
 #include CONSTSHAPE_DETAIL_PART(activation)
 #include CONSTSHAPE_DETAIL_PART(arithmetic)
+#include CONSTSHAPE_DETAIL_PART(attention)
 #include CONSTSHAPE_DETAIL_PART(broadcast)
 #include CONSTSHAPE_DETAIL_PART(concat)
 #include CONSTSHAPE_DETAIL_PART(conv)
@@ -11,6 +12,7 @@
 #include CONSTSHAPE_DETAIL_PART(pad)
 #include CONSTSHAPE_DETAIL_PART(permute)
 #include CONSTSHAPE_DETAIL_PART(pool)
+#include CONSTSHAPE_DETAIL_PART(product)
 #include CONSTSHAPE_DETAIL_PART(reduce)
 #include CONSTSHAPE_DETAIL_PART(reshape)
 #include CONSTSHAPE_DETAIL_PART(resize)

@@ -5,6 +5,7 @@
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/restriding.hpp>
 
 #include <cstdint>
 
@@ -40,13 +41,6 @@ struct Lifetime {
   int last = 0;
   Feedback feedback = Feedback::none;
 };
-
-/// Some layers read a broadcast tensor from its source, so the broadcast need not be made.
-constexpr int source_of(const GraphView& graph, const Node& node, int index) {
-  int id = graph.edges[node.inputs.first + index];
-  while (node.op->reads_repeats && graph.nodes[id].op->repeats) id = graph.input_of(graph.nodes[id]);
-  return id;
-}
 
 constexpr int operand_count(const GraphView& graph, const Step& step) {
   return graph.nodes[step.head].op->step_per_input ? 1

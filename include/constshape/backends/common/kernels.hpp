@@ -12,17 +12,33 @@
 
 namespace constshape::detail {
 
+constexpr Strided as_stored(const PlanView& plan, int id) { return {plan.graph[id].shape, plan.storage[id].reordered}; }
+
+/// The tensor `id`, in the memory of the earlier one that it is a view of.
+constexpr Strided seen_in(const PlanView& plan, int id, int source) {
+  List<int> views;
+  for (; id != source; id = plan.graph.input_of(plan.graph[id])) views.push_back(id);
+  Strided seen = as_stored(plan, source);
+  for (int i = views.size() - 1; i >= 0; --i)
+    seen = {plan.graph[views[i]].shape, seen, restriding(plan.graph, plan.graph[views[i]])};
+  return seen;
+}
+
 constexpr Site site_of(const PlanView& plan, int index) {
   const GraphView& graph = plan.graph;
   const Step& step = plan.steps[index];
+  const Node& head = graph[step.head];
   const int count = operand_count(graph, step);
-  const auto stored = [&](int id) { return Strided(graph[id].shape, plan.storage[id].reordered); };
-  const auto read = [&](int i) { return i < count ? stored(operand(graph, step, i)) : Strided(); };
+  const auto read = [&](int i) {
+    if (i >= count) return i == 0 ? Strided(head.shape, false) : Strided();
+    const int source = operand(graph, step, i);
+    return head.op->reads_strided && i < head.inputs.count ? seen_in(plan, graph.input_of(head, i), source)
+                                                           : as_stored(plan, source);
+  };
   const int residual =
       step.residual < 0 ? 0 : (graph.input_of(graph[adding_node(graph, step)]) == step.residual ? 2 : 1);
-  return {graph,          step.head, stored(step.result), count > 0 ? read(0) : Strided(graph[step.head].shape, false),
-          read(1),        read(2),   step.part,           residual,
-          step.activation};
+  return {graph,    step.head,      as_stored(plan, step.result), read(0), read(1), read(2), read(3), step.part,
+          residual, step.activation};
 }
 
 template <class D, int Index>

@@ -12,7 +12,7 @@ namespace detail {
 
 struct BroadcastOp : MoveOp {
   static constexpr OperatorId id = operator_id("broadcast");
-  static constexpr Traits traits{.repeats = true};
+  static constexpr Traits traits{.repeats = true, .restrides = true};
 
   static constexpr AxisMap reads(const LayerView& layer, int position) {
     const int to = layer.node.shape.position(layer.input_shape().axis_at(position));

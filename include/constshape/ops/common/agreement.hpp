@@ -28,6 +28,11 @@ constexpr Refusal refuse_extents(const Draft& layer, const ShapeValue& other, Ax
                        say(other, Label::second), ". ", hint});
 }
 
+/// A numbered axis can stand for any.
+constexpr bool names_differ(const ShapeValue& a, const ShapeValue& b, int position) {
+  return a.layout() != Layout::none && b.layout() != Layout::none && a.axis_at(position) != b.axis_at(position);
+}
+
 constexpr const char* way_to_agree(const ShapeValue& a, const ShapeValue& b, int position) {
   if (a[position] == 1 || b[position] == 1) return "To repeat the one of extent 1, call broadcast_like.";
   if (has(spatial_axes(a), position)) return "Give both branches the same policy and stride, or crop or pad one.";

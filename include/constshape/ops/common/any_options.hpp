@@ -21,7 +21,10 @@
   X(dilation, "") X(dilation_rate, "write .dilation") X(pad, "") X(pad_before, "") X(pad_after, "") \
   X(output_padding, "") X(groups, "") X(ceil_mode, "name the policy TorchUp{}") X(count_include_pad, "") \
   X(eps, "write .epsilon") X(momentum, "leave it out, since only training uses it") X(epsilon, "") \
-  X(affine, "write .scale and .bias") X(center, "write .bias") X(scale, "") \
+  X(num_heads, "write .heads") X(heads, "") X(key_heads, "") X(attn_mask, "write .mask") \
+  X(dropout_p, "leave it out, since only training uses it") X(is_causal, "write .causal") \
+  X(affine, "write .scale and .bias") X(center, "write .bias") X(scale, "") X(enable_gqa, "write .key_heads") \
+  X(causal, "") X(past, "") X(mask, "") X(key_mask, "") X(masked_score, "") X(masked_row, "") \
   X(activation, "call it on the result, as in relu(conv(...))") X(bias, "") X(use_bias, "write .bias") \
   X(per_position, "") X(axis, "") X(dim, "give an Axis after the input") X(keep_axes, "") X(nan_wins, "") \
   X(keepdim, "write .keep_axes") X(keepdims, "write .keep_axes") X(size, "") X(output_size, "write .size") \

@@ -3,6 +3,7 @@
 // From named axes to loops and strides. Here a tensor's order in memory stops mattering to everything after.
 
 #include <constshape/graph/node.hpp>
+#include <constshape/graph/restriding.hpp>
 #include <constshape/primitives/geometry.hpp>
 #include <constshape/shape/shape_value.hpp>
 
@@ -24,7 +25,19 @@ class Strided {
     }
   }
 
+  /// A layer's tensor, read where its input lies.
+  constexpr Strided(const ShapeValue& shape, const Strided& input, const Restriding& how)
+      : shape_(shape), offset_(input.offset_) {
+    for (int i = 0; i < max_rank; ++i) {
+      offset_ += input.strides_[i] * static_cast<int>(how.first[i]);
+      if (shape[i] > 1) strides_[i] = input.strides_[how.along[i]] * static_cast<int>(how.step[i]);
+    }
+  }
+
   constexpr const ShapeValue& shape() const { return shape_; }
+  constexpr int offset() const {
+    return offset_;
+  }  ///< Of its first element. Only `reads_strided` makes it other than 0.
   constexpr int extent(Axis axis) const { return static_cast<int>(larger(1, shape_.extent(axis))); }
   constexpr int stride(Axis axis) const { return shape_.position(axis) < 0 ? 0 : strides_[shape_.position(axis)]; }
   constexpr int stride_at(int position) const { return strides_[position]; }
@@ -42,6 +55,7 @@ class Strided {
  private:
   ShapeValue shape_;
   int strides_[max_rank]{};
+  int offset_ = 0;
 };
 
 /// Collects loops in any order, and nests them so that memory is walked in order.

@@ -25,6 +25,7 @@ struct Site {
   Strided in;      ///< For a layer with no input, its weights.
   Strided second;  ///< The second input, or the residual.
   Strided third;
+  Strided fourth;
   int part = 0;      ///< Which input, if each has a step.
   int residual = 0;  ///< 1 if there is one; 2 if it is also the first input of its add.
   Activation activation;

@@ -31,7 +31,7 @@ namespace detail {
 /// Its options are, for each axis of its output, the position in its input.
 struct TransposeOp : MoveOp {
   static constexpr OperatorId id = operator_id("transpose");
-  static constexpr Traits traits{.channels = ChannelUse::placed};
+  static constexpr Traits traits{.restrides = true, .channels = ChannelUse::placed};
 
   static constexpr AxisMap reads(const LayerView& layer, int position) {
     int to = 0;

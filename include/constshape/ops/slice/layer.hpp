@@ -38,7 +38,7 @@ namespace detail {
 
 struct SliceOp : MoveOp {
   static constexpr OperatorId id = operator_id("slice");
-  static constexpr Traits traits{.rescales = true, .walk = Walk::by_element};
+  static constexpr Traits traits{.restrides = true, .rescales = true, .walk = Walk::by_element};
 
   /// By position.
   struct Options {

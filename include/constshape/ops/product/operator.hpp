@@ -1,0 +1,59 @@
+#pragma once
+
+#include <constshape/graph/draft.hpp>
+#include <constshape/ops/common/agreement.hpp>
+
+#include <cstdint>
+
+namespace constshape::detail {
+
+/// Sums of products of two tensors. `matmul`, `contract` and `einsum` differ only in how they name the axes.
+struct ProductOp : OperatorDefaults {
+  static constexpr OperatorId id = operator_id("product");
+  static constexpr Traits traits{.family = Family::weighted, .reads_strided = true};
+
+  /// The loops are the axes of the result, and from `first_sum` on those that are summed.
+  static constexpr int first_sum = max_rank;
+  static constexpr int loops = 2 * max_rank;
+
+  /// For each axis of the two tensors, the loop that runs along it.
+  struct Options {
+    int loop_of[2][max_rank]{};
+  };
+};
+
+/// Adds the second tensor of a product.
+constexpr bool add_factor(Draft& layer, Tensor b) {
+  if (layer.follows_fault() || !layer.needs_tensor(b)) return false;
+  const Element element = Graph::node_of(b).element;
+  if (element != layer.node.element) return refuse_elements(layer, layer.node.element, element);
+  layer.add_input(b);
+  return true;
+}
+
+/// Checks that the tensors agree along each loop that they share. The node has the result's shape already.
+constexpr Tensor commit_product(Draft& layer, const ShapeValue& b, const ProductOp::Options& o) {
+  const ShapeValue& a = layer.in;
+  layer.node.macs = layer.node.shape.size();
+  for (int i = 0; i < a.rank(); ++i) {
+    const bool summed = o.loop_of[0][i] >= ProductOp::first_sum;
+    for (int j = 0; j < b.rank(); ++j)
+      if (o.loop_of[0][i] == o.loop_of[1][j] && a[i] != b[j])
+        return layer.refuse(
+            FaultKind::mismatched_extent,
+            {summed ? "the axes that are summed over differ: " : "the batches differ: ", say(a[i], Label::got),
+             " along ", say(a.axis_at(i)), " of ", say(a, Label::first), ", and ", say(b[j], Label::got), " along ",
+             say(b.axis_at(j)), " of ", say(b, Label::second), ". ",
+             summed ? "Transpose one tensor, or make the extents equal."
+                    : "Make them equal; broadcast_to repeats an extent of 1 at no cost."});
+    if (!summed) continue;
+    layer.node.axes |= only(i);
+    layer.node.macs = checked_mul(layer.node.macs, a[i]);
+  }
+  layer.add_options(o);
+  return layer.commit();
+}
+
+constexpr ShapeValue with_numbered_axes(const ShapeValue& shape) { return {Layout::none, shape.extents()}; }
+
+}  // namespace constshape::detail
