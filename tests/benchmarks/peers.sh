@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compares the CPU engine with LiteRT and ONNX Runtime, after installing what is missing. See --help.
+# Compares the CPU engine with LiteRT, ONNX Runtime and OpenVINO, after installing what is missing. See --help.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tools/packages.sh

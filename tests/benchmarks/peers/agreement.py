@@ -8,9 +8,15 @@ RULE = (
     "Float outputs agree with the source framework's within 1e-4, or 1e-3 at 224x224. In int8, constshape's are exact. "
     "The peers round differently, and are allowed 3 steps, or 32 after a softmax."
 )
+TRANSFORMER_RULE = (
+    "Errors are from PyTorch's outputs in float64. constshape is allowed 1e-3, and the peers 5e-3, which admits their "
+    "float32 and not their bfloat16."
+)
 
 
 def tolerance(model: Model, project: Project, is_peer: bool) -> float:
+    if model.is_transformer and is_peer:
+        return 5e-3
     if not model.is_int8:
         return 1e-3 if model.is_large else 1e-4
     if not is_peer:

@@ -8,6 +8,7 @@ from types import ModuleType
 import numpy as np
 import on_litert
 import on_onnxruntime
+import on_openvino
 from agreement import largest_error, tolerance
 from builds import Builder, Project
 from markdown import duration
@@ -18,6 +19,7 @@ from runner import Runner
 from timing import Timer, alternate
 
 PEERS = [on_litert, on_onnxruntime]
+TRANSFORMER_PEERS = [on_onnxruntime, on_openvino]
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Setting:
     file: Path
     name: str
     faster_but_wrong: tuple[str, ...] = ()
+    unreadable: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.name} on {self.file.name}"
@@ -34,8 +37,8 @@ class Setting:
 def timer_of(runner: Runner, idler: Runner, file: Path, model: Model) -> Timer:
     """A small model also gets shifted copies of its samples: a branch predictor could learn just three."""
     shifts = range(1 if model.is_large else 5)
-    samples = [input_for(file, np.roll(sample, shift, axis=1)) for shift in shifts for sample in model.samples]
-    return Timer(runner, samples, idler)
+    samples = [[np.roll(x, shift, axis=1) for x in sample] for shift in shifts for sample in model.samples]
+    return Timer(runner, [input_for(file, sample) for sample in samples], idler)
 
 
 def error_of(runner: Runner, file: Path, model: Model) -> float:
@@ -47,13 +50,14 @@ def error_of(runner: Runner, file: Path, model: Model) -> float:
     return largest_error(outputs, model)
 
 
-def our_timer(model: Model, builder: Builder) -> Timer:
+def our_engine(model: Model, builder: Builder) -> tuple[Engine, float]:
+    """With its largest error, which must be within the tolerance."""
     project = builder.project(model)
     engine = Engine(builder.engine(model), project.weights, model)
     error, limit = error_of(engine.runner(), model.source, model), tolerance(model, project, is_peer=False)
     if error > limit:
         sys.exit(f"error: {model.name}: constshape's output is off by {error:.3g}, and the limit is {limit:g}")
-    return timer_of(engine.runner(), engine.idler(), model.source, model)
+    return engine, error
 
 
 def peer_timer(setting: Setting, model: Model, trivial: Model) -> Timer:
@@ -65,8 +69,15 @@ def peer_timer(setting: Setting, model: Model, trivial: Model) -> Timer:
 def best_setting(peer: ModuleType, model: Model, project: Project, trivial: Model, verbose: bool) -> Setting:
     """The fastest whose outputs agree."""
     files = sorted(model.folder.glob(f"*{peer.SUFFIX}"))
-    settings = [Setting(peer, file, name) for file in files for name in peer.settings(file)]
-    timers = [peer_timer(setting, model, trivial) for setting in settings]
+    settings, timers, unreadable = [], [], []
+    for setting in (Setting(peer, file, name) for file in files for name in peer.settings(file)):
+        try:
+            timers.append(peer_timer(setting, model, trivial))
+            settings.append(setting)
+        except RuntimeError as error:  # A file may have operators that only another peer knows.
+            if setting.file == model.source:
+                sys.exit(f"error: {model.name}: {peer.NAME} cannot load {setting}: {error}")
+            unreadable.append(str(setting))
     errors = [error_of(timer.runner, setting.file, model) for timer, setting in zip(timers, settings, strict=True)]
     rounds = alternate([timer.seconds for timer in timers], 3 if model.is_large else 9)
     times = np.quantile(rounds, 0.25, axis=1)  # A trial is short, and the rest of the machine can only slow a round.
@@ -78,5 +89,5 @@ def best_setting(peer: ModuleType, model: Model, project: Project, trivial: Mode
     limit = tolerance(model, project, is_peer=True)
     for place, index in enumerate(order):
         if errors[index] <= limit:
-            return replace(settings[index], faster_but_wrong=tuple(trials[:place]))
+            return replace(settings[index], faster_but_wrong=tuple(trials[:place]), unreadable=tuple(unreadable))
     sys.exit(f"error: {model.name}: no output of {peer.NAME} is within {limit:g} of that expected: {'; '.join(trials)}")

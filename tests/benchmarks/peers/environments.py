@@ -16,10 +16,11 @@ def runtimes_python(work: Path) -> Path:
         run([python, "-m", "pip", "install", "uv"])
     try:
         run([uv, "pip", "install", "--python", python, "--upgrade", "ai-edge-litert", "onnxruntime"])
+        run([uv, "pip", "install", "--python", python, "--upgrade", "--no-deps", "openvino"])  # Without its telemetry.
     except SystemExit:
         if is_new:
             raise
-        run([python, "-c", "import ai_edge_litert, onnxruntime"])
+        run([python, "-c", "import ai_edge_litert, onnxruntime, openvino"])
         note("warning: the peers could not be upgraded, so they may not be the newest")
     return python
 
@@ -30,5 +31,6 @@ def converters_python(work: Path) -> Path:
         note("Installing the converters")
         run([uv, "venv", "--python", sys.executable, folder])
     packages = ["litert-torch", "torchvision", "tf2onnx", "tensorflow-cpu", "safetensors"]
+    packages += ["transformers", "timm", "onnxscript", "onnxruntime"]
     run([uv, "pip", "install", "--python", folder, *packages])
     return folder / "bin/python"

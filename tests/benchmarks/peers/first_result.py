@@ -14,7 +14,7 @@ sample = np.load(sys.argv[1])
 if len(sys.argv) > 2:
     module, file, setting = sys.argv[2:]
     runner = importlib.import_module(module).load(Path(file), setting)
-    runner.write(sample)
+    runner.write([sample])
     runner.run()
     runner.read()
 os._exit(0)  # Tidying up comes after the first result.

@@ -28,10 +28,10 @@ def measure(model: Model, settings: list[Setting], builder: Builder, folder: Pat
     project = builder.project(model)
     ours = invocation(builder.program(model, project), project, input_for(model.source, model.samples[0]), folder)
     python: Command = [sys.executable, HERE / "first_result.py"]
-    commands = [[*python, folder / "input.npy"], ours.command]
+    commands = [[*python, *ours.inputs], ours.command]
     for setting in settings:
         sample = folder / f"{setting.peer.__name__}.npy"
-        np.save(sample, input_for(setting.file, model.samples[0]))
+        np.save(sample, *input_for(setting.file, model.samples[0]))
         name = setting.peer.QUICKER_TO_START.get(setting.name, setting.name)
         commands.append([*python, sample, setting.peer.__name__, setting.file, name])
     memory = np.array([peak_bytes(command) for command in commands])  # This also brings the files into memory.

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from builds import Builder
-from contestants import PEERS
+from contestants import PEERS, TRANSFORMER_PEERS
 
 
 class Core:
@@ -43,5 +43,5 @@ def describe(core: Core, builder: Builder) -> str:
     return (
         f"- Processor: {name[1] if name else platform.machine()}, with kernels for {core.instruction_set}\n"
         f"- Compiler: {builder.version}, `{' '.join(builder.flags)}`\n"
-        f"- Peers: {', '.join(f'{peer.NAME} {peer.VERSION}' for peer in PEERS)}"
+        f"- Peers: {', '.join(f'{peer.NAME} {peer.VERSION}' for peer in dict.fromkeys(PEERS + TRANSFORMER_PEERS))}"
     )

@@ -10,7 +10,7 @@ import scaling
 import speed
 from builds import Builder, build_tool, on_all_cores
 from catalogue import TRIVIAL
-from contestants import PEERS, best_setting
+from contestants import PEERS, TRANSFORMER_PEERS, best_setting
 from machine import Core, describe, on_one_core
 from models import Model, prepare
 from options import parse
@@ -32,9 +32,22 @@ def beside_peers(options: Namespace, models: list[Model], builder: Builder, core
             if "speed" in options.tables:
                 races.append(speed.race(model, settings[model], trivial, builder, core, options.rounds))
         if races:
-            yield speed.report(races)
+            yield speed.speed_report(races)
         if "footprint" in options.tables:
             yield footprint.report(settings, builder, scratch)
+
+
+def transformers(options: Namespace, models: list[Model], builder: Builder, core: Core) -> str:
+    trivial = prepare({TRIVIAL}, options.work, options.models)[TRIVIAL]
+    on_all_cores(builder.engine, models)
+    races = []
+    with on_one_core():
+        for model in models:
+            note(f"Timing {model.name}")
+            project = builder.project(model)
+            settings = [best_setting(peer, model, project, trivial, options.trials) for peer in TRANSFORMER_PEERS]
+            races.append(speed.race(model, settings, trivial, builder, core, options.rounds))
+    return speed.transformers_report(races)
 
 
 def sections(options: Namespace, scratch: Path) -> Iterator[str]:
@@ -45,6 +58,8 @@ def sections(options: Namespace, scratch: Path) -> Iterator[str]:
     yield describe(core, builder)
     if compared := chosen.get("speed") or chosen.get("footprint"):
         yield from beside_peers(options, compared, builder, core, scratch / "footprint")
+    if "transformers" in chosen:
+        yield transformers(options, chosen["transformers"], builder, core)
     if "threads" in chosen:
         yield scaling.threads_report(chosen["threads"], builder, scratch / "threads", options.rounds, options.threads)
     if "pixels" in chosen:

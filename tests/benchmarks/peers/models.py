@@ -1,7 +1,7 @@
-"""Each model's folder: its inputs, its source framework's outputs, and its files for both peers.
+"""Each model's folder: its inputs, its source framework's outputs, and its files for the peers.
 
 A file's name tells what it takes. `nhwc` is the layout of input.npy, `nchw` has the channels first, and `_u8` has 128
-added to its int8 input and output.
+added to its int8 input and output. Any other takes input.npy as it is, and input_1.npy... as its further inputs.
 """
 
 import filecmp
@@ -12,11 +12,17 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from catalogue import EXTRA, MLPERF_TINY, TORCHVISION, TRIVIAL
+from catalogue import EXTRA, MLPERF_TINY, TORCHVISION, TRANSFORMERS, TRIVIAL
 from environments import converters_python
 from processes import HERE, ROOT, note, run
+from runner import Sample
 
-CONVERTERS = {"from_tflite.py": MLPERF_TINY, "from_torchvision.py": TORCHVISION, "from_keras.py": [*EXTRA, TRIVIAL]}
+CONVERTERS = {
+    "from_tflite.py": MLPERF_TINY,
+    "from_torchvision.py": TORCHVISION,
+    "from_keras.py": [*EXTRA, TRIVIAL],
+    "from_transformers.py": TRANSFORMERS,
+}
 COPIES = {"model.tflite": "nhwc.tflite", "input.npy": "input.npy", "expected.npy": "expected.npy"}
 
 
@@ -30,31 +36,38 @@ class Model:
 
     @property
     def is_large(self) -> bool:
-        return self.name in TORCHVISION
+        return self.name in TORCHVISION or self.is_transformer
+
+    @property
+    def is_transformer(self) -> bool:
+        return self.name in TRANSFORMERS
 
     @property
     def is_int8(self) -> bool:
-        return bool(self.samples.dtype == np.int8)
+        return bool(self.samples[0][0].dtype == np.int8)
 
     @property
     def source(self) -> Path:
         """The file that constshape imports."""
+        if self.is_transformer:
+            return self.folder / "model.onnx"
         return self.folder / ("nchw.onnx" if self.is_large else "nhwc.tflite")
 
     @cached_property
-    def samples(self) -> np.ndarray:
+    def samples(self) -> list[Sample]:
         """Batches of one."""
-        return np.load(self.folder / "input.npy")[:, np.newaxis]
+        stacks = [np.load(file)[:, np.newaxis] for file in sorted(self.folder.glob("input*.npy"))]
+        return list(zip(*stacks, strict=True))
 
     @cached_property
     def expected(self) -> np.ndarray:
         return np.load(self.folder / "expected.npy")
 
 
-def input_for(file: Path, sample: np.ndarray) -> np.ndarray:
+def input_for(file: Path, sample: Sample) -> Sample:
     if file.stem.startswith("nchw"):
-        sample = sample.transpose(0, 3, 1, 2)
-    return np.ascontiguousarray(sample.view(np.uint8) ^ 128 if "_u8" in file.stem else sample)
+        sample = [x.transpose(0, 3, 1, 2) for x in sample]
+    return [np.ascontiguousarray(x.view(np.uint8) ^ 128 if "_u8" in file.stem else x) for x in sample]
 
 
 def output_of(file: Path, output: np.ndarray) -> np.ndarray:

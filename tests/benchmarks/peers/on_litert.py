@@ -36,7 +36,8 @@ def interpreter(file: Path, latest: bool) -> Runner:
     model = Interpreter(str(file), num_threads=1, experimental_default_delegate_latest_features=latest)
     model.allocate_tensors()  # This applies XNNPACK.
     (x,), (y,) = model.get_input_details(), model.get_output_details()
-    return Runner(partial(model.set_tensor, x["index"]), model.invoke, partial(model.get_tensor, y["index"]))
+    read = partial(model.get_tensor, y["index"])
+    return Runner(lambda sample: model.set_tensor(x["index"], *sample), model.invoke, read)
 
 
 def compiled_model(file: Path) -> Runner:
@@ -47,7 +48,7 @@ def compiled_model(file: Path) -> Runner:
     (x,), (y,) = model.create_input_buffers(0), model.create_output_buffers(0)
     output = y.get_tensor_details()
     read = partial(y.read, int(np.prod(output["shape"])), np.dtype(output["dtype"]).type)
-    return Runner(x.write, partial(model.run_by_index, 0, [x], [y]), read)
+    return Runner(lambda sample: x.write(*sample), partial(model.run_by_index, 0, [x], [y]), read)
 
 
 @cache

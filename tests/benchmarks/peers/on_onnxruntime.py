@@ -1,11 +1,11 @@
-"""Runs a model in ONNX Runtime, on one thread, with its input and output bound beforehand."""
+"""Runs a model in ONNX Runtime, on one thread, with its inputs and output bound beforehand."""
 
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import onnxruntime as ort
-from runner import Runner
+from runner import Runner, writer
 
 NAME = "ONNX Runtime"
 VERSION = ort.__version__
@@ -13,7 +13,7 @@ LIBRARY = Path(ort.__file__).parent / f"capi/libonnxruntime.so.{VERSION}"
 SUFFIX = ".onnx"
 QUICKER_TO_START: dict[str, str] = {}
 
-TYPES = {"tensor(float)": np.float32, "tensor(int8)": np.int8, "tensor(uint8)": np.uint8}
+TYPES = {"tensor(float)": np.float32, "tensor(int8)": np.int8, "tensor(uint8)": np.uint8, "tensor(int64)": np.int64}
 
 
 def settings(file: Path) -> list[str]:
@@ -33,12 +33,13 @@ def load(file: Path, setting: str) -> Runner:
         options.add_session_config_entry("session.qdqisint8allowed", "1")
     session = ort.InferenceSession(file, options, providers=["CPUExecutionProvider"])
 
-    (first,), (last,) = session.get_inputs(), session.get_outputs()
-    x, y = (aligned(port.shape, TYPES[port.type]) for port in (first, last))
+    ports, (last,) = session.get_inputs(), session.get_outputs()
+    *inputs, y = (aligned(port.shape, TYPES[port.type]) for port in (*ports, last))
     binding = session.io_binding()
-    binding.bind_input(first.name, "cpu", 0, x.dtype, x.shape, x.ctypes.data)
+    for port, x in zip(ports, inputs, strict=True):
+        binding.bind_input(port.name, "cpu", 0, x.dtype, x.shape, x.ctypes.data)
     binding.bind_output(last.name, "cpu", 0, y.dtype, y.shape, y.ctypes.data)
-    return Runner(partial(np.copyto, x), partial(session.run_with_iobinding, binding), y.copy)
+    return Runner(writer(inputs), partial(session.run_with_iobinding, binding), y.copy)
 
 
 def aligned(shape: list[int], element: type) -> np.ndarray:

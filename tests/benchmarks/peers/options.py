@@ -1,26 +1,35 @@
-"""Compares the CPU engine with LiteRT (XNNPACK) and ONNX Runtime, and prints Markdown tables.
+"""Compares the CPU engine with LiteRT (XNNPACK), ONNX Runtime and OpenVINO, and prints Markdown tables.
 
 tables:
-  speed      latency on one thread, beside both peers (by default, on the twelve models)
-  footprint  time to the first result, peak memory, size and build time (the same twelve)
-  threads    the generated program on several threads against one (resnet50)
-  pixels     the generated program on ten times the pixels (resnet18 and mobilenet_v2)
+  speed         latency on one thread, beside LiteRT and ONNX Runtime (by default, on the twelve models)
+  transformers  latency on one thread, error and arena, beside ONNX Runtime and OpenVINO (the six transformers)
+  footprint     time to the first result, peak memory, size and build time (the twelve models)
+  threads       the generated program on several threads against one (resnet50)
+  pixels        the generated program on ten times the pixels (resnet18 and mobilenet_v2)
 
-The first run downloads PyTorch and TensorFlow to convert the models, which takes about 8 GB of disk.
+The first run downloads PyTorch and TensorFlow to convert the models, which takes about 8 GB of disk. The
+transformers take 3 GB more, and three of them come from Hugging Face.
 """
 
 import argparse
 import os
 from pathlib import Path
 
-from catalogue import EXTRA, MLPERF_TINY, TORCHVISION
+from catalogue import EXTRA, MLPERF_TINY, TORCHVISION, TRANSFORMERS
 from processes import ROOT
 
 DEFAULT_MODELS = {
     "speed": MLPERF_TINY + TORCHVISION,
+    "transformers": TRANSFORMERS,
     "footprint": MLPERF_TINY + TORCHVISION,
     "threads": ["resnet50"],
     "pixels": ["resnet18", "mobilenet_v2"],
+}
+ALLOWED_MODELS = {
+    "speed": MLPERF_TINY + TORCHVISION + EXTRA,
+    "transformers": TRANSFORMERS,
+    "footprint": MLPERF_TINY + TORCHVISION + EXTRA,
+    "pixels": TORCHVISION,
 }
 
 
@@ -30,7 +39,7 @@ def absolute(text: str) -> Path:
 
 def parse() -> argparse.Namespace:
     """`tables` maps each table that is wanted to the names of its models."""
-    known = MLPERF_TINY + TORCHVISION + EXTRA
+    known = MLPERF_TINY + TORCHVISION + EXTRA + TRANSFORMERS
     parser = argparse.ArgumentParser(
         "peers.sh", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
     )
@@ -56,8 +65,9 @@ def parse() -> argparse.Namespace:
         parser.error("--rounds must be at least 1, and --threads at least 2")
     if "threads" in tables and options.threads > len(os.sched_getaffinity(0)):
         parser.error(f"this process may not use {options.threads} cores")
-    if not set(options.tables.get("pixels", [])) <= set(TORCHVISION):
-        parser.error(f"only these take more pixels: {', '.join(TORCHVISION)}")
+    for table, allowed in ALLOWED_MODELS.items():
+        if not set(options.tables.get(table, [])) <= set(allowed):
+            parser.error(f"the table '{table}' takes only these models: {', '.join(allowed)}. See --tables")
     if options.tool and not (options.tool.is_file() and os.access(options.tool, os.X_OK)):
         parser.error(f"{options.tool} is not a program")
     for name in MLPERF_TINY:

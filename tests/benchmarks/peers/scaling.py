@@ -46,13 +46,13 @@ def pixels_report(models: list[Model], builder: Builder, scratch: Path, rounds: 
     height, width = TENFOLD
     rows = []
     for model in models:
-        small = input_for(model.source, model.samples[0])
+        (small,) = input_for(model.source, model.samples[0])
         large = np.pad(small, [(0, 0), (0, 0), (0, height - small.shape[2]), (0, width - small.shape[3])], "wrap")
         projects = [builder.project(model), builder.project(model, "--input-shape", f"1x3x{height}x{width}")]
         programs = on_all_cores(partial(builder.program, model), projects)
         calls = [
-            invocation(program, project, sample, scratch / project.folder.name)
-            for program, project, sample in zip(programs, projects, [small, large], strict=True)
+            invocation(program, project, [image], scratch / project.folder.name)
+            for program, project, image in zip(programs, projects, [small, large], strict=True)
         ]
         with on_one_core():
             less, more = (peak_bytes(call.command) for call in calls)

@@ -1,14 +1,16 @@
-"""The table of latencies on one thread."""
+"""The tables of latencies on one thread."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import geometric_mean
 
 import numpy as np
-from agreement import RULE
+from agreement import RULE, TRANSFORMER_RULE
 from builds import Builder
-from contestants import PEERS, Setting, our_timer, peer_timer
+from contestants import Setting, our_engine, peer_timer, timer_of
 from machine import Core
-from markdown import duration, median_duration, median_ratio, table
+from markdown import duration, median_duration, median_ratio, number, table
 from models import Model
 from timing import alternate
 
@@ -23,6 +25,8 @@ class Race:
     seconds: np.ndarray
     overheads: list[float]
     peaks: np.ndarray
+    error: float
+    arena_bytes: int
 
     @property
     def ratios(self) -> np.ndarray:
@@ -35,18 +39,33 @@ class Race:
 
 
 def race(model: Model, settings: list[Setting], trivial: Model, builder: Builder, core: Core, rounds: int) -> Race:
-    timers = [our_timer(model, builder), *(peer_timer(setting, model, trivial) for setting in settings)]
+    engine, error = our_engine(model, builder)
+    ours = timer_of(engine.runner(), engine.idler(), model.source, model)
+    timers = [ours, *(peer_timer(setting, model, trivial) for setting in settings)]
     results = alternate([*(one.seconds for one in timers), lambda: core.peak_macs_per_second(model.is_int8)], rounds)
     overheads = [timer.overhead() for timer in timers]
-    return Race(model, builder.project(model).macs, settings, results[:-1], overheads, results[-1])
+    macs = builder.project(model).macs
+    return Race(model, macs, settings, results[:-1], overheads, results[-1], error, engine.arena_bytes)
 
 
-def report(races: list[Race]) -> str:
-    names = ["constshape", *(peer.NAME for peer in PEERS)]
+def speed_report(races: list[Race]) -> str:
+    return report(races, RULE, {})
+
+
+def transformers_report(races: list[Race]) -> str:
+    columns = {
+        "Our largest error": [f"{one.error:.1e}" for one in races],
+        "Our arena": [f"{number(one.arena_bytes / 2**20)} MiB" for one in races],
+    }
+    return report(races, TRANSFORMER_RULE, columns)
+
+
+def report(races: list[Race], rule: str, more_columns: dict[str, list[str]]) -> str:
+    names = ["constshape", *(setting.peer.NAME for setting in races[0].settings)]
     rows = [
         [one.model.name, *map(median_duration, one.seconds), median_ratio(one.ratios)]
-        + [" / ".join(f"{share:.0%}" for share in one.shares)]
-        for one in races
+        + [" / ".join(f"{share:.0%}" for share in one.shares), *more]
+        for one, *more in zip(races, *more_columns.values(), strict=True)
     ]
     settings = [[one.model.name, *map(str, one.settings), " / ".join(map(duration, one.overheads))] for one in races]
     ratios = {one.model.name: float(np.median(one.ratios)) for one in races}
@@ -56,20 +75,26 @@ def report(races: list[Race]) -> str:
         for kind in ("float", "int8")
         if (rates := [one.peaks for one in races if one.model.is_int8 == (kind == "int8")])
     ]
-    refused = [
-        f"- {one.model.name} in {setting.peer.NAME}, {trial}"
-        for one in races
-        for setting in one.settings
-        for trial in setting.faster_but_wrong
-    ]
     return "\n\n".join(
         [
-            table(["Model", *names, "Faster peer's time over ours", "Shares of peak"], rows),
+            table(["Model", *names, "Faster peer's time over ours", "Shares of peak", *more_columns], rows),
             f"Geometric mean: **{geometric_mean(ratios.values()):.2f}**. Lowest: **{ratios[lowest]:.2f}** ({lowest}).",
             f"Medians of {races[0].peaks.size} alternating rounds on one thread, ± half the distance between the "
             "quartiles. A ratio is the median of the rounds' ratios, with its quartiles. No time includes copying the "
-            f"input or the output. The peak was {' and '.join(peaks)}. {RULE}",
+            f"input or the output. The peak was {' and '.join(peaks)}. {rule}",
             table(["Model", *(f"{name}'s best setting" for name in names[1:]), "Call overheads taken off"], settings),
-            *(["Settings that were faster in the trial, but wrong:", "\n".join(refused)] if refused else []),
+            *listed("Settings that were faster in the trial, but wrong:", races, attrgetter("faster_but_wrong")),
+            *listed("Settings that did not load:", races, attrgetter("unreadable")),
         ]
     )
+
+
+def listed(title: str, races: list[Race], trials_of: Callable[[Setting], Iterable[str]]) -> list[str]:
+    """Two paragraphs, or none if the list is empty."""
+    items = [
+        f"- {one.model.name} in {setting.peer.NAME}, {trial}"
+        for one in races
+        for setting in one.settings
+        for trial in trials_of(setting)
+    ]
+    return [title, "\n".join(items)] if items else []

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from time import perf_counter
 
 import numpy as np
-from runner import Runner
+from runner import Runner, Sample
 
 TURN_SECONDS = 0.03
 OVERHEAD_SECONDS = 0.003
 
 
-def seconds_per_call(runner: Runner, samples: Sequence[np.ndarray], at_least: float) -> float:
+def seconds_per_call(runner: Runner, samples: Sequence[Sample], at_least: float) -> float:
     """The mean over the samples of each one's median. They take turns, so that nothing gains from a repeated input."""
     write, run, _ = runner
     write(samples[-1])
@@ -32,11 +32,11 @@ class Timer:
     """`idler` is called as `runner` is, and has next to nothing to do."""
 
     runner: Runner
-    samples: Sequence[np.ndarray]
+    samples: Sequence[Sample]
     idler: Runner
 
     def overhead(self) -> float:
-        return seconds_per_call(self.idler, [np.ones((1, 1), np.float32)], OVERHEAD_SECONDS)
+        return seconds_per_call(self.idler, [[np.ones((1, 1), np.float32)]], OVERHEAD_SECONDS)
 
     def seconds(self) -> float:
         return seconds_per_call(self.runner, self.samples, TURN_SECONDS) - self.overhead()

@@ -81,7 +81,13 @@ def conditioned_model(name):
     torch.manual_seed(0)
     options = {"init_weights": False, "aux_logits": False, "transform_input": True} if name == "googlenet" else {}
     model = unet() if name == "unet" else torchvision.models.get_model(name, **options)
-    size = (3, 90, 125) if name == "unet" else (3, 224, 224)
+    return condition(model, (3, 90, 125) if name == "unet" else (3, 224, 224))
+
+
+def condition(model, size):
+    """Gives the model random weights that keep its signal alive, and returns it with an input of that size."""
+    import torch
+
     for module in model.modules():
         if isinstance(module, torch.nn.Conv2d | torch.nn.Linear):
             torch.nn.init.kaiming_normal_(module.weight)
