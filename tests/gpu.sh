@@ -5,9 +5,9 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
 # Each list is in the order in which it runs: what says most about the kernels comes first.
-all_tests=(kernels gemm mma engine views dp4a ops int8 random_graph fashion)
-sanitized=(kernels gemm mma engine dp4a)
-networks=(Resnet18 Resnet50 MobilenetV2 Squeezenet Googlenet Densenet121)
+all_tests=(kernels gemm mma products engine views dp4a ops int8 random_graph fashion)
+sanitized=(kernels gemm mma products engine dp4a)
+networks=(Resnet18 Resnet50 MobilenetV2 Squeezenet Googlenet Densenet121 VitTiny)
 int8_networks=(Int8Resnet50 Int8MobilenetV2)
 sanitizer_tools=(memcheck racecheck synccheck initcheck)
 

@@ -18,7 +18,8 @@ function(add_emulated_test name optimisation)
   target_link_libraries(emulated_${name}_test PRIVATE cuda_emulator)
 endfunction()
 
-set(kernel_bodies dp4a_test.cpp engine_test.cpp gemm_test.cpp kernels_test.cpp mma_test.cpp views_test.cpp)
+set(kernel_bodies dp4a_test.cpp engine_test.cpp gemm_test.cpp kernels_test.cpp mma_test.cpp products_test.cpp
+  views_test.cpp)
 set(emulator_bodies runtime_test.cpp emulator_test.cpp example_test.cpp)
 set(network_bodies ops_test.cpp)
 if(CONSTSHAPE_FULL_TESTS)

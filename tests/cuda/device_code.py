@@ -18,7 +18,7 @@ SKIPPED = 77
 BLOCK_GEMM = "4Gemm"  # As it is mangled, since MmaGemm and WarpGemm also end in Gemm.
 PRODUCTS = ["MmaGemm", "MatrixVector"]
 KINDS = [*PRODUCTS, "WarpGemm", "RegisterCore", "RowTeams"]
-OTHERS = ["SplitSums", "SmallPool", "Points", "DepthwiseStrips", "NarrowGroups"]
+OTHERS = ["SplitSums", "SmallPool", "Points", "DepthwiseStrips", "NarrowGroups", "TiledAttention", "Product"]
 # Each network's header, its own layers, and what must be in the names of its kernels.
 NETWORKS = {
     "Resnet18": ("networks", "", [*KINDS, BLOCK_GEMM, "SplitSums", "SmallPool"]),

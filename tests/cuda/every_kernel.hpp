@@ -8,7 +8,14 @@
 
 namespace networks {
 
-constexpr auto every_kernel(cs::Tensor image, cs::Tensor line) {
+/// On the largest tile of attention.
+constexpr cs::Tensor attended(cs::Tensor x) {
+  const cs::Tensor scores = cs::einsum("ik,jk->ij", x, x);
+  return cs::attention("attention", x, x, x,
+                       {.heads = 8, .causal = true, .mask = scores, .masked_row = cs::MaskedRow::zeros});
+}
+
+constexpr auto every_kernel(cs::Tensor image, cs::Tensor line, cs::Tensor words) {
   const cs::TfSame same;
   cs::Tensor x = cs::relu(cs::conv("first", image, same, {.filters = 64, .kernel = 3, .stride = 2}));
   x = cs::add(x, cs::conv("split", x, same, {.filters = 64, .kernel = 9}));
@@ -19,9 +26,9 @@ constexpr auto every_kernel(cs::Tensor image, cs::Tensor line) {
   x = cs::tanh(cs::max_pool(x, cs::TorchDown{}, {.kernel = 2, .stride = 2}));
   x = cs::dense("dense", cs::global_avg_pool(x, {.keep_axes = false}), {.units = 12});
   return cs::outputs(cs::argmax(cs::softmax(x, cs::Axis::C), cs::Axis::C),
-                     cs::custom("own", test::Stretch{}, line, cs::reduce_max(line, {cs::Axis::W})));
+                     cs::custom("own", test::Stretch{}, line, cs::reduce_max(line, {cs::Axis::W})), attended(words));
 }
 
-using EveryKernel = cs::Network<every_kernel, cs::Nchw<1, 3, 12, 12>, cs::Ncw<1, 4, 8>>;
+using EveryKernel = cs::Network<every_kernel, cs::Nchw<1, 3, 12, 12>, cs::Ncw<1, 4, 8>, cs::Shape<250, 512>>;
 
 }  // namespace networks

@@ -7,6 +7,7 @@
 #include "conformance/networks/keras.hpp"
 #include "conformance/networks/torchvision.hpp"
 #include "resnet18/network.hpp"
+#include "support/transformers.hpp"
 
 #include <cstdint>
 
@@ -71,6 +72,10 @@ using Int8MobilenetV2 = cs::Network<mobilenet_v2, Int8Picture>;
 
 /// Keras's, which has two pads and a softmax more than torchvision's.
 using Densenet121 = cs::Network<conformance::keras::densenet121, cs::Nhwc<1, 224, 224, 3>>;
+
+/// timm's.
+using VitTiny = cs::Network<test::transformers::vit_tiny, Picture>;
+static_assert(VitTiny::parameters == 5'717'416);
 
 static_assert(Resnet50::macs == 4'089'184'256 && MobilenetV2::macs == 300'774'272);  // torchvision's 4.09 and 0.30 G
 

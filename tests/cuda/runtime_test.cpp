@@ -50,6 +50,10 @@ class Failing {
 
 constexpr cs::Tensor rectified(cs::Tensor x) { return cs::relu(x); }
 
+constexpr cs::Tensor first_row_with_each(cs::Tensor x) {
+  return cs::einsum("ik,jk->ij", cs::relu(cs::slice(x, {{cs::axis(0), 0, 1}})), x);
+}
+
 constexpr cs::Tensor then_own_layer(cs::Tensor x) {
   return cs::custom("own", test::Stretch{}, x, cs::reduce_max(x, {cs::Axis::W}));
 }
@@ -105,6 +109,7 @@ TEST_CASE("a mapped input is copied only if it is large and would be read again"
   CHECK(copies(cs::Network<test::convolution<4, 3, 16>, Large>{}) == 1);
   CHECK(copies(cs::Network<test::convolution<4, 3, 16>, Image>{}) == 0);
   CHECK(copies(cs::Network<rectified, Large>{}) == 0);
+  CHECK(copies(cs::Network<first_row_with_each, cs::Shape<3, 6000>>{}) == 1);
 }
 
 TEST_CASE("each kernel but the first starts early, if its code can wait for its inputs") {

@@ -83,6 +83,12 @@ constexpr Tensor channels_first(Tensor x) {
   return attention(y, y, y, {.heads = 2});
 }
 
+/// The last values are NaN, and only the last queries see them.
+constexpr Tensor hidden_nan(Tensor x, Tensor last) {
+  const Tensor values = concat({slice(x, {{axis(0), 0, 17}}), last * 0 / (last * 0)}, axis(0));
+  return attention(x, x, values, {.heads = 1, .causal = true});
+}
+
 template <template <class...> class Engine>
 void check_attention(double tolerance = 1e-4) {
   using Queries = Shape<2, 19, 12>;
@@ -99,6 +105,7 @@ void check_attention(double tolerance = 1e-4) {
   check_against_reference<Engine, Network<padded_keys, Queries, Keys, Shape<2, 35>>>(tolerance);
   check_against_reference<Engine, Network<lowest_mask, Queries, Shape<1, 19>>>(tolerance);
   check_against_reference<Engine, Network<channels_first, Ncw<2, 6, 17>>>(tolerance);
+  check_against_reference<Engine, Network<hidden_nan, Shape<19, 8>, Shape<2, 8>>>(tolerance);
 }
 
 }  // namespace test::products

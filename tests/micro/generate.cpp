@@ -2,7 +2,8 @@
 //
 //   generate FOLDER PROGRAM CASE...
 //
-// A case is float_SEED, int8_SEED, filters_SEED, large_windows, odd_channels, keywords, resnet8, wake_words or anomaly.
+// A case is float_SEED, int8_SEED, filters_SEED, large_windows, odd_channels, transformer, keywords, resnet8,
+// wake_words or anomaly.
 
 #include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/io/embed.hpp>
@@ -26,12 +27,15 @@ using cs::reference::detail::Array;
 
 /// Traces the case's network, and returns the name of its type.
 std::string trace(const std::string& name, Graph& graph) {
-  const auto declare = [&](auto function, const cs::ShapeValue& input, const char* type) {
-    graph.set_outputs(cs::Tensors{function(graph.input(input, Element::int8))});
+  const auto declare = [&](auto function, const cs::ShapeValue& input, const char* type,
+                           Element element = Element::int8) {
+    graph.set_outputs(cs::Tensors{function(graph.input(input, element))});
     return type;
   };
   if (name == "large_windows") return declare(test::large_windows, cs::Nhwc<1, 6, 6, 36>::value, "LargeWindows");
   if (name == "odd_channels") return declare(test::odd_channels, cs::Nhwc<1, 9, 9, 3>::value, "OddChannels");
+  if (name == "transformer")
+    return declare(test::transformers::small, test::transformers::SmallInput::value, "Transformer", Element::float32);
   if (name == "keywords") return declare(published::keywords, cs::Nhwc<1, 49, 10, 1>::value, "Keywords");
   if (name == "resnet8") return declare(published::resnet8, cs::Nhwc<1, 32, 32, 3>::value, "ResNet8");
   if (name == "wake_words") return declare(published::mobilenet_v1<8, 2>, cs::Nhwc<1, 96, 96, 3>::value, "WakeWords");

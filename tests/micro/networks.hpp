@@ -11,6 +11,7 @@
 #include "review/published.hpp"
 #include "support/random_graph.hpp"
 #include "support/random_int8_graph.hpp"
+#include "support/transformers.hpp"
 
 namespace test {
 
@@ -50,6 +51,7 @@ using Int8Image = cs::Of<std::int8_t, cs::Nhwc<1, Extents...>>;
 
 using LargeWindows = cs::Network<large_windows, Int8Image<6, 6, 36>>;
 using OddChannels = cs::Network<odd_channels, Int8Image<9, 9, 3>>;
+using Transformer = cs::Network<transformers::small, transformers::SmallInput>;
 
 // Those of MLPerf Tiny.
 using Keywords = cs::Network<published::keywords, Int8Image<49, 10, 1>>;

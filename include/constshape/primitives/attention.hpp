@@ -7,6 +7,7 @@
 #include <constshape/primitives/geometry.hpp>
 #include <constshape/primitives/lanes.hpp>
 #include <constshape/primitives/math.hpp>
+#include <constshape/primitives/rows.hpp>
 
 #include <cstdint>
 
@@ -19,6 +20,25 @@ struct Attention {
 
   /// Where the largest score starts. It is finite, so a score of minus infinity has a weight of 0, and not NaN.
   static constexpr float lowest_score = -0x1.fffffep127F;
+
+  /// Of one query.
+  struct RunningSoftmax {
+    float largest = lowest_score;
+    float total = 0;  ///< If a team shares the keys, of this member's alone.
+
+    /// Turns the scores of a tile into weights, and gives the factor by which the sums of earlier tiles shrink.
+    template <class Team = Alone>
+    CONSTSHAPE_DETAIL_FORMULA float weigh(float* scores, int count) {
+      const float before = largest;
+      for (int j = 0; j < count; ++j) largest = greater_of(scores[j], largest);
+      largest = Team::template combine<Arithmetic::max>(largest);
+      float added = 0;
+      for (int j = 0; j < count; ++j) added += scores[j] = exponential(scores[j] - largest);
+      const float shrink = exponential(before - largest);
+      total = total * shrink + added;
+      return shrink;
+    }
+  };
 
   /// The strides of a tensor. Those that it lacks are 0.
   struct Strides {
@@ -83,17 +103,12 @@ struct Attention {
     constexpr Attention g = K::value();
     constexpr int tile = 16;
     float* result = io.out() + g.out.start(at);
-    float largest = lowest_score;
-    float total = 0;
+    RunningSoftmax softmax;
     for (int first = 0, end = g.keys_seen_by(at[query]); first < end; first += tile) {
       const int count = end - first < tile ? end - first : tile;
-      const float before = largest;
       float weights[tile];
-      for (int j = 0; j < count; ++j) largest = greater_of(weights[j] = score<K>(at, io, first + j), largest);
-      float added = 0;
-      for (int j = 0; j < count; ++j) added += weights[j] = exponential(weights[j] - largest);
-      const float shrink = exponential(before - largest);
-      total = total * shrink + added;
+      for (int j = 0; j < count; ++j) weights[j] = score<K>(at, io, first + j);
+      const float shrink = softmax.weigh(weights, count);
       const float* values = io.in(2) + (g.v.start(g.shared(at)) + first * g.v.key);
       for (int f = 0; f < g.value_width; ++f) {
         float sum = 0;
@@ -101,7 +116,7 @@ struct Attention {
         result[f * g.out.feature] = first == 0 ? sum : result[f * g.out.feature] * shrink + sum;
       }
     }
-    const float factor = normaliser<K>(total);
+    const float factor = normaliser<K>(softmax.total);
     for (int f = 0; f < g.value_width; ++f) result[f * g.out.feature] *= factor;
   }
 

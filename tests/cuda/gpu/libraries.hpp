@@ -42,7 +42,7 @@ class Libraries {
   }
 
   float dense(const Conv& g, bool fp16) const {
-    const Product p = product_of(g);
+    const MatrixSizes p = product_of(g);
     const DeviceMemory in = filled(p.rows * p.depth);
     const DeviceMemory weights = filled(p.depth * p.columns);
     const DeviceMemory out = filled(p.rows * p.columns);

@@ -36,6 +36,7 @@ expect "$(sed -n '4,/memcheck/s/^.\{8\}//p' results/summary.txt | grep -v fashio
 kernels: passed
 gemm: FAILED, with status 1
 mma: passed
+products: passed
 engine: passed
 views: passed
 dp4a: FAILED, it did not build. See build.log.
@@ -47,4 +48,4 @@ comparison: skipped, for want of cuDNN or cuBLAS
 pytorch: skipped, for want of torchvision with CUDA
 kernels under memcheck: passed"
 expect "$(<results/benchmark.log)" $'=== benchmark\nran benchmark'
-expect "$(grep -c '^ran' results/sanitizer.log)" 16
+expect "$(grep -c '^ran' results/sanitizer.log)" 20

@@ -3,12 +3,14 @@
 // Chooses the kernel for each step of a plan.
 
 #include <constshape/backends/common/kernels.hpp>
+#include <constshape/backends/cuda/kernels/attention.hpp>
 #include <constshape/backends/cuda/kernels/depthwise.hpp>
 #include <constshape/backends/cuda/kernels/gemm.hpp>
 #include <constshape/backends/cuda/kernels/matrix_vector.hpp>
 #include <constshape/backends/cuda/kernels/mma_gemm.hpp>
 #include <constshape/backends/cuda/kernels/narrow_groups.hpp>
 #include <constshape/backends/cuda/kernels/points.hpp>
+#include <constshape/backends/cuda/kernels/product_matrices.hpp>
 #include <constshape/backends/cuda/kernels/register_core.hpp>
 #include <constshape/backends/cuda/kernels/rows.hpp>
 #include <constshape/backends/cuda/kernels/small_pools.hpp>
@@ -37,6 +39,20 @@ constexpr auto tiled_kernel() {
     return Gemm<K, Core, Splits>{};
 }
 
+template <class K, int Multiprocessors, bool Half>
+constexpr auto choose_tiled() {
+  constexpr Tiling tiling = choose_tiling(Matrices<K>::workload, {Multiprocessors, Half});
+  return tiled_kernel<K, Half, tiling.rows, tiling.columns, tiling.splits, tiling.by_warps>();
+}
+
+template <class K, int Multiprocessors, bool Half>
+constexpr auto choose_product() {
+  if constexpr (suits_tiles(K::value()))
+    return choose_tiled<K, Multiprocessors, Half>();
+  else
+    return RowTeams<K, Multiprocessors>{};
+}
+
 template <class K, int Multiprocessors, bool Half, bool Mma>
 constexpr auto choose_convolution() {
   constexpr Conv g = Matrices<K>::Ordinary::value();
@@ -48,9 +64,17 @@ constexpr auto choose_convolution() {
     constexpr MmaTiling t = choose_mma_tiling(Matrices<K>::workload, Multiprocessors);
     return MmaGemm<K, t.rows, t.columns, t.down, t.across, t.slices, t.splits>{};
   } else {
-    constexpr Tiling tiling = choose_tiling(Matrices<K>::workload, {Multiprocessors, Half});
-    return tiled_kernel<K, Half, tiling.rows, tiling.columns, tiling.splits, tiling.by_warps>();
+    return choose_tiled<K, Multiprocessors, Half>();
   }
+}
+
+template <class K, int Multiprocessors>
+constexpr auto choose_attention() {
+  constexpr AttentionTiling tiling = choose_attention_tiling(K::value(), Multiprocessors);
+  if constexpr (tiling.queries > 0)
+    return TiledAttention<K, tiling.queries, tiling.keys>{};
+  else
+    return Points<K>{};
 }
 
 template <class G>
@@ -78,6 +102,10 @@ constexpr auto choose_kernel() {
     return DepthwiseStrips<K, strip_length(by_channel(K::value()), Multiprocessors)>{};
   else if constexpr (is_matrix_product(K::value()))
     return choose_convolution<K, Multiprocessors, Half && !in_int8<K>, Mma>();
+  else if constexpr (OfTwoTensors<K>)
+    return choose_product<K, Multiprocessors, Half>();
+  else if constexpr (std::is_same_v<G, Attention>)
+    return choose_attention<K, Multiprocessors>();
   else if constexpr (is_small_pool(K::value()))
     return SmallPool<K>{};
   else if constexpr (is_global_mean(K::value()))

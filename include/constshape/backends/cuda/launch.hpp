@@ -15,6 +15,9 @@ using namespace constshape::detail;  // NOLINT(google-build-using-namespace)
 /// The widest load. Every tensor that a kernel is given starts on a multiple of it.
 inline constexpr std::size_t load_bytes = 16;
 
+/// Of a block, on every GPU from sm_72 on.
+inline constexpr std::size_t max_shared_bytes = std::size_t{48} * 1024;
+
 /// From sm_90 on, a kernel can be launched before the last one has ended, and then waits in `await_inputs`. That hides
 /// most of the launch. But blocks that are placed on a busy GPU pile up on the multiprocessors that have room.
 // NOLINTNEXTLINE(performance-enum-size): Arguments are compared as bytes, so they must have no padding

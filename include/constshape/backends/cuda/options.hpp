@@ -6,7 +6,7 @@
 
 namespace constshape::cuda {
 
-/// Convolutions multiply in fp16 on tensor cores, and add in fp32. Tensors in memory stay float.
+/// Convolutions and products multiply in fp16 on tensor cores, and add in fp32. Tensors in memory stay float.
 struct Fp16 {};
 
 /// How many multiprocessors the GPU has, which decides tiles and splits. Any count gives right results on any GPU.

@@ -13,8 +13,8 @@ using namespace constshape::detail;  // NOLINT(google-build-using-namespace)
 
 inline constexpr int warp_size = 32;
 
-/// A convolution as a product of matrices for each group: [rows][depth] x [depth][columns].
-struct Product {
+/// A layer as a product of matrices for each group: [rows][depth] x [depth][columns].
+struct MatrixSizes {
   int groups;
   int rows;     ///< Output pixels.
   int columns;  ///< Filters of a group.
@@ -23,12 +23,12 @@ struct Product {
   constexpr std::int64_t outputs() const { return std::int64_t{groups} * rows * columns; }
 };
 
-constexpr Product product_of(const Conv& g) {
+constexpr MatrixSizes product_of(const Conv& g) {
   return {g.space[loop::group], volume(g.space) / g.filters(), g.space[loop::channel], g.taps() * g.channels};
 }
 
 /// A product, and what else its time depends on.
-struct Workload : Product {
+struct Workload : MatrixSizes {
   bool int8;
   bool windowed;       ///< It has several taps, which read the same inputs.
   int loads_for_quad;  ///< Of the input.
@@ -36,12 +36,12 @@ struct Workload : Product {
 };
 
 /// A product with more outputs for each multiprocessor has blocks enough without a split. That bounds the scratch.
-constexpr bool may_split(const Product& product, int multiprocessors) {
+constexpr bool may_split(const MatrixSizes& product, int multiprocessors) {
   return product.outputs() / multiprocessors <= 1 << 15;
 }
 
 /// Of the launch that adds up the parts of a split, in nanoseconds of an H100.
-constexpr double time_to_add(const Product& product, int splits, int multiprocessors) {
+constexpr double time_to_add(const MatrixSizes& product, int splits, int multiprocessors) {
   return splits > 1 ? 1150 + 0.04 * static_cast<double>(splits * product.outputs()) / multiprocessors : 0;
 }
 

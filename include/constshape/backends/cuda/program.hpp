@@ -70,7 +70,7 @@ class Program {
  private:
   struct PortPlace {
     int tensor = 0;
-    bool reread = false;       ///< By a convolution or a pool.
+    bool reread = false;       ///< By a convolution, a pool, a product or attention.
     void* in_place = nullptr;  ///< The caller's memory, or null if the tensor passes through the arena.
   };
 
@@ -138,8 +138,9 @@ class Program {
   bool is_reread(int tensor) const {
     for (const Step& step : std::span(plan_.steps, static_cast<std::size_t>(plan_.step_count))) {
       const Node& head = plan_.graph[step.head];
-      if ((head.op->filters || is_windowed(head)) && behind_views(plan_.graph, operand(plan_.graph, step, 0)) == tensor)
-        return true;
+      const int reread = head.op->reads_strided ? head.inputs.count : int{head.op->filters || is_windowed(head)};
+      for (int i = 0; i < reread; ++i)
+        if (behind_views(plan_.graph, operand(plan_.graph, step, i)) == tensor) return true;
     }
     return false;
   }

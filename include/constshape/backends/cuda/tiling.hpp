@@ -58,7 +58,7 @@ constexpr double estimated_time(const Workload& work, const Target& target, cons
          time_to_add(work, splits, target.multiprocessors);
 }
 
-constexpr int most_splits(const Product& product, const Target& target, const Tiling& tiling) {
+constexpr int most_splits(const MatrixSizes& product, const Target& target, const Tiling& tiling) {
   // Each warp needs shared memory for its operands.
   if (tiling.by_warps) return tiling.rows + tiling.columns <= 32 ? 16 : 8;
   return may_split(product, target.multiprocessors) ? 32 : 1;

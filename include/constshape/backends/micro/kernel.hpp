@@ -3,10 +3,12 @@
 // Runs any kernel on a small processor.
 
 #include <constshape/backends/micro/alignment.hpp>
+#include <constshape/backends/micro/attention.hpp>
 #include <constshape/backends/micro/float_kernels.hpp>
 #include <constshape/backends/micro/int8_columns.hpp>
 #include <constshape/backends/micro/int8_depthwise.hpp>
 #include <constshape/backends/micro/int8_direct.hpp>
+#include <constshape/backends/micro/product.hpp>
 #include <constshape/backends/micro/walk.hpp>
 #include <constshape/primitives/geometry.hpp>
 
@@ -37,6 +39,10 @@ template <class K, KernelOptions M>
     run_int8_filters<K, M>(io);
   else if constexpr (std::is_base_of_v<Conv, G>)
     run_float_conv<K, M>(io);
+  else if constexpr (std::is_same_v<G, Product>)
+    TiledProduct<K>::run(io);
+  else if constexpr (std::is_same_v<G, Attention>)
+    run_attention<K>(io);
   else if constexpr (M.affines > 0)
     run_affines<K, M>(io);
   else if constexpr (requires { requires G::runs_whole; })

@@ -27,7 +27,6 @@ namespace constshape::cuda::detail {
 // These hold on every GPU from sm_72 on.
 inline constexpr unsigned whole_warp = 0xFFFFFFFF;
 inline constexpr int max_threads = 1024;
-inline constexpr std::size_t max_shared_bytes = std::size_t{48} * 1024;
 
 // Unsigned, so that dividing by a power of two is a shift.
 CONSTSHAPE_DETAIL_DEVICE int thread_over(unsigned divisor) { return static_cast<int>(threadIdx.x / divisor); }

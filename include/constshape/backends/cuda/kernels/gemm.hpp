@@ -1,7 +1,8 @@
 #pragma once
 
-// Convolutions and dense layers as an implicit GEMM. A block makes one tile of the output. While its core multiplies
-// one pair of tiles in shared memory, the next pair is on its way from global memory, so a step needs one barrier.
+// Convolutions, dense layers and products as an implicit GEMM. A block makes one tile of the output. While its core
+// multiplies one pair of tiles in shared memory, the next pair is on its way from global memory, so a step needs one
+// barrier.
 
 #include <constshape/backends/cuda/kernels/device.hpp>
 #include <constshape/backends/cuda/kernels/matrices.hpp>

@@ -48,7 +48,7 @@ struct Matrices {
   static constexpr bool transposed = is_transposed<typename K::Geometry>;
   static constexpr bool by_phase = groups_by_phase(K::value());
 
-  static constexpr Product product = product_of(Ordinary::value());
+  static constexpr MatrixSizes product = product_of(Ordinary::value());
   static constexpr int groups = product.groups;
   static constexpr int rows = product.rows;
   static constexpr int columns = product.columns;

@@ -18,7 +18,7 @@ constexpr bool suits_matrix_vector(const Conv& g) { return product_of(g).rows <=
 /// Enough for two blocks on each multiprocessor, if each part is then still worth the second launch.
 constexpr int matrix_vector_splits(const Conv& g, int multiprocessors) {
   constexpr int least_depth = 1024;
-  const Product product = product_of(g);
+  const MatrixSizes product = product_of(g);
   const int wanted = 2 * multiprocessors / (product.groups * divide_up(product.columns, vector_panel_width));
   const int needed = divide_up(product.depth, vector_lines_at_once * longest_sum);
   return static_cast<int>(larger(needed, smaller(wanted, product.depth / least_depth)));

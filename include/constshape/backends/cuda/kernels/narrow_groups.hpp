@@ -10,7 +10,7 @@
 namespace constshape::cuda::detail {
 
 constexpr bool suits_narrow_groups(const Conv& g) {
-  const Product product = product_of(g);
+  const MatrixSizes product = product_of(g);
   return product.groups > 1 && product.columns <= 4 && product.depth <= longest_sum;
 }
 

@@ -72,6 +72,13 @@ constexpr bool keeps_aligned(const Point& strides, int count) {
 
 constexpr bool keeps_quads_aligned(const Point& strides) { return keeps_aligned(strides, 4); }
 
+/// Whether each four turns of the last of some loops are an aligned quad, wherever the `other` loops stand.
+constexpr bool runs_in_quads(const Point& space, const Point& strides, const Point& other, int offset) {
+  bool aligned = offset % 4 == 0 && keeps_quads_aligned(strides);
+  for (const int stride : other.values) aligned = aligned && stride % 4 == 0;
+  return aligned && space[inner] % 4 == 0 && strides[inner] == 1;
+}
+
 constexpr bool writes_quads(const Loops& g) {
   return g.space[inner] % 4 == 0 && keeps_quads_aligned(g.out) && keeps_quads_aligned(g.b);
 }

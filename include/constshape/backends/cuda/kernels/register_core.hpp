@@ -27,6 +27,10 @@ class RegisterCore {
 
   CONSTSHAPE_DETAIL_DEVICE static Chunk narrow(const Chunk& values) { return values; }
 
+  CONSTSHAPE_DETAIL_DEVICE static void put_right(Tiles& tiles, int k, int quad, const Chunk& values) {
+    tiles.right[k][quad] = values;
+  }
+
   CONSTSHAPE_DETAIL_DEVICE void multiply(const Tiles& tiles) {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int k = 0; k < depth; k += 4) {

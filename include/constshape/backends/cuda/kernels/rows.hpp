@@ -1,7 +1,8 @@
 #pragma once
 
-// Reductions, argmax, softmax and layer norm: a team of threads shares each row.
+// Reductions, argmax, softmax, layer norm and thin products: a team of threads shares each row.
 
+#include <constshape/backends/common/multiplicands.hpp>
 #include <constshape/backends/cuda/kernels/device.hpp>
 #include <constshape/primitives/pool.hpp>
 #include <constshape/primitives/rows.hpp>
@@ -43,11 +44,23 @@ struct Team {
   }
 };
 
+constexpr bool has_contiguous_rows(const Rows& g) { return g.row.a[inner] == 1; }
+
+/// The larger tensor of a thin product is most of what it reads.
+constexpr bool has_contiguous_rows(const Product& g) {
+  const Multiplicands sides = multiplicands_of(g);
+  return (volume(sides.right.space) > volume(sides.left.space) ? sides.right : sides.left).depth_strides[inner] == 1;
+}
+
 /// Where rows are not contiguous, eight neighbouring rows fill each 32-byte sector that a warp reads.
-constexpr int team_spread(const Rows& g) { return g.row.a[inner] == 1 || volume(g.space) < 8 ? 1 : 8; }
+template <class G>
+constexpr int team_spread(const G& g) {
+  return has_contiguous_rows(g) || volume(g.space) < 8 ? 1 : 8;
+}
 
 /// A team grows to a warp, so that its reads coalesce, and further only while that gives an idle GPU useful work.
-constexpr int team_size(const Rows& g, int multiprocessors) {
+template <class G>
+constexpr int team_size(const G& g, int multiprocessors) {
   const int length = volume(g.row.space);
   int size = 1;
   for (int span = team_spread(g); span < row_threads && 2 * size <= length; span *= 2, size *= 2) {

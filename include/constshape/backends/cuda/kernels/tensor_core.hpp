@@ -57,6 +57,10 @@ class TensorCore {
     return {{__floats2half2_rn(values[0], values[1]), __floats2half2_rn(values[2], values[3])}};
   }
 
+  CONSTSHAPE_DETAIL_DEVICE static void put_right(Tiles& tiles, int k, int quad, const Quad& values) {
+    reinterpret_cast<HalfQuad*>(tiles.right[k])[quad] = narrow(values);
+  }
+
   CONSTSHAPE_DETAIL_DEVICE TensorCore() {
     for_each_fragment([&](int i, int j) { nvcuda::wmma::fill_fragment(sums_[i][j], 0.0F); });
   }

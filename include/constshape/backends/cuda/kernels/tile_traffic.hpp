@@ -5,6 +5,7 @@
 #include <constshape/backends/cuda/kernels/device.hpp>
 #include <constshape/backends/cuda/kernels/matrices.hpp>
 #include <constshape/backends/cuda/kernels/panels.hpp>
+#include <constshape/backends/cuda/kernels/product_matrices.hpp>
 
 namespace constshape::cuda::detail {
 
@@ -26,51 +27,126 @@ union TileMemory {
 template <class K, class Core, int Parts>
 inline constexpr int steps_in_part = divide_up(divide_up(Matrices<K>::depth, Core::depth), Parts);
 
+/// One thread's share of a step of the right matrix, which is a panel of weights.
 template <class K, class Core, int Parts>
-using TilePanels = Panels<K, typename Core::Value, typename Core::Chunk,
-                          steps_in_part<K, Core, Parts> * Parts * Core::depth, Core::columns>;
+class RightLoader {
+ public:
+  /// The base of the kernel, which tells the engine how to pack them.
+  using Source = Panels<K, typename Core::Value, typename Core::Chunk,
+                        steps_in_part<K, Core, Parts> * Parts * Core::depth, Core::columns>;
+
+  CONSTSHAPE_DETAIL_DEVICE RightLoader(const Operands& io, const TilePlace& place, int first_k)
+      : weights_(Source::panel_at(io, place.group, place.panel, first_k)) {}
+
+  /// The steps must come in order.
+  CONSTSHAPE_DETAIL_DEVICE void fetch(const Operands& /*io*/, int /*first_k*/) {
+    CONSTSHAPE_DETAIL_DEVICE_UNROLL
+    for (int i = 0; i < count; ++i)
+      if (has_chunk()) held_[i] = weights_[i * threads + thread_modulo(threads)];
+    weights_ += chunks;
+  }
+
+  CONSTSHAPE_DETAIL_DEVICE void put(typename Core::Tiles& tiles) const {
+    const int line = thread_modulo(threads) / across;
+    CONSTSHAPE_DETAIL_DEVICE_UNROLL
+    for (int i = 0; i < count; ++i)
+      if (has_chunk()) tiles.right[i * (threads / across) + line][thread_modulo(across)] = held_[i];
+  }
+
+ private:
+  static constexpr int threads = Core::threads;
+  static constexpr int across = Source::chunks_across;
+  static constexpr int chunks = Core::depth * across;
+  static constexpr int count = divide_up(chunks, threads);
+
+  CONSTSHAPE_DETAIL_DEVICE static bool has_chunk() { return chunks >= threads || thread_modulo(threads) < chunks; }
+
+  const typename Core::Chunk* weights_;
+  typename Core::Chunk held_[count]{};
+};
+
+/// The same where it is a tensor.
+template <OfTwoTensors K, class Core, int Parts>
+class RightLoader<K, Core, Parts> {
+  using M = Matrices<K>;
+
+ public:
+  struct Source {
+    static constexpr int panel_count = divide_up(M::columns, Core::columns);
+  };
+
+  CONSTSHAPE_DETAIL_DEVICE RightLoader(const Operands& /*io*/, const TilePlace& place, int /*first_k*/)
+      : batch_(M::pixel(place.group, 0)), first_column_(place.panel * Core::columns) {}
+
+  CONSTSHAPE_DETAIL_DEVICE void fetch(const Operands& io, int first_k) {
+    constexpr int end = steps_in_part<K, Core, Parts> * Parts * Core::depth;
+    CONSTSHAPE_DETAIL_DEVICE_UNROLL
+    for (int i = 0; i < count; ++i)
+      if (has_chunk())
+        held_[i] = M::template right<Quad, end>(io, batch_, first_k + line(i), first_column_ + 4 * quad(i));
+  }
+
+  CONSTSHAPE_DETAIL_DEVICE void put(typename Core::Tiles& tiles) const {
+    CONSTSHAPE_DETAIL_DEVICE_UNROLL
+    for (int i = 0; i < count; ++i)
+      if (has_chunk()) Core::put_right(tiles, line(i), quad(i), held_[i]);
+  }
+
+ private:
+  static constexpr int threads = Core::threads;
+  static constexpr int quads = Core::depth * Core::columns / 4;
+  static constexpr int count = divide_up(quads, threads);
+
+  /// How many quads of a line go to neighbouring threads. With four, a warp has eight depths, which fill a sector.
+  static constexpr int run = M::right_runs_along_depth ? 4 : Core::columns / 4;
+
+  CONSTSHAPE_DETAIL_DEVICE static int number(int i) { return i * threads + thread_modulo(threads); }
+  CONSTSHAPE_DETAIL_DEVICE static int line(int i) { return number(i) / run % Core::depth; }
+  CONSTSHAPE_DETAIL_DEVICE static int quad(int i) { return number(i) / (run * Core::depth) * run + number(i) % run; }
+  CONSTSHAPE_DETAIL_DEVICE static bool has_chunk() { return quads >= threads || thread_modulo(threads) < quads; }
+
+  Point batch_;
+  int first_column_;
+  Quad held_[count]{};
+};
+
+template <class K, class Core, int Parts>
+using TilePanels = typename RightLoader<K, Core, Parts>::Source;
 
 /// One thread's share of a step's operands, held in registers between global and shared memory.
 template <class K, class Core, int Parts>
 class TileLoader {
   using M = Matrices<K>;
-  using Weights = TilePanels<K, Core, Parts>;
   static constexpr int threads = Core::threads;
   static constexpr int quads_across = Core::depth / 4;
   static constexpr int rows_at_once = threads / quads_across;
   static constexpr int left_count = Core::rows / rows_at_once;
-  static constexpr int chunks = Core::depth * Weights::chunks_across;
-  static constexpr int right_count = divide_up(chunks, threads);
 
  public:
   static constexpr int steps = steps_in_part<K, Core, Parts>;
 
   CONSTSHAPE_DETAIL_DEVICE TileLoader(const Operands& io, const TilePlace& place)
-      : first_k_(place.part * steps * Core::depth),
-        weights_(Weights::panel_at(io, place.group, place.panel, first_k_)) {
+      : first_k_(place.part * steps * Core::depth), right_(io, place, first_k_) {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < left_count; ++i) pixels_[i] = M::pixel(place.group, place.first_row + left_row(i));
   }
 
   CONSTSHAPE_DETAIL_DEVICE void fetch_first(const Arguments& arguments) {
-    fetch_right();
+    if constexpr (!OfTwoTensors<K>) right_.fetch(arguments.io, first_k_);
     await_inputs(arguments);
     fetch_left(arguments.io, 0);
+    if constexpr (OfTwoTensors<K>) right_.fetch(arguments.io, first_k_);
   }
 
   CONSTSHAPE_DETAIL_DEVICE void fetch(const Operands& io, int step) {
     fetch_left(io, step);
-    fetch_right();
+    right_.fetch(io, first_k_ + step * Core::depth);
   }
 
   CONSTSHAPE_DETAIL_DEVICE void put(typename Core::Tiles& tiles) const {
-    constexpr int across = Weights::chunks_across;
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < left_count; ++i) tiles.left[left_row(i)][thread_modulo(quads_across)] = Core::narrow(left_[i]);
-    const int line = thread_modulo(threads) / across;
-    CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < right_count; ++i)
-      if (has_chunk()) tiles.right[i * (threads / across) + line][thread_modulo(across)] = right_[i];
+    right_.put(tiles);
   }
 
  private:
@@ -81,13 +157,6 @@ class TileLoader {
       left_[i] = M::template left<typename M::Numbers, Parts * steps * Core::depth>(io, pixels_[i], k);
   }
 
-  CONSTSHAPE_DETAIL_DEVICE void fetch_right() {
-    CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < right_count; ++i)
-      if (has_chunk()) right_[i] = weights_[i * threads + thread_modulo(threads)];
-    weights_ += chunks;
-  }
-
   /// Rows are stored two at once, and at a pitch of 80 bytes only rows that lie four apart share no bank. So each
   /// eight are taken in the order 0, 4, 1, 5, 2, 6, 3, 7.
   CONSTSHAPE_DETAIL_DEVICE static int interleaved(int n) { return n / 8 * 8 + n % 2 * 4 + n % 8 / 2; }
@@ -95,13 +164,11 @@ class TileLoader {
   CONSTSHAPE_DETAIL_DEVICE static int left_row(int i) {
     return interleaved(i * rows_at_once) + interleaved(thread_modulo(threads) / quads_across);
   }
-  CONSTSHAPE_DETAIL_DEVICE static bool has_chunk() { return chunks >= threads || thread_modulo(threads) < chunks; }
 
   int first_k_;
-  const typename Core::Chunk* weights_;
+  RightLoader<K, Core, Parts> right_;
   Point pixels_[left_count];
   typename M::Numbers left_[left_count]{};
-  typename Core::Chunk right_[right_count]{};
 };
 
 /// One of `Threads` that take a tile's sums from shared memory to `Sums`, a SplitSums. Neighbours write neighbouring
