@@ -81,6 +81,7 @@ std::string spell(Rounding rounding) {
   return enumerator("Rounding", rounding, {"floor", "ceil", "half_down", "half_up"});
 }
 
+std::string spell(MaskedRow row) { return enumerator("MaskedRow", row, {"zeros", "nan"}); }
 std::string spell(BlockOrder order) { return enumerator("BlockOrder", order, {"dcr", "crd"}); }
 
 std::string spell_type(const ShapeValue& shape, Element element) {

@@ -26,6 +26,7 @@ std::string spell(PadMode mode);
 std::string spell(Coordinates coordinates);
 std::string spell(Rounding rounding);
 std::string spell(BlockOrder order);
+std::string spell(MaskedRow row);
 std::string spell(const AnyPolicy& policy);
 
 template <class T>

@@ -70,7 +70,7 @@ class FunctionWriter {
     std::vector<Result> reads{};
     int uses = 0;
     std::size_t last_use = 0;
-    bool gathered = false;  ///< By a concat or a list of outputs.
+    bool gathered = false;  ///< By a concat, a list of outputs or an option.
     bool nested = false;    ///< It is written within the next.
     std::string variable{};
   };
@@ -94,6 +94,7 @@ class FunctionWriter {
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       for (const Argument& argument : lines_[i].statement->arguments) {
         if (const auto* one = std::get_if<Result>(&argument)) use(*one, i, false);
+        if (const auto* options = std::get_if<Embedded>(&argument)) use(options->tensor, i, true);
         if (const auto* list = std::get_if<std::vector<Result>>(&argument))
           for (const Result part : *list) use(part, i, true);
       }
@@ -129,6 +130,8 @@ class FunctionWriter {
         texts.push_back(*text);
       } else if (const auto* one = std::get_if<Result>(&argument)) {
         texts.push_back(line(*one).nested ? call(static_cast<std::size_t>(one->statement)) : line(*one).variable);
+      } else if (const auto* options = std::get_if<Embedded>(&argument)) {
+        texts.push_back(options->before + line(options->tensor).variable + options->after);
       } else {
         std::vector<std::string> parts;
         for (const Result part : std::get<std::vector<Result>>(argument)) parts.push_back(line(part).variable);

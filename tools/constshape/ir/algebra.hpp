@@ -44,14 +44,28 @@ Tensor cumulative(Function function, Tensor x, int axis, bool exclusive, bool re
 Tensor one_hot(Tensor indices, int axis, std::int64_t depth, std::int64_t first = 0);
 /// As NumPy's arange, of three constants.
 Tensor range(Tensor start, Tensor limit, Tensor step);
-/// As NumPy's.
-Tensor matmul(Tensor a, Tensor b, const Label& label);
 
 inline Tensor operator+(const Term& a, const Term& b) { return binary(F::add, a, b); }
 inline Tensor operator-(const Term& a, const Term& b) { return binary(F::sub, a, b); }
 inline Tensor operator*(const Term& a, const Term& b) { return binary(F::mul, a, b); }
 inline Tensor operator/(const Term& a, const Term& b) { return binary(F::div, a, b); }
 inline Tensor power(Tensor x, double exponent, const Label& label = {}) { return binary(F::pow, x, exponent, label); }
+
+/// A tensor with an index for each axis.
+struct Indexed {
+  Tensor tensor;
+  Indices indices;
+};
+
+inline Extents extents_along(const Indexed& x, const Indices& indices) {
+  return permuted(x.tensor->extents, places_of(indices, x.indices));
+}
+
+// In products.cpp.
+Tensor in_index_order(const Indexed& x, const Indices& order);
+/// These two are as NumPy's. Each index of the result must be one of a factor, and come once.
+Tensor matmul(Tensor a, Tensor b, const Label& label);
+Tensor einsum(const std::vector<Indexed>& factors, const Indices& result, const Label& label);
 
 // In movement.cpp. No network has an empty tensor, so an empty result is a constant.
 /// One extent may be -1.

@@ -107,34 +107,6 @@ Tensor range(Tensor start, Tensor limit, Tensor step) {
   return start->graph->constant(start->graph->budget.derive(start->type, {count}, {}, element));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): each call is on a simpler case.
-Tensor matmul(Tensor a, Tensor b, const Label& label) {
-  if (a->rank() == 0 || b->rank() == 0) fault(a, "a scalar is no matrix");
-  const auto is_kernel = [](Tensor x, Tensor other) {
-    return x->is_constant() && !other->is_constant() && is_real(x->type) && x->rank() >= 2 &&
-           x->rank() <= std::max(2, other->rank()) && count_of(x->extents, 0, x->rank() - 2) == 1;
-  };
-  if (b->rank() == 1 || (a->rank() == 1 && !is_kernel(b, a))) {
-    const bool column = b->rank() == 1;
-    const Tensor y =
-        column ? matmul(a, reshape(b, {b->size(), 1}), label) : matmul(reshape(a, {1, a->size()}), b, label);
-    return reshape(y, without_axis(y->extents, y->rank() - (column ? 1 : 2)));
-  }
-  if (is_kernel(b, a)) return make(Dense{b->extent(-1), KernelOrder::hwio}, {a, b}, label);
-  if (is_kernel(a, b))
-    return swap_last_two(make(Dense{a->extent(-2), KernelOrder::oihw}, {swap_last_two(b), a}, label));
-
-  // There is no layer for this, so every product is formed, and they are summed.
-  if (a->extent(-1) != b->extent(-2))
-    fault(a->is_constant() ? b : a, text_of(a->extents) + " cannot be multiplied by " + text_of(b->extents));
-  // The sums run along whichever axis spares `b` a transposition.
-  const bool by_rows = b->is<Transpose>() && b->as<Transpose>()->order.back() == b->rank() - 2;
-  const Tensor left = reshape(a, with_unit_axes(a->extents, {by_rows ? -2 : -1}));
-  const Tensor right = by_rows ? swap_last_two(b) : b;
-  const Tensor terms = left * reshape(right, with_unit_axes(right->extents, {-3}));
-  return reduce(terms, Reduction::sum, {terms->position(by_rows ? -1 : -2)}, false, label);
-}
-
 Positions varying_axes(Tensor values, Tensor x) {
   Positions axes;
   for (int i = 0; i < values->rank(); ++i)

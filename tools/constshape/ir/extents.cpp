@@ -38,6 +38,14 @@ Extents strides_of(const Extents& extents) {
   return strides;
 }
 
+Extents broadcast_strides(const Extents& extents, const Extents& target) {
+  Extents strides = strides_of(extents);
+  for (std::size_t i = 0; i < strides.size(); ++i)
+    if (extents[i] == 1) strides[i] = 0;
+  strides.insert(strides.begin(), target.size() - strides.size(), 0);
+  return strides;
+}
+
 std::optional<Extents> common_extents(const Extents& a, const Extents& b) {
   Extents common = a.size() < b.size() ? b : a;
   const Extents& shorter = a.size() < b.size() ? a : b;

@@ -25,6 +25,8 @@ std::int64_t count_of(const Extents& extents, std::int64_t first, std::int64_t e
 std::string text_of(const Extents& extents);
 /// Row-major.
 Extents strides_of(const Extents& extents);
+/// Those with which a tensor is read when it is broadcast to `target`.
+Extents broadcast_strides(const Extents& extents, const Extents& target);
 /// The shape that NumPy's broadcasting gives the two, if they fit together.
 std::optional<Extents> common_extents(const Extents& a, const Extents& b);
 bool all_equal(const Extents& values, std::int64_t value);

@@ -35,7 +35,7 @@ Type type_of(const Node& node) {
   if (node.is<Sequence>()) return Type::sequence;
   if (const auto* cast = node.as<Cast>()) return cast->to;
   if (const auto* each = node.as<Elementwise>()) return elementwise_type(each->function, node.inputs);
-  if (node.is<Concat>()) return common_type(node.inputs);
+  if (node.is<Concat, Contraction>()) return common_type(node.inputs);
   return node.is<ArgMax>() ? Type::int64 : node.inputs[0]->type;
 }
 

@@ -3,11 +3,13 @@
 // What a node of the graph can be. Axes are positions from 0, and an image has its channels where the format has them.
 // A node's first input is its data. The comments list any others.
 
+#include <array>
 #include <variant>
 
 #include "core/library.hpp"
 #include "core/refusal.hpp"
 #include "ir/array.hpp"
+#include "ir/lists.hpp"
 
 namespace constshape::tool::ir {
 
@@ -145,6 +147,24 @@ struct Dense {
   KernelOrder order;
 };
 
+/// The product of two real tensors, summed over the indices that the result lacks. Each index is in at least two of
+/// the three lists, with one extent.
+struct Contraction {
+  std::array<Indices, 2> factors;
+  Indices result;
+};
+
+/// Reads queries, keys, values and perhaps a mask, as the library's layer does.
+struct Attention {
+  std::int64_t heads;
+  std::int64_t key_heads;
+  float scale;
+  std::optional<std::int64_t> past;  ///< If it is causal.
+  std::optional<float> masked_score;
+  MaskedRow masked_row;
+  bool masks_keys = false;  ///< Its mask has no axis for the queries.
+};
+
 /// Reads a mean and a variance, then the scale and the bias that its options call for.
 struct BatchNorm {
   int axis;
@@ -196,7 +216,7 @@ struct BatchShuffle {
 };
 
 using Op = std::variant<Input, Array, Sequence, Elementwise, Cast, Reshape, Transpose, Broadcast, Tile, Slice, Concat,
-                        Pad, Reduce, ArgMax, Softmax, Conv, Pool, GlobalPool, Dense, BatchNorm, Scale, LayerNorm, Prelu,
-                        LrnOptions, Resize, ChannelShuffle, PixelShuffle, BatchShuffle>;
+                        Pad, Reduce, ArgMax, Softmax, Conv, Pool, GlobalPool, Dense, Contraction, Attention, BatchNorm,
+                        Scale, LayerNorm, Prelu, LrnOptions, Resize, ChannelShuffle, PixelShuffle, BatchShuffle>;
 
 }  // namespace constshape::tool::ir

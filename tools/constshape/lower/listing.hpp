@@ -15,8 +15,17 @@ struct Result {
   friend auto operator<=>(Result, Result) = default;
 };
 
-/// Text, a tensor or a list of tensors.
-using Argument = std::variant<std::string, Result, std::vector<Result>>;
+/// Options of which one is a tensor.
+struct Embedded {
+  std::string before;
+  Result tensor;
+  std::string after;
+
+  friend bool operator==(const Embedded&, const Embedded&) = default;
+};
+
+/// Text, a tensor, a list of tensors, or a tensor within text.
+using Argument = std::variant<std::string, Result, std::vector<Result>, Embedded>;
 
 /// A call of one of the library's layers. An input has no function.
 struct Statement {

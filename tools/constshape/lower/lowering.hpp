@@ -95,6 +95,10 @@ Operand lower(const Site& site, const Scale& op);
 Operand lower(const Site& site, const LayerNorm& op);
 Operand lower(const Site& site, const Prelu& op);
 
+// In products.cpp.
+Operand lower(const Site& site, const Contraction& op);
+Operand lower(const Site& site, const Attention& op);
+
 // In elementwise.cpp.
 Operand lower(const Site& site, const Elementwise& op);
 Operand lower(const Site& site, const Cast& op);

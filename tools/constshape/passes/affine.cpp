@@ -32,6 +32,16 @@ Tensor into_bias(Tensor y, Tensor bias) {
   return reshape(make(layer->op, {layer->inputs[0], layer->inputs[1], sum}, layer->label), y->extents);
 }
 
+/// A dense layer whose units have become several axes, as Keras's heads do.
+Tensor into_split_bias(Tensor y, Tensor bias) {
+  const Tensor layer = unshaped(y);
+  if (!layer->is<Dense>() || layer->shared || bias->size() != layer->extent(-1) || !can_be_weights(bias, y) ||
+      without_ones(bias->extents).size() < 2)
+    return {};
+  if (count_of(y->extents, varying_axes(bias, y).front(), y->rank()) != bias->size()) return {};
+  return reshape(layer + reshape(bias, {bias->size()}), y->extents);
+}
+
 Tensor into_scale(Tensor product, Tensor bias) {
   return either_way(product->shared ? Tensor() : product, F::mul, [&](Tensor x, Tensor scale) {
     const Positions axes = varying_axes(scale->size() > 1 ? scale : bias, x);
@@ -51,7 +61,9 @@ Tensor fuse_affine(const Node& node) {
   return either_way(Tensor(node), F::add, [](Tensor x, Tensor bias) {
     if (!bias->is_constant()) return Tensor();
     if (x->is<LayerNorm>()) return into_layer_norm(x, bias, false);
-    return x->is(F::mul) ? into_scale(x, bias) : into_bias(x, bias);
+    if (x->is(F::mul)) return into_scale(x, bias);
+    const Tensor y = into_bias(x, bias);
+    return y ? y : into_split_bias(x, bias);
   });
 }
 

@@ -123,22 +123,11 @@ class Folder {
 
   Array spread(const Array& x, const Extents& target) const {
     if (count_of(x.extents) == count_of(target)) return {x.type, target, x.elements};
-    Extents strides = strides_of(x.extents);
-    for (std::size_t i = 0; i < strides.size(); ++i)
-      if (x.extents[i] == 1) strides[i] = 0;
-    strides.insert(strides.begin(), target.size() - strides.size(), 0);
-    return view(x, target, 0, strides);
+    return view(x, target, 0, broadcast_strides(x.extents, target));
   }
 
   Array transposed(const Positions& order) const {
-    const Extents own = strides_of(x_.extents);
-    Extents extents;
-    Extents strides;
-    for (const int axis : order) {
-      extents.push_back(at(x_.extents, axis));
-      strides.push_back(at(own, axis));
-    }
-    return view(x_, extents, 0, strides);
+    return view(x_, permuted(x_.extents, order), 0, permuted(strides_of(x_.extents), order));
   }
 
   /// With these axes moved to the end, and the length of the rows that they make.

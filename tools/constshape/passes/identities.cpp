@@ -25,16 +25,12 @@ Tensor with_bare_numbers(const Node& node) {
 
 /// As PyTorch's `full_like` makes.
 bool repeats_one_number(Tensor x) {
-  if (!x->is_constant() || x->size() <= 1 || !x->array().elements->at) return false;
-  x->graph->budget.read(x->array());
+  if (!has_values(x) || x->size() <= 1) return false;
   const auto bits = [&](std::int64_t i) {
     const Number number = x->array().at(i);
     return std::pair(number.integer, std::bit_cast<std::uint64_t>(number.real));
   };
-  const auto first = bits(0);
-  for (std::int64_t i = 1; i < x->size(); ++i)
-    if (bits(i) != first) return false;
-  return true;
+  return all_elements(x, [&, first = bits(0)](std::int64_t i) { return bits(i) == first; });
 }
 
 Tensor simpler_select(const Node& node) {

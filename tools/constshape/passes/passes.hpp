@@ -11,6 +11,8 @@ namespace constshape::tool::ir {
 Tensor fold_constants(const Node& node);
 /// Drops a node that changes nothing.
 Tensor drop_identities(const Node& node);
+/// Shortens a chain of reshapes and transpositions.
+Tensor drop_detours(const Node& node);
 /// Spells out, exactly, what the library has no layer for.
 Tensor legalize(const Node& node);
 
@@ -21,10 +23,12 @@ Tensor fuse_movement(const Node& node);
 Tensor fuse_layer_norm(const Node& node);
 Tensor fuse_activation(const Node& node);
 Tensor fuse_affine(const Node& node);
+Tensor fuse_attention(const Node& node);
 
 inline constexpr Rewrite exact_passes[] = {fold_constants, drop_identities, legalize};
-inline constexpr Rewrite all_passes[] = {fold_constants,  drop_identities, narrow_to_1d, fuse_window, fuse_movement,
-                                         fuse_layer_norm, fuse_activation, fuse_affine,  legalize};
+inline constexpr Rewrite all_passes[] = {fold_constants, drop_identities, drop_detours,    narrow_to_1d,
+                                         fuse_window,    fuse_movement,   fuse_layer_norm, fuse_activation,
+                                         fuse_affine,    fuse_attention,  legalize};
 
 /// One element of a function's result. `x` and `y` are of `type`, and `y` is unused by a function of one operand.
 Number evaluate(const Elementwise& op, Type type, Number x, Number y);

@@ -1,4 +1,9 @@
-"""Converts small Keras models with tf2onnx, and records Keras's answers. From Keras 3.16 and tf2onnx 1.17."""
+"""Converts small Keras models with tf2onnx, and records Keras's answers. From Keras 3.16 and tf2onnx 1.17.
+
+`from_keras.py NAME...` writes only those.
+"""
+
+import sys
 
 import keras
 import numpy as np
@@ -54,7 +59,16 @@ def volume(x):
     return layers.AveragePooling3D(2)(layers.Conv3D(2, 2, padding="same", name="conv")(x))
 
 
+def attention(x):
+    memory = layers.Cropping1D((0, 2))(x)
+    allowed = keras.ops.expand_dims(keras.ops.max(x, -1) > 2.5, 1)
+    x = layers.MultiHeadAttention(2, 3, name="causal")(x, x, use_causal_mask=True)
+    x = layers.MultiHeadAttention(2, 3, name="masked")(x, x, attention_mask=allowed)
+    return layers.MultiHeadAttention(2, 3, 4, name="cross")(x, memory)
+
+
 SHAPES = {
+    attention: (5, 4),
     classifier: (9, 10, 3),
     grey: (7, 6, 1),
     activations: (2, 3, 4),
@@ -65,8 +79,10 @@ SHAPES = {
 }
 
 
-def main():
+def main(names):
     for run, shape in SHAPES.items():
+        if names and run.__name__ not in names:
+            continue
         random = np.random.default_rng(0)
         start = keras.Input(shape)
         model = keras.Model(start, run(start), name="model")
@@ -80,4 +96,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

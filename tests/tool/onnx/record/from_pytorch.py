@@ -1,11 +1,20 @@
-"""Exports the cases of pytorch_cases.py with both exporters, and records PyTorch's answers. From PyTorch 2.16."""
+"""Exports the cases of pytorch_cases.py with both exporters, and records PyTorch's answers. From PyTorch 2.16.
+
+`from_pytorch.py NAME...` writes only those.
+"""
 
 import io
+import sys
 import warnings
 
+import attention_cases  # noqa: F401
+import onnxruntime
 import torch
 from pytorch_cases import CASES
 from records import FIXTURES, save
+
+# The dynamo exporter hides scores with the lowest float, so a row that is all hidden gives a mean, and not zeros.
+NOT_AS_IN_PYTORCH = {"sdpa_bool_mask"}
 
 
 def by_torchscript(case, inputs, opset):
@@ -31,9 +40,11 @@ def by_dynamo(case, inputs):
     return model.SerializeToString()
 
 
-def main():
+def main(names):
     warnings.simplefilter("ignore")
     for name, case in CASES.items():
+        if names and name not in names:
+            continue
         torch.manual_seed(0)
         for key, tensor in case.model.eval().state_dict().items():
             if tensor.is_floating_point():
@@ -45,8 +56,13 @@ def main():
         record = [x.numpy() for x in inputs], [y.numpy() for y in outputs]
         for opset in case.opsets:
             save(FIXTURES / f"torchscript{opset}_{name}", by_torchscript(case, inputs, opset), *record)
-        save(FIXTURES / f"dynamo_{name}", by_dynamo(case, inputs), *record)
+        model = by_dynamo(case, inputs)
+        if name in NOT_AS_IN_PYTORCH:
+            session = onnxruntime.InferenceSession(model)
+            feeds = {port.name: x for port, x in zip(session.get_inputs(), record[0], strict=True)}
+            record = record[0], session.run(None, feeds)
+        save(FIXTURES / f"dynamo_{name}", model, *record)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

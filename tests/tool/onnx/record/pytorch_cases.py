@@ -30,11 +30,11 @@ class Case:
 CASES: dict[str, Case] = {}
 
 
-def case(*shapes, opsets=(17,), dynamic=False, **layers) -> Callable:
+def case(*shapes, opsets=(17,), dynamic=False, name=None, **layers) -> Callable:
     """`opsets` are those for the TorchScript exporter. With `dynamic`, the batch is symbolic."""
 
     def add(run):
-        CASES[run.__name__] = Case(Model(run, layers), shapes, opsets, dynamic)
+        CASES[name or run.__name__] = Case(Model(run, layers), shapes, opsets, dynamic)
 
     return add
 

@@ -57,6 +57,14 @@ def attention(x: Any) -> Any:
     return kl.LayerNormalization(name="norm")(kl.Dense(4, name="project")(x) + x)
 
 
+def three_attentions(x: Any) -> Any:
+    memory = kl.Cropping1D((0, 2), name="memory")(x)
+    allowed = keras.ops.expand_dims(keras.ops.max(x, -1) > 0.6, 1)
+    x = kl.MultiHeadAttention(2, 3, name="causal")(x, x, use_causal_mask=True)
+    x = kl.MultiHeadAttention(2, 3, name="masked")(x, x, attention_mask=allowed)
+    return kl.MultiHeadAttention(2, 3, 4, name="cross")(x, memory)
+
+
 def keras_2_layer_norm(x: Any, gamma: Any, beta: Any) -> Any:
     return tf.nn.batch_normalization(x, *tf.nn.moments(x, -1, keepdims=True), beta, gamma, 1e-3)
 
@@ -149,6 +157,7 @@ stack(
 )
 stack("pools", (9, 10, 2), kl.AveragePooling2D((3, 2), (2, 1), "same"), kl.MaxPool2D((2, 3), (1, 2), "same"))
 both_batches("dense_per_position", (3, 4), attention)
+both_batches("multi_head_attention", (5, 4), three_attentions)
 stack("dense_on_image", (2, 3, 4), kl.Dense(5, activation="relu", name="fc"), given=(2, 2, 3, 4))
 stack("batch_norm_alone", (2, 3, 4), kl.ReLU(), kl.BatchNormalization(name="bn"), kl.Rescaling(0.5, 1, name="rescale"))
 stack("prelu", (2, 3, 4), kl.PReLU(name="each"), kl.PReLU(shared_axes=(1, 2), name="shared"))

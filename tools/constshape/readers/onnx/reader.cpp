@@ -14,8 +14,8 @@ namespace {
 const Handler* handler_for(std::string_view op) {
   static const Operators handlers = [] {
     Operators all;
-    for (const auto family : {activations, arithmetic, constants, indexing, movements, normalisations, reductions,
-                              resizes, scatter, sequences, windows})
+    for (const auto family : {activations, arithmetic, constants, indexing, movements, normalisations, products,
+                              reductions, resizes, scatter, sequences, windows})
       all.merge(family());
     return all;
   }();

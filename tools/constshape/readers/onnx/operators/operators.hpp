@@ -20,6 +20,7 @@ Operators constants();
 Operators indexing();
 Operators movements();
 Operators normalisations();
+Operators products();
 Operators reductions();
 Operators resizes();
 Operators scatter();
