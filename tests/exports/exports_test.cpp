@@ -1,10 +1,10 @@
 // What the scripts in tools/export save from real models must load, run and compare.
 
+#include "export.hpp"
 #include "models.hpp"
 
 #include <constshape/compare.hpp>
 #include <constshape/cpu.hpp>
-#include <constshape/io.hpp>
 #include <support/values.hpp>
 
 #include <doctest/doctest.h>
@@ -12,56 +12,15 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 namespace {
 
 using exported::ChannelsFirst;
 using exported::ChannelsLast;
+using exported::Export;
 using exported::keras_model;
 using exported::Mistake;
 using exported::pytorch_model;
-
-class Export {
- public:
-  Export(cs::Source source, const std::string& name)
-      : source_(source), weights_(read(name + "_weights")), activations_(read(name + "_activations")) {}
-
-  template <class Net>
-  cs::Weights<Net> weights() const {
-    cs::Weights<Net> weights;
-    const cs::LoadStatus status = cs::load_weights(weights, weights_, source_);
-    REQUIRE_MESSAGE(status.ok(), status.message());
-    CHECK(status.unused.empty());
-    return weights;
-  }
-
-  template <auto Model, class Input>
-  cs::Comparison compare() const {
-    return cs::compare(weights<cs::Network<Model, Input>>(), activations_, source_);
-  }
-
-  std::vector<float> activation(const std::string& name) const {
-    std::vector<float> values;
-    REQUIRE(cs::to_floats(activations_.at(name), values).ok());
-    return values;
-  }
-
-  const std::string& type_of(const std::string& weight) const { return weights_.at(weight).type; }
-
- private:
-  static cs::SavedTensors read(const std::string& name) {
-    cs::SavedTensors tensors;
-    const cs::Status status =
-        cs::read_safetensors(CONSTSHAPE_SOURCE_DIR "/tests/exports/fixtures/" + name + ".safetensors", tensors);
-    REQUIRE_MESSAGE(status.ok(), status.message());
-    return tensors;
-  }
-
-  cs::Source source_;
-  cs::SavedTensors weights_;
-  cs::SavedTensors activations_;
-};
 
 /// Where the element at `index` of a `From` lies in a `To`.
 template <class From, class To, cs::Axis... A>

@@ -22,8 +22,18 @@ def as_array(tensor: Any) -> np.ndarray:
     return np.ascontiguousarray(keras.ops.convert_to_numpy(tensor))
 
 
+def weights_of(layer: keras.Layer) -> dict[str, np.ndarray]:
+    """Where names repeat, as MultiHeadAttention's four kernels do, each also has those of the layers that it is in."""
+    names = [w.name for w in layer.weights]
+    if len(set(names)) < len(names):
+        names = [f"/{w.path}".split(f"/{layer.name}/", 1)[-1].lstrip("/") for w in layer.weights]
+    if len(set(names)) < len(names):
+        raise ValueError(f"two weights of {layer.name} have the same name, and one would replace the other")
+    return {f"{layer.name}/{name}": as_array(w) for name, w in zip(names, layer.weights, strict=True)}
+
+
 def save_weights(model: keras.Model, path: str | Path) -> None:
-    save_file({f"{layer.name}/{w.name}": as_array(w) for layer in layers_of(model) for w in layer.weights}, path)
+    save_file({name: array for layer in layers_of(model) for name, array in weights_of(layer).items()}, path)
 
 
 def save_activations(model: keras.Model, x: Any, path: str | Path) -> None:

@@ -20,7 +20,9 @@ def save_activations(model: torch.nn.Module, x: torch.Tensor, path: str | Path) 
     """For `compare`: the input, and each module's output. One that runs twice keeps its first. Calls `model.eval()`."""
     saved = {"input": copy_of(x)}
 
-    def record(name: str, _module: torch.nn.Module, _inputs: object, output: object) -> None:
+    def record(name: str, module: torch.nn.Module, _inputs: object, output: object) -> None:
+        if isinstance(module, torch.nn.MultiheadAttention) and isinstance(output, tuple):
+            output = output[0]
         if isinstance(output, torch.Tensor):
             saved.setdefault(name, copy_of(output))
 

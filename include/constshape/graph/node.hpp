@@ -183,13 +183,14 @@ struct LayerView {
   constexpr const ShapeValue& input_shape(int index = 0) const { return input(index).shape; }
   constexpr int word(int index) const { return graph.words[node.options.first + index]; }
 
-  /// A layer that stored none has the defaults.
+  /// A layer that stored none has the defaults. A struct that starts its own can be asked for too.
   template <class Options>
   constexpr Options options() const {
     if constexpr (std::is_default_constructible_v<Options>)
       if (node.options.count == 0) return {};
     Serialized<Options> stored;
-    copy_n(graph.words + node.options.first, node.options.count, stored.words);
+    copy_n(graph.words + node.options.first, static_cast<int>(smaller(node.options.count, Serialized<Options>::count)),
+           stored.words);
     return deserialize(stored);
   }
 };

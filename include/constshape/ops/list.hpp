@@ -8,6 +8,7 @@
 #include CONSTSHAPE_DETAIL_PART(conv)
 #include CONSTSHAPE_DETAIL_PART(convert)
 #include CONSTSHAPE_DETAIL_PART(logic)
+#include CONSTSHAPE_DETAIL_PART(multi_head)
 #include CONSTSHAPE_DETAIL_PART(normalisation)
 #include CONSTSHAPE_DETAIL_PART(pad)
 #include CONSTSHAPE_DETAIL_PART(permute)

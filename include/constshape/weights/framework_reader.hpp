@@ -3,6 +3,7 @@
 // Reads a float layer's tensors under a framework's names, and puts them in the library's order.
 
 #include <constshape/weights/failure.hpp>
+#include <constshape/weights/saved_projection.hpp>
 #include <constshape/weights/source.hpp>
 #include <constshape/weights/tensor_reader.hpp>
 #include <constshape/weights/trained_order.hpp>
@@ -24,6 +25,7 @@ class FrameworkReader {
 
   Status read(int id, Role role, std::span<float> values) const {
     const Node& node = graph_[id];
+    if (is<ProjectionOp>(node)) return read_projection(id, role, values);
     const std::vector<std::string> endings = suffixes(source_, node, role);
     const Entry* entry = nullptr;
     for (std::size_t i = 0; entry == nullptr && i < endings.size(); ++i) entry = file_.find(name_of(node, endings[i]));
@@ -54,6 +56,15 @@ class FrameworkReader {
   static constexpr const char* how_to_tell =
       "The layers do not tell where the source had the channels. "
       "Set .channels_first, or put to_layout where the source transposes";
+
+  Status read_projection(int id, Role role, std::span<float> values) const {
+    const Node& node = graph_[id];
+    const SavedProjection saved({graph_, node}, role, source_, file_);
+    if (Status status = saved.read(values); !status) return status;
+    if (node.shares) file_.note_shared(*saved.entry());
+    if (role == Role::weight) Arrangement::of(node.op->saved_order({graph_, node}, role, source_)).rearrange(values);
+    return check_order(id, role, *saved.entry());
+  }
 
   SavedOrder saved_order(const Node& node, Role role) const {
     return node.op->saved_order({graph_, node}, role, is_matmul(node) ? Source::keras : source_);

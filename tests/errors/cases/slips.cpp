@@ -420,3 +420,12 @@ constexpr cs::Tensor net(cs::Tensor x) {
 using Net = cs::Network<net, Image>;
 #include "use_network.inc"
 }  // namespace chained_comparison
+
+// unknown_option: mix num_heads key_dim | "write .heads" "write .key_width"
+namespace attention_with_options_of_keras {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::multi_head_attention("mix", x, {.heads = 2, .key_width = 16});  // faulty line: heads = 2, .key_width => num_heads = 2, .key_dim
+}
+using Net = cs::Network<net, cs::Nwc<1, 10, 64>>;
+#include "use_network.inc"
+}  // namespace attention_with_options_of_keras

@@ -40,6 +40,15 @@ constexpr double root_of(double x) {
   return root;
 }
 
+constexpr bool is_sequence(const Draft& layer, const char* what, const ShapeValue& shape) {
+  const int last = shape.rank() - 1;
+  return (last >= 1 && facts(shape.layout()).spatial_rank <= 1 && shape.axis_at(last - 1) != Axis::N &&
+          (shape.position(Axis::C) < 0 || shape.axis_at(last) == Axis::C)) ||
+         layer.refuse(FaultKind::wrong_layout,
+                      {"its ", what, " are ", say(shape), ". Give them any batch axes, one axis of positions and ",
+                       "then the features, as NWC has; transpose or reshape can."});
+}
+
 /// The rule of `attention`, one check at a time. Each gives false once it has refused the layer.
 class AttentionRule {
  public:
@@ -47,7 +56,8 @@ class AttentionRule {
       : layer_(layer), given_(given), positions_(layer.in.rank() - 2), features_(layer.in.rank() - 1) {}
 
   constexpr bool check(Tensor keys, Tensor values) {
-    if (layer_.follows_fault() || !is_sequence("queries", layer_.in) || !add("keys", keys) || !add("values", values))
+    if (layer_.follows_fault() || !is_sequence(layer_, "queries", layer_.in) || !add("keys", keys) ||
+        !add("values", values))
       return false;
     const ShapeValue k = Graph::node_of(keys).shape;
     const ShapeValue v = Graph::node_of(values).shape;
@@ -73,20 +83,11 @@ class AttentionRule {
                           say(expected, Label::expected), also_in, say(second, Label::second), advice});
   }
 
-  constexpr bool is_sequence(const char* what, const ShapeValue& shape) const {
-    const int last = shape.rank() - 1;
-    return (last >= 1 && facts(shape.layout()).spatial_rank <= 1 && shape.axis_at(last - 1) != Axis::N &&
-            (shape.position(Axis::C) < 0 || shape.axis_at(last) == Axis::C)) ||
-           layer_.refuse(FaultKind::wrong_layout,
-                         {"its ", what, " are ", say(shape), ". Give them any batch axes, one axis of positions and ",
-                          "then the features, as NWC has; transpose or reshape can."});
-  }
-
   constexpr bool add(const char* what, Tensor x) {
     if (!layer_.needs_tensor(x)) return false;
     const Node other = Graph::node_of(x);
     if (other.element != layer_.node.element) return refuse_elements(layer_, layer_.node.element, other.element);
-    if (!is_sequence(what, other.shape)) return false;
+    if (!is_sequence(layer_, what, other.shape)) return false;
     if (other.shape.rank() != layer_.in.rank()) return refuse_layouts(layer_, other.shape);
     for (int i = 0; i < positions_; ++i) {
       if (names_differ(layer_.in, other.shape, i)) return refuse_layouts(layer_, other.shape);

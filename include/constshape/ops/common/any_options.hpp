@@ -21,7 +21,9 @@
   X(dilation, "") X(dilation_rate, "write .dilation") X(pad, "") X(pad_before, "") X(pad_after, "") \
   X(output_padding, "") X(groups, "") X(ceil_mode, "name the policy TorchUp{}") X(count_include_pad, "") \
   X(eps, "write .epsilon") X(momentum, "leave it out, since only training uses it") X(epsilon, "") \
-  X(num_heads, "write .heads") X(heads, "") X(key_heads, "") X(attn_mask, "write .mask") \
+  X(embed_dim, "leave it out, since the input has it") X(num_heads, "write .heads") X(heads, "") X(key_heads, "") \
+  X(key_dim, "write .key_width") X(key_width, "") X(value_dim, "write .value_width") X(value_width, "") \
+  X(key_padding_mask, "write .key_mask, which is true for the keys to keep") X(attn_mask, "write .mask") \
   X(dropout_p, "leave it out, since only training uses it") X(is_causal, "write .causal") \
   X(affine, "write .scale and .bias") X(center, "write .bias") X(scale, "") X(enable_gqa, "write .key_heads") \
   X(causal, "") X(past, "") X(mask, "") X(key_mask, "") X(masked_score, "") X(masked_row, "") \
