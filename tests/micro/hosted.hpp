@@ -57,7 +57,7 @@ class HostedEngine {
     std::ranges::copy(data.words, Header::words.begin());
   }
 
-  void run(auto&&... tensors) { engine_.run(tensors...); }
+  auto run(auto&&... tensors) { return engine_.run(tensors...); }
   void reset() { engine_.reset(); }
 
  private:

@@ -50,6 +50,7 @@ struct Traits {
   bool rescales = false;        ///< It has no window, but a larger input may be needed for each further output.
   bool literal = false;         ///< Its options are floats, which its kernel reads as weights.
   bool listed = false;          ///< An engine knows it only if it is listed after the network.
+  bool checks_indices = false;  ///< Its kernel reports an index that is out of range.
   // What its kernel can do to a result before it is stored.
   bool takes_affine = false;
   bool takes_residual = false;

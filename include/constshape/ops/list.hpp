@@ -7,6 +7,8 @@
 #include CONSTSHAPE_DETAIL_PART(concat)
 #include CONSTSHAPE_DETAIL_PART(conv)
 #include CONSTSHAPE_DETAIL_PART(convert)
+#include CONSTSHAPE_DETAIL_PART(cumsum)
+#include CONSTSHAPE_DETAIL_PART(indexing)
 #include CONSTSHAPE_DETAIL_PART(logic)
 #include CONSTSHAPE_DETAIL_PART(multi_head)
 #include CONSTSHAPE_DETAIL_PART(normalisation)
@@ -17,6 +19,7 @@
 #include CONSTSHAPE_DETAIL_PART(reduce)
 #include CONSTSHAPE_DETAIL_PART(reshape)
 #include CONSTSHAPE_DETAIL_PART(resize)
+#include CONSTSHAPE_DETAIL_PART(rotary)
 #include CONSTSHAPE_DETAIL_PART(slice)
 
 #undef CONSTSHAPE_DETAIL_PART

@@ -84,6 +84,8 @@ struct Records {
 /// The most tensors that one kernel call reads, and that it writes.
 inline constexpr int max_operands = 4;
 
+struct BadIndex;
+
 /// The memory that one kernel call works on.
 struct Operands {
   const void* inputs[max_operands]{};
@@ -93,7 +95,8 @@ struct Operands {
   const std::int8_t* int8_values = nullptr;  ///< A kernel, a constant or a table.
   Records records{};
   void* later_outputs[max_operands - 1]{};
-  float* state = nullptr;  ///< It lasts from one run to the next.
+  float* state = nullptr;         ///< It lasts from one run to the next.
+  BadIndex* bad_index = nullptr;  ///< One for the whole run.
 
   template <class T = float>
   CONSTSHAPE_DETAIL_FORMULA const T* in(int index = 0) const {

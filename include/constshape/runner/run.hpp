@@ -41,7 +41,11 @@ class Runner {
     if (program.threads() < arguments_.threads)
       std::fputs("warning: this program runs on one thread, because it was built without -fopenmp\n", stderr);
     for (Batches& output : outputs_) output.resize(inputs_[0].size());
-    for (std::size_t batch = 0; batch < inputs_[0].size(); ++batch) infer(program, batch);
+    for (std::size_t batch = 0; batch < inputs_[0].size(); ++batch) {
+      infer(program, batch);
+      if (const IndexStatus status = program.index_status(); !status)
+        return failure({inputs_[0].size() > 1 ? compose({"in batch ", batch, ", "}) : "", status.message().view()});
+    }
     for (std::size_t i = 0; i < outputs_.size(); ++i)
       if (Status status = outputs_[i].write(paths_[inputs_.size() + i]); !status) return status;
 

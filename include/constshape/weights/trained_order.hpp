@@ -72,8 +72,9 @@ class TrainedOrder {
     if (node.shape[1] == 1) return {};
     if (flattens && features(input).lost == Lost::no) return flattened(node);
     if (node.op->step_per_input && has(node.axes, 1)) return concatenated(node);
-    // A slice that goes backwards can keep their number.
-    if (node.op->listed || along.kind == AxisMap::Kind::unknown || along.advance < 0) return {{}, dropped_by(node)};
+    // A slice that goes backwards keeps their number, and so does a running sum.
+    if (node.op->listed || along.kind == AxisMap::Kind::unknown || along.kind == AxisMap::Kind::sliding)
+      return {{}, dropped_by(node)};
     return common_order(node);
   }
 

@@ -2,6 +2,7 @@
 
 // The arguments of `run` by name: a Hana map from strings to tensors.
 
+#include <constshape/backends/common/index_status.hpp>
 #include <constshape/graph/lookup.hpp>
 #include <constshape/plan/runnable.hpp>
 
@@ -148,10 +149,35 @@ auto check_map([[maybe_unused]] Map& map, std::integer_sequence<int, Port...> /*
 template <class Net, bool DeviceAllowed, class Map>
 using MapReport = Report<decltype(check_map<Net, DeviceAllowed>(std::declval<Map&>(), PortNumbers<Net>{}))>;
 
+/// A status whose type completes a `MapReport`.
+template <class Base, class Reported>
+struct [[nodiscard]] StatusAfter : Base {
+  using Done = typename Reported::Done;
+  StatusAfter(Base status = {}) : Base(std::move(status)) {}
+};
+
+/// What `run` returns for a map on the host.
+template <class Net, class Map>
+using MapResult = std::conditional_t<has_checked_indices<typename Net::Declaration>,
+                                     StatusAfter<IndexStatus, MapReport<Net, false, Map>>, MapReport<Net, false, Map>>;
+
 /// Calls `f` with the inputs and then the outputs.
 template <class Net, class Map, class F, int... Port>
 constexpr auto in_port_order(Map& map, std::integer_sequence<int, Port...> /*ports*/, const F& f) {
   return f(unwrapped(boost::hana::at_key(map, PortKey<typename Net::Declaration, Port>{}))...);
+}
+
+/// Runs an engine for the host on a map. The caller's result has reported any fault.
+template <class Net, class Map>
+MapResult<Net, Map> run_on_map([[maybe_unused]] auto& engine, [[maybe_unused]] std::remove_reference_t<Map>& map) {
+  if constexpr (!MapReport<Net, false, Map>::failed && !is_invalid<Net>) {
+    const auto run = [&](auto&... each) { return engine.run(each...); };
+    if constexpr (has_checked_indices<typename Net::Declaration>)
+      return in_port_order<Net>(map, PortNumbers<Net>{}, run);
+    else
+      in_port_order<Net>(map, PortNumbers<Net>{}, run);
+  }
+  return {};
 }
 
 }  // namespace detail

@@ -12,12 +12,12 @@
 
 namespace constshape::detail {
 
-/// Whether a layer can run on separate arguments: its kernel keeps nothing, and finds no tensor by its place after
-/// another.
+/// Whether a layer can run on separate arguments: its kernel keeps and reports nothing, and finds no tensor by its
+/// place after another.
 constexpr bool stands_alone(const GraphView& graph) {
   for (int id = 0; id < graph.size(); ++id)
     if (const Node& node = graph[id];
-        node.outputs > 1 || node.state > 0 ||
+        node.outputs > 1 || node.state > 0 || node.op->checks_indices ||
         (!node.op->takes_affine && node.parameters + node.statistics - final_biases(node) > node.counts[0]))
       return false;
   return true;
@@ -46,9 +46,10 @@ struct NeedsScales {
 struct NeedsEngine {
   static constexpr bool failed = true;
   static constexpr Fault fault() {
-    return make_fault(FaultKind::no_kernel,
-                      {"this layer has state, several outputs, or more weights than one tensor and a bias. ",
-                       "Declare it as a Network, and use an ", say("Engine", Label::expected), "."});
+    return make_fault(
+        FaultKind::no_kernel,
+        {"this layer has state, indices to check, several outputs, or more weights than one tensor and a bias. ",
+         "Declare it as a Network, and use an ", say("Engine", Label::expected), "."});
   }
 };
 

@@ -87,22 +87,21 @@ class Engine {
   }
 
   /// Takes a view, a buffer or a container for each input, then for each output. On one thread it never allocates,
-  /// throws or locks.
+  /// throws or locks. It returns nothing, unless a layer takes indices: then it returns an `IndexStatus`.
   template <class... Tensors>
-  void run(Tensors&&... tensors) noexcept {
+  detail::RunResult<D> run(Tensors&&... tensors) noexcept {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
                   !detail::is_invalid<Checked>) {
-      run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
+      return run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
+    } else {
+      return detail::RunResult<D>();
     }
   }
 
-  /// The same, from a Hana map of the inputs and outputs by name. Its result is empty.
+  /// The same, from a Hana map of the inputs and outputs by name. With no indices, its result is empty.
   template <detail::PortMap Map>
-  detail::MapReport<Checked, false, Map> run(Map&& tensors) noexcept {
-    if constexpr (!detail::MapReport<Checked, false, Map>::failed && !detail::is_invalid<Checked>)
-      detail::in_port_order<Checked>(tensors, detail::PortNumbers<Checked>{},
-                                     [this](auto&... each) { this->run(each...); });
-    return {};
+  detail::MapResult<Checked, Map> run(Map&& tensors) noexcept {
+    return detail::run_on_map<Checked, Map>(*this, tensors);
   }
 
   /// To do without buffers of your own, fill `input`, call `run` with no arguments and read `output`. They are views
@@ -113,7 +112,10 @@ class Engine {
     return View<ElementOf<Type>, ShapeOf<Type>>(reinterpret_cast<ElementOf<Type>*>(program_->tensor(Index)));
   }
 
-  void run() noexcept { program_->run(); }
+  detail::RunResult<D> run() noexcept {
+    program_->run();
+    return result();
+  }
 
   template <int Index = 0>
   auto output() noexcept {
@@ -135,13 +137,18 @@ class Engine {
   static constexpr int inputs = graph.totals.inputs;
 
   template <int... Port, class... Tensors>
-  void run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) {
+  detail::RunResult<D> run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) {
     using Transfer = detail::TransferFor<Tensors...>;
     const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors),
                                                program_->tensor(graph.port_node(Port)), Port < inputs)...};
     detail::transfer_or_abort<inputs>(transfers, detail::call_memmove);
-    run();
+    program_->run();
     detail::transfer_or_abort<graph.totals.outputs.count>(transfers + inputs, detail::call_memmove);
+    return result();
+  }
+
+  detail::RunResult<D> result() const {
+    if constexpr (detail::has_checked_indices<D>) return program_->index_status();
   }
 
   detail::Owner<detail::Program> program_;

@@ -2,6 +2,7 @@
 
 // The part of the engine that does not depend on the network's type.
 
+#include <constshape/backends/common/index_status.hpp>
 #include <constshape/backends/common/operands.hpp>
 #include <constshape/backends/common/owner.hpp>
 #include <constshape/backends/cpu/aligned.hpp>
@@ -77,6 +78,8 @@ class Program {
   ~Program() = default;
 
   const Status& status() const { return int8().status; }
+  /// Of the last run.
+  IndexStatus index_status() const { return constshape::detail::index_status(plan_.graph, bad_index_); }
   const KernelSet& kernels() const { return kernels_; }
   const PlanView& plan() const { return plan_; }
   const KernelEntry& kernel(int step) const { return table_[step]; }
@@ -93,6 +96,7 @@ class Program {
 
   void run() {
     if (!status()) abort_on_use(noun, status());
+    bad_index_ = {};
     for (int index = 0; index < pass_count(); ++index) run(index);
   }
 
@@ -120,6 +124,7 @@ class Program {
     for (int s = 0; s < plan_.step_count; ++s) {
       Operands io;
       bind_tensors(io, plan_.graph, plan_.steps[s], [&](int id) { return tensor(id); }, state_.data());
+      io.bad_index = &bad_index_;
       weights_->bind(io, plan_, s);
       if (s == 0 || kernel(s - 1).ring_bytes == 0) passes_.emplace_back(s);
       passes_.back().add(kernel(s), io, weights_->packed(s));
@@ -143,6 +148,7 @@ class Program {
   std::shared_ptr<const PackedWeights> weights_;
   AlignedBytes arena_;
   std::vector<float> state_;
+  BadIndex bad_index_;
   std::vector<Pass> passes_;
   std::vector<int> threads_;  ///< For each pass.
 };

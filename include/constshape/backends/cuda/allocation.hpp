@@ -6,7 +6,6 @@
 #include <constshape/backends/cuda/runtime.hpp>
 
 #include <cstddef>
-#include <cstring>
 
 namespace constshape::cuda::detail {
 
@@ -43,18 +42,10 @@ class Allocation {
 
   Status allocate_as(MemoryKind kind) {
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGetDevice(&device_));
-    if (kind == MemoryKind::mapped) return allocate_mapped();
+    if (kind == MemoryKind::mapped) return allocate(mapped_memory_, on_device_, bytes_);
     CONSTSHAPE_DETAIL_TRY(allocate(device_memory_, bytes_));
     on_device_ = device_memory_.get();
     return {};
-  }
-
-  Status allocate_mapped() {
-    void* address = nullptr;
-    CONSTSHAPE_DETAIL_CUDA_TRY(cudaHostAlloc(&address, bytes_, cudaHostAllocMapped));
-    mapped_memory_.reset(address);
-    std::memset(address, 0, bytes_);
-    return CONSTSHAPE_DETAIL_CUDA_CALL(cudaHostGetDevicePointer(&on_device_, address, 0));
   }
 
   std::size_t bytes_;

@@ -29,17 +29,6 @@ const KernelEntry* kernel_table() {
 
 namespace constshape::cuda {
 
-namespace detail {
-
-/// A Status whose type completes a `MapReport`.
-template <class Reported>
-struct [[nodiscard]] StatusAfter : Status {
-  using Done = typename Reported::Done;
-  StatusAfter(Status status = {}) : Status(std::move(status)) {}
-};
-
-}  // namespace detail
-
 /// Runs a network on the current GPU, with kernels that are instantiated from its shapes. `Extras` are the types of
 /// the network's own layers, and options such as `Fp16`. All memory is allocated by the constructor.
 ///
@@ -78,7 +67,7 @@ class Engine {
   }
 
   /// Takes a host, device or mapped view or buffer, or a container, for each input, then for each output, and waits for
-  /// the result.
+  /// the result. An index out of range is a failure.
   template <class... Tensors>
   Status run(Tensors&&... tensors) {
     if constexpr (accepts<Tensors...>)
@@ -90,7 +79,7 @@ class Engine {
 
   /// The same, from a Hana map of the inputs and outputs by name. Its result is a Status.
   template <detail::PortMap Map>
-  detail::StatusAfter<detail::MapReport<Checked, true, Map>> run(Map&& tensors) {
+  detail::StatusAfter<Status, detail::MapReport<Checked, true, Map>> run(Map&& tensors) {
     if constexpr (!detail::MapReport<Checked, true, Map>::failed && !detail::is_invalid<Checked>)
       return detail::in_port_order<Checked>(tensors, detail::PortNumbers<Checked>{},
                                             [this](auto&... each) { return this->run(each...); });
@@ -114,7 +103,7 @@ class Engine {
 
   /// The same, from a Hana map of the inputs and outputs by name. Its result is a Status.
   template <detail::PortMap Map>
-  detail::StatusAfter<detail::MapReport<Checked, true, Map>> enqueue(Map&& tensors) {
+  detail::StatusAfter<Status, detail::MapReport<Checked, true, Map>> enqueue(Map&& tensors) {
     if constexpr (!detail::MapReport<Checked, true, Map>::failed && !detail::is_invalid<Checked>)
       return detail::in_port_order<Checked>(tensors, detail::PortNumbers<Checked>{},
                                             [this](auto&... each) { return this->enqueue(each...); });
@@ -125,7 +114,7 @@ class Engine {
   /// Sets the state that its layers keep between runs back to 0, once the stream has done its work.
   Status reset() { return status() ? program_->reset() : status(); }
 
-  /// Waits for the stream, and reports a failure of anything on it.
+  /// Waits for the stream, and reports a failure of anything on it, or an index out of range since the last wait.
   Status wait() const { return status() ? program_->wait() : status(); }
 
  private:

@@ -2,6 +2,7 @@
 
 // The part of the engine that does not depend on the network's type.
 
+#include <constshape/backends/common/index_status.hpp>
 #include <constshape/backends/common/operands.hpp>
 #include <constshape/backends/cuda/binding.hpp>
 #include <constshape/backends/cuda/chain.hpp>
@@ -49,13 +50,15 @@ class Program {
   Status run(std::span<const Binding> bindings) {
     CONSTSHAPE_DETAIL_TRY(check(bindings));
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
-    return finish(submit(bindings, false), stream_);
+    CONSTSHAPE_DETAIL_TRY(finish(submit(bindings, false), stream_));
+    return take_bad_index();
   }
 
   Status wait() const {
     CONSTSHAPE_DETAIL_TRY(check({}));
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
-    return wait_for(stream_);
+    CONSTSHAPE_DETAIL_TRY(wait_for(stream_));
+    return take_bad_index();
   }
 
   Status reset() {
@@ -91,17 +94,27 @@ class Program {
     CONSTSHAPE_DETAIL_TRY(allocate(scratch_, scratch_bytes));
     CONSTSHAPE_DETAIL_TRY(allocate(state_, static_cast<std::size_t>(plan_.graph.totals.state) * sizeof(float)));
     CONSTSHAPE_DETAIL_TRY(clear_state());
+    void* bad_index = nullptr;
+    if (checks_indices(plan_.graph)) CONSTSHAPE_DETAIL_TRY(allocate(bad_index_, bad_index, sizeof(BadIndex)));
 
     WeightUploader uploader(plan_.graph, weights, int8_, stream_, weights_);
     for (int step = 0; step < plan_.step_count; ++step) {
       const KernelEntry& kernel = kernels[static_cast<std::size_t>(step)];
       Operands io;
       CONSTSHAPE_DETAIL_TRY(uploader.upload(plan_.steps[step], kernel, io));
+      io.bad_index = static_cast<BadIndex*>(bad_index);
       for (const Launch& launch : kernel.launches)
         if (launch.kernel != nullptr) chain_.links.push_back({step, launch, {io, scratch_.get()}});
     }
     locate_tensors();
     return chain_.instantiate();
+  }
+
+  /// For when the stream is idle.
+  Status take_bad_index() const {
+    if (!bad_index_) return {};
+    const IndexStatus found = index_status(plan_.graph, std::exchange(*static_cast<BadIndex*>(bad_index_.get()), {}));
+    return found ? Status() : Status::error(std::string(found.message().view()));
   }
 
   Status clear_state() {
@@ -192,6 +205,7 @@ class Program {
   DeviceMemory arena_;
   DeviceMemory scratch_;
   DeviceMemory state_;
+  MappedMemory bad_index_;  ///< On the host, so that a run with none needs no copy to find that out.
   std::vector<DeviceMemory> weights_;
   Chain chain_;
   std::vector<PortPlace> ports_;

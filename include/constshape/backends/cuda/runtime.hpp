@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -68,6 +69,15 @@ inline Status allocate(DeviceMemory& memory, std::size_t bytes) {
   if (bytes > 0) CONSTSHAPE_DETAIL_CUDA_TRY(cudaMalloc(&address, bytes));
   memory.reset(address);
   return {};
+}
+
+/// Host memory that kernels can reach, at `on_device`. It starts as zeros.
+inline Status allocate(MappedMemory& memory, void*& on_device, std::size_t bytes) {
+  void* address = nullptr;
+  CONSTSHAPE_DETAIL_CUDA_TRY(cudaHostAlloc(&address, bytes, cudaHostAllocMapped));
+  memory.reset(address);
+  std::memset(address, 0, bytes);
+  return CONSTSHAPE_DETAIL_CUDA_CALL(cudaHostGetDevicePointer(&on_device, address, 0));
 }
 
 inline Status enqueue_copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {

@@ -47,22 +47,22 @@ class Engine {
     if constexpr (!detail::Report<detail::MemoryCheck<Memory, arena_bytes>>::failed) arena_ = &arena;
   }
 
-  /// Takes a view, a buffer or a container for each input, then for each output.
+  /// Takes a view, a buffer or a container for each input, then for each output. If a layer takes indices, it
+  /// returns an `IndexStatus`.
   template <class... Tensors>
-  void run(Tensors&&... tensors) const noexcept {
+  detail::RunResult<D> run(Tensors&&... tensors) const noexcept {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
                   !detail::is_invalid<Checked>) {
-      run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
+      return run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
+    } else {
+      return detail::RunResult<D>();
     }
   }
 
-  /// The same, from a Hana map of the inputs and outputs by name. Its result is empty.
+  /// The same, from a Hana map of the inputs and outputs by name. With no indices, its result is empty.
   template <detail::PortMap Map>
-  detail::MapReport<Checked, false, Map> run(Map&& tensors) const noexcept {
-    if constexpr (!detail::MapReport<Checked, false, Map>::failed && !detail::is_invalid<Checked>)
-      detail::in_port_order<Checked>(tensors, detail::PortNumbers<Checked>{},
-                                     [this](auto&... each) { this->run(each...); });
-    return {};
+  detail::MapResult<Checked, Map> run(Map&& tensors) const noexcept {
+    return detail::run_on_map<Checked, Map>(*this, tensors);
   }
 
   /// To do without buffers of your own, fill `input`, call `run` with no arguments and read `output`. They are views
@@ -73,7 +73,7 @@ class Engine {
     return View<ElementOf<Type>, ShapeOf<Type>>(static_cast<ElementOf<Type>*>(port<Index>()));
   }
 
-  void run() const noexcept;
+  detail::RunResult<D> run() const noexcept;
 
   template <int Index = 0>
   auto output() const noexcept {
@@ -113,12 +113,19 @@ class Engine {
   }
 
   template <int... Port, class... Tensors>
-  void run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) const {
+  detail::RunResult<D> run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) const {
     using Transfer = detail::TransferFor<Tensors...>;
     const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors), port<Port>(), Port < inputs)...};
     detail::transfer_or_abort<inputs>(transfers, detail::move_bytes);
-    run();
-    detail::transfer_or_abort<sizeof...(Port) - inputs>(transfers + inputs, detail::move_bytes);
+    constexpr int outputs = sizeof...(Port) - inputs;
+    if constexpr (detail::has_checked_indices<D>) {
+      const IndexStatus status = run();
+      detail::transfer_or_abort<outputs>(transfers + inputs, detail::move_bytes);
+      return status;
+    } else {
+      run();
+      detail::transfer_or_abort<outputs>(transfers + inputs, detail::move_bytes);
+    }
   }
 
   template <class Found>
@@ -143,10 +150,15 @@ class Engine {
 
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
 template <class Net, class... UserLayers>
-void Engine<Net, UserLayers...>::run() const noexcept {
-  if constexpr (!detail::is_invalid<Checked>)
-    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.values,
-                                        std::make_integer_sequence<int, detail::schedule_of<D>.step_count>{});
+auto Engine<Net, UserLayers...>::run() const noexcept -> detail::RunResult<D> {
+  using Steps = std::make_integer_sequence<int, detail::schedule_of<D>.step_count>;
+  if constexpr (detail::has_checked_indices<D>) {
+    IndexStatus status;
+    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.values, Steps{}, status);
+    return status;
+  } else if constexpr (!detail::is_invalid<Checked>) {
+    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.values, Steps{});
+  }
 }
 
 }  // namespace constshape::micro

@@ -2,6 +2,7 @@
 
 // Turns a plan into calls. Every position is a constant, so neither the graph nor the plan is in the firmware.
 
+#include <constshape/backends/common/index_status.hpp>
 #include <constshape/backends/common/kernels.hpp>
 #include <constshape/backends/micro/kernel.hpp>
 #include <constshape/backends/micro/scratch.hpp>
@@ -85,7 +86,7 @@ struct StepCall {
       .affines = affine_count};
 
   template <int... A>
-  CONSTSHAPE_DETAIL_INLINE static void run(const EmbeddedArrays& data, std::byte* arena, float* state,
+  CONSTSHAPE_DETAIL_INLINE static void run(const EmbeddedArrays& data, std::byte* arena, float* state, BadIndex* bad,
                                            std::integer_sequence<int, A...> /*affines*/) {
     const float* const affines[] = {at_place<places.affines[A]>(data.affines)..., nullptr};
     Call io{
@@ -98,7 +99,8 @@ struct StepCall {
          {at_place<places.records[0]>(data.words), at_place<places.records[1]>(data.words),
           at_place<places.records[2]>(data.words)},
          {at_place<places.outputs[1]>(arena), at_place<places.outputs[2]>(arena), at_place<places.outputs[3]>(arena)},
-         at_place<places.state>(state)},
+         at_place<places.state>(state),
+         bad},
         affines,
         at_place<scratch.offset>(arena)};
     if constexpr (literal_count(head) > 0) io.weights = written_out<D, step.head>.items;
@@ -106,7 +108,21 @@ struct StepCall {
   }
 
   static void run(const EmbeddedArrays& data, std::byte* arena, float* state) {
-    run(data, arena, state, std::make_integer_sequence<int, options.affines>{});
+    run(data, arena, state, nullptr, std::make_integer_sequence<int, options.affines>{});
+  }
+
+  /// For a network that takes indices. Of the graph, only the names of the layers that do so reach the firmware.
+  static void run(const EmbeddedArrays& data, std::byte* arena, float* state, [[maybe_unused]] IndexStatus& status) {
+    if constexpr (head.op->checks_indices) {
+      static constexpr Literal<static_cast<std::size_t>(head.name.count) + 1> name(graph_of<D>.name(head));
+      constexpr const char* kind = head.kind;
+      constexpr int line = head.where.line;
+      BadIndex bad;
+      run(data, arena, state, &bad, std::make_integer_sequence<int, options.affines>{});
+      if (status.ok() && bad.layer != 0) status = IndexStatus(bad, kind, name.view(), line);
+    } else {
+      run(data, arena, state);
+    }
   }
 };
 
@@ -121,12 +137,12 @@ struct State<0> {
 };
 
 /// The steps are called through a table, so the stack holds one of them at a time.
-template <class D, class... UserLayers, int... Index>
+template <class D, class... UserLayers, int... Index, class... StatusIfAny>
 void run_steps([[maybe_unused]] const EmbeddedArrays& data, [[maybe_unused]] std::byte* arena,
-               [[maybe_unused]] float* state, std::integer_sequence<int, Index...> /*steps*/) {
-  using Run = void (*)(const EmbeddedArrays&, std::byte*, float*);
+               [[maybe_unused]] float* state, std::integer_sequence<int, Index...> /*steps*/, StatusIfAny&... status) {
+  using Run = void (*)(const EmbeddedArrays&, std::byte*, float*, StatusIfAny&...);
   static constexpr Run steps[] = {&StepCall<D, Index, UserLayers...>::run..., nullptr};
-  for (const Run* step = steps; *step != nullptr; ++step) (*step)(data, arena, state);
+  for (const Run* step = steps; *step != nullptr; ++step) (*step)(data, arena, state, status...);
 }
 
 }  // namespace constshape::micro::detail

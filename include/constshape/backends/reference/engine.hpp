@@ -111,22 +111,22 @@ class Engine {
     return interpreter_->int8().template output_quantization<Checked, Index>();
   }
 
-  /// Takes a view, a buffer or a container for each input, then for each output.
+  /// Takes a view, a buffer or a container for each input, then for each output. If a layer takes indices, it
+  /// returns an `IndexStatus`.
   template <class... Tensors>
-  void run(Tensors&&... tensors) {
+  detail::RunResult<D> run(Tensors&&... tensors) {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
                   !detail::is_invalid<Checked>) {
-      run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
+      return run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
+    } else {
+      return detail::RunResult<D>();
     }
   }
 
-  /// The same, from a Hana map of the inputs and outputs by name. Its result is empty.
+  /// The same, from a Hana map of the inputs and outputs by name. With no indices, its result is empty.
   template <detail::PortMap Map>
-  detail::MapReport<Checked, false, Map> run(Map&& tensors) {
-    if constexpr (!detail::MapReport<Checked, false, Map>::failed && !detail::is_invalid<Checked>)
-      detail::in_port_order<Checked>(tensors, detail::PortNumbers<Checked>{},
-                                     [this](auto&... each) { this->run(each...); });
-    return {};
+  detail::MapResult<Checked, Map> run(Map&& tensors) {
+    return detail::run_on_map<Checked, Map>(*this, tensors);
   }
 
   /// Sets the state that its layers keep between runs back to 0.
@@ -143,10 +143,11 @@ class Engine {
 
  private:
   template <int... Port>
-  void run_on(std::integer_sequence<int, Port...> /*ports*/, auto&... tensors) {
+  detail::RunResult<D> run_on(std::integer_sequence<int, Port...> /*ports*/, auto&... tensors) {
     (copy_in(Port, detail::view_at_port<D, Port>(tensors)), ...);
     interpreter_->run();
     (copy_out(Port, detail::view_at_port<D, Port>(tensors)), ...);
+    if constexpr (detail::has_checked_indices<D>) return interpreter_->index_status();
   }
 
   template <class Tensor>

@@ -3,6 +3,7 @@
 // Runs a graph one node at a time, in the declared layouts, with nothing fused and no memory shared. It owes nothing
 // to the plan, which is what lets it check the other back ends.
 
+#include <constshape/backends/common/index_status.hpp>
 #include <constshape/backends/common/owner.hpp>
 #include <constshape/ops/common/reference.hpp>
 #include <constshape/ops/references.hpp>
@@ -52,12 +53,15 @@ class Interpreter {
 
   const Status& status() const { return int8_.status; }
   const PreparedInt8& int8() const { return int8_; }
+  /// Of the last run.
+  IndexStatus index_status() const { return constshape::detail::index_status(graph_, bad_index_); }
   const GraphView& graph() const { return graph_; }
   Array& operator[](int id) { return tensors_[static_cast<std::size_t>(id)]; }
   const Array& operator[](int id) const { return tensors_[static_cast<std::size_t>(id)]; }
 
   void run() {
     if (!status()) abort_on_use(noun, status());
+    bad_index_ = {};
     for (int id = graph_.totals.inputs; id < graph_.size(); ++id) run(id, graph_[id]);
   }
 
@@ -79,6 +83,8 @@ class Interpreter {
       call.record = int8_.words.data() + int8_.places[id].words;
     }
     call.state = state_.data() + node.state_offset;
+    call.id = id;
+    call.bad_index = &bad_index_;
     const Reference* entry = Reference::of(node);
     if (entry == nullptr && !node.op->listed)
       abort_with(compose({"the operator of ", node.kind, " has no Reference"}).c_str());
@@ -94,6 +100,7 @@ class Interpreter {
   const Kernel* user_kernels_;
   std::vector<Array> tensors_;
   PreparedInt8 int8_;
+  BadIndex bad_index_;
 };
 
 }  // namespace constshape::reference::detail

@@ -14,6 +14,9 @@
 #define CONSTSHAPE_DETAIL_OPTIONS(X) \
   X(in_channels, "leave it out, since the input has it") X(in_features, "leave it out, since the input has it") \
   X(num_features, "leave it out, since the input has it") X(out_channels, "write .filters") \
+  X(num_embeddings, "write .entries") X(input_dim, "write .entries") X(entries, "") X(embedding_dim, "write .features") \
+  X(output_dim, "write .features") X(features, "") X(num_classes, "write .depth") X(depth, "") X(out_of_range, "") \
+  X(from_end, "") X(padding_idx, "leave it out, since only training uses it") \
   X(out_features, "write .units") X(filters, "") X(units, "") X(multiplier, "") \
   X(depth_multiplier, "write .multiplier") X(kernel, "") X(kernel_size, "write .kernel") X(pool_size, "write .kernel") \
   X(stride, "") X(strides, "write .stride") \

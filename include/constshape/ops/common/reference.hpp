@@ -22,6 +22,8 @@ struct Call : LayerView {
   const std::int8_t* int8_values = nullptr;
   const std::int32_t* record = nullptr;
   float* state = nullptr;
+  int id = 0;  ///< Of its node.
+  BadIndex* bad_index = nullptr;
   LayoutFacts layout = facts(node.shape.layout());
 
   const Array& in(int index = 0) const { return tensors[graph.input_of(node, index)]; }

@@ -88,6 +88,8 @@ template <class G>
 constexpr bool takes_quads(const G& g) {
   if constexpr (requires { g.in_offset; })
     if (g.in_offset % 4 != 0 || g.out_offset % 4 != 0) return false;
+  if constexpr (requires { g.keeps_aligned(4); })
+    if (!g.keeps_aligned(4)) return false;
   if constexpr (std::is_base_of_v<Loops, G>)
     return g.lanewise() && writes_quads(g) && keeps_quads_aligned(g.a);
   else
