@@ -2,12 +2,14 @@
 
 #include "conformance/more_ops/exact.hpp"
 #include "conformance/more_ops/not_a_number.hpp"
+#include "conformance/more_ops/sequences.hpp"
 #include "conformance/ops/caffe.hpp"
 #include "conformance/ops/match.hpp"
 #include "conformance/ops/onnxruntime.hpp"
 #include "conformance/ops/pytorch.hpp"
 #include "conformance/ops/tensorflow.hpp"
 #include "cuda/support.hpp"
+#include "engine/indexing.hpp"
 #include "engine/long_sums.hpp"
 #include "engine/own_layers.hpp"
 
@@ -67,3 +69,22 @@ TEST_CASE("a user's layers have weights, state, several outputs and an int8 form
 }
 
 TEST_CASE("long sums do not drift") { test::check_long_sums<test::OnDevice, 256>(1e-4); }
+
+TEST_CASE("lookups, running sums, RMS norms and rotary embeddings give the frameworks' values") {
+  const conformance::MatchesOn<test::OnDevice> matches;
+  conformance::sequence_ops(matches);
+  test::indexing::check_layers<test::OnDevice>();
+}
+
+TEST_CASE("an index out of range is reported by run, and after enqueue by wait") {
+  using namespace test::indexing;
+  test::in_every_order(check_bad_indices<cs::cuda::Engine>);
+
+  cs::cuda::Engine<Words> engine(test::random_weights<Words>());
+  cs::cuda::MappedBuffer<std::int32_t, Ids> ids;
+  cs::cuda::MappedBuffer<float, Words::Output> rows;
+  ids.data()[4] = 9;
+  test::require_ok(engine.enqueue(ids, rows));
+  CHECK(says(engine.wait(), "the index 9 at position 4 is outside 0 to 8"));
+  test::require_ok(engine.wait());
+}

@@ -3,6 +3,7 @@ add_doctest(engine LABELS portable kernels SOURCES apply_test.cpp engine_test.cp
 add_doctest(engine_use UNOPTIMISED LABELS portable sanitized SOURCES feedback_test.cpp lifetime_test.cpp port_map_test.cpp)
 add_doctest(own_layers UNOPTIMISED LABELS portable sanitized SOURCES own_layers_test.cpp)
 add_doctest(products LABELS kernels SOURCES products_test.cpp)
+add_doctest(indexing UNOPTIMISED LABELS portable sanitized SOURCES indexing_test.cpp)
 add_doctest(long_sums SOURCES long_sums_test.cpp)
 add_doctest(conv LABELS kernels SOURCES chains_test.cpp conv_test.cpp other_kernels_test.cpp winograd_test.cpp)
 add_doctest(threads UNOPTIMISED SEPARATE SOURCES threads_test.cpp threads_other.cpp)

@@ -138,3 +138,21 @@ TEST_CASE("a chain has one row in a profile, which counts no bytes for its rings
   CHECK(profile.steps[0].macs == 50 * 48 * 64 * (8 + 9 + 8));
   CHECK(profile.steps[0].bytes < 3 * 50 * 48 * 8 * 4);
 }
+
+namespace {
+
+constexpr cs::Tensor long_text(cs::Tensor ids) { return cs::embedding("words", ids, {.entries = 4, .features = 256}); }
+
+}  // namespace
+
+TEST_CASE("threads report the first index that is out of range") {
+  using Net = cs::Network<long_text, cs::Of<std::int32_t, cs::Shape<1000>>>;
+  cs::cpu::Engine<Net> engine(test::random_weights<Net>(), {.threads = 3});
+  CHECK(cs::cpu::detail::Inside::program(engine).threads(0) == (has_openmp ? 3 : 1));
+  for (const int first : {332, 700, 999}) {
+    for (int i = 0; std::int32_t& id : engine.input()) id = i++ < first ? 3 : i;
+    const cs::IndexStatus status = engine.run();
+    CHECK(status.position() == first);
+    CHECK(status.index() == first + 1);
+  }
+}

@@ -44,14 +44,8 @@ void check_against_reference(double tolerance = 1e-4) {
     const std::tuple inputs{random_tensor<typename Net::template InputAt<I>>(seed + I)...};
     std::tuple<Heap<typename Net::template OutputAt<O>>...> expected;
     auto got = expected;
-    reference.run(std::get<I>(inputs)..., std::get<O>(expected)...);
-    const auto run = [&] { return engine.run(std::get<I>(inputs)..., std::get<O>(got)...); };
-    if constexpr (std::is_void_v<decltype(run())>) {
-      run();
-    } else {
-      const auto status = run();
-      REQUIRE_MESSAGE(status.ok(), status.message());
-    }
+    run_ok(reference, std::get<I>(inputs)..., std::get<O>(expected)...);
+    run_ok(engine, std::get<I>(inputs)..., std::get<O>(got)...);
     (check_close(floats(std::get<O>(got)), floats(std::get<O>(expected)), tolerance), ...);
   };
   // The second run starts from an arena that the first has dirtied.

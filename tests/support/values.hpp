@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <random>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "int8_values.hpp"
@@ -63,6 +64,17 @@ inline void check_close(std::span<const float> got, std::span<const float> expec
     if (!close && a != b && !(std::isnan(a) && std::isnan(b))) break;
   }
   CHECK_MESSAGE(i == got.size(), "element ", i, " is ", got[i % got.size()], ", not ", expected[i % got.size()]);
+}
+
+/// Runs any engine. If that gives a status, it must be a success.
+template <class Engine, class... Tensors>
+void run_ok(Engine& engine, Tensors&&... tensors) {
+  if constexpr (std::is_void_v<decltype(engine.run(tensors...))>) {
+    engine.run(tensors...);
+  } else {
+    const auto status = engine.run(tensors...);
+    REQUIRE_MESSAGE(status.ok(), status.message());
+  }
 }
 
 /// A tensor on the heap, of exactly its size, so that AddressSanitizer sees an overrun.

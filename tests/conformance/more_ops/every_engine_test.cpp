@@ -4,6 +4,7 @@
 #include <constshape/reference.hpp>
 
 #include "conformance/more_ops/exact.hpp"
+#include "conformance/more_ops/sequences.hpp"
 #include "conformance/ops/match.hpp"
 #include "micro/hosted.hpp"
 
@@ -15,4 +16,9 @@ TEST_CASE("each layer treats NaN as its policy's framework does") {
 TEST_CASE("comparisons, selections, integers and the rarer functions give PyTorch's values") {
   const conformance::MatchesOn<cs::reference::Engine, cs::cpu::Engine, test::HostedEngine> matches;
   conformance::exact_ops(matches);
+}
+
+TEST_CASE("lookups, running sums, RMS norms and rotary embeddings give the frameworks' values") {
+  const conformance::MatchesOn<cs::reference::Engine, cs::cpu::Engine, test::HostedEngine> matches;
+  conformance::sequence_ops(matches);
 }

@@ -102,7 +102,7 @@ struct MatchesOn {
   static void check_engine(int position, auto&& engine, std::span<const float> expected, const auto&... inputs) {
     INFO("engine ", position);
     test::Heap<Output> output;
-    engine.run(inputs..., output);
+    test::run_ok(engine, inputs..., output);
     test::check_close(output.values, expected);
   }
 };

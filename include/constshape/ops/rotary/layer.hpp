@@ -43,7 +43,7 @@ namespace detail {
 /// Its inputs are the features, the cosines and the sines.
 struct RotaryOp : OperatorDefaults {
   static constexpr OperatorId id = operator_id("rotary");
-  static constexpr Traits traits{.channels = ChannelUse::last};
+  static constexpr Traits traits{.reads_strided = true, .channels = ChannelUse::last};
 
   struct Options {
     std::int64_t heads = 1;

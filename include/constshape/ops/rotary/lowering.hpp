@@ -14,6 +14,9 @@ constexpr Rotate rotary_geometry(const Site& s) {
   const auto pairs = static_cast<int>(s.second.shape()[table_last]);
 
   Rotate g;
+  g.offsets[0] = s.in.offset();
+  g.offsets[1] = s.second.offset();
+  g.offsets[2] = s.third.offset();
   g.in_step = s.in.stride_at(last);
   g.out_step = s.out.stride_at(last);
   g.partner = o.neighbours != 0 ? 1 : pairs;
