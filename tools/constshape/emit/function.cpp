@@ -1,11 +1,12 @@
 // Turns statements into a function as a person would write it. A chain of layers reassigns x, y or z, and a tensor that
-// waits for long, or joins others in a list, is named after its layer.
+// waits for long, or joins others in a list, is named after its layer. Attention reads q, k, v and mask.
 
 #include "emit/function.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -70,9 +71,10 @@ class FunctionWriter {
     std::vector<Result> reads{};
     int uses = 0;
     std::size_t last_use = 0;
-    bool gathered = false;  ///< By a concat, a list of outputs or an option.
+    bool gathered = false;  ///< By a concat or a list of outputs.
     bool nested = false;    ///< It is written within the next.
     std::string variable{};
+    std::optional<std::size_t> role{};  ///< Which operand of attention it is.
   };
 
   struct Scratch {
@@ -94,10 +96,12 @@ class FunctionWriter {
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       for (const Argument& argument : lines_[i].statement->arguments) {
         if (const auto* one = std::get_if<Result>(&argument)) use(*one, i, false);
-        if (const auto* options = std::get_if<Embedded>(&argument)) use(options->tensor, i, true);
+        if (const auto* options = std::get_if<Embedded>(&argument)) use(options->tensor, i, false);
         if (const auto* list = std::get_if<std::vector<Result>>(&argument))
           for (const Result part : *list) use(part, i, true);
       }
+      for (std::size_t role = 0; lines_[i].statement->function == "attention" && role < lines_[i].reads.size(); ++role)
+        line(lines_[i].reads[role]).role = role;
     }
     for (const Result output : listing_.outputs) use(output, lines_.size(), listing_.outputs.size() > 1);
   }
@@ -106,7 +110,7 @@ class FunctionWriter {
   bool nests(std::size_t i) {
     const Line& inner = lines_[i];
     const Line& outer = lines_[i + 1];
-    if (is_input(inner) || inner.uses != 1 || inner.last_use != i + 1 || inner.gathered) return false;
+    if (is_input(inner) || inner.uses != 1 || inner.last_use != i + 1 || inner.gathered || inner.role) return false;
     const std::string& function = inner.statement->function;
     const bool helps = function.starts_with("broadcast") || function.starts_with("constant");
     const bool wraps = outer.statement->name.empty() && outer.reads.size() == 1;
@@ -169,19 +173,25 @@ class FunctionWriter {
     Line& entry = lines_[i];
     forks_ = busy_until_ <= i && entry.uses > 1;
     busy_until_ = std::max(busy_until_, entry.last_use);
+    if (entry.role && roles_[*entry.role].free_from <= i) return assigned(entry, roles_[*entry.role]);
     // The variable that this call is the last to read, or else any that is free.
     auto* free = std::ranges::find(scratch_, i, &Scratch::free_from);
     if (free == scratch_.end())
       free = std::ranges::find_if(scratch_, [&](const Scratch& s) { return s.free_from <= i; });
     if (free == scratch_.end() || entry.last_use > i + long_wait || entry.gathered)
       return "const auto " + (entry.variable = own_variable(entry)) + " = ";
-    free->free_from = entry.last_use;
-    return (std::exchange(free->declared, true) ? "" : "auto ") + (entry.variable = free->name) + " = ";
+    return assigned(entry, *free);
+  }
+
+  static std::string assigned(Line& entry, Scratch& scratch) {
+    scratch.free_from = entry.last_use;
+    return (std::exchange(scratch.declared, true) ? "" : "auto ") + (entry.variable = scratch.name) + " = ";
   }
 
   const Listing& listing_;
   std::vector<Line> lines_;
   std::array<Scratch, 3> scratch_{{{"x"}, {"y"}, {"z"}}};
+  std::array<Scratch, 4> roles_{{{"q"}, {"k"}, {"v"}, {"mask"}}};
   UniqueNames variables_;
   std::size_t busy_until_ = 0;
   bool forks_ = false;  ///< The last line left a single tensor, which several layers read: a block starts.

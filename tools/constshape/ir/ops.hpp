@@ -58,6 +58,7 @@ struct Reshape {
 
 struct Transpose {
   Positions order;
+  bool ends_chain = false;  ///< A pass chose it, so it is not merged with the movements after it.
 };
 
 struct Broadcast {

@@ -91,45 +91,6 @@ Tensor reordered(Tensor x, const Positions& wanted) {
   return transpose(x, order);
 }
 
-/// A slice of the base, whose axes are then split, transposed, broadcast and merged.
-Tensor picked(const View& view, const Extents& extents) {
-  Grid grid(view.base->extents, view.offset);
-  const std::optional<std::vector<Step>> steps = grid.steps_of(flattened(view));
-  if (!steps) return {};
-
-  Runs runs;
-  Extents parts;
-  Positions places(steps->size(), -1);
-  for (int axis = 0; axis < view.base->rank(); ++axis) {
-    Positions own = in_order(steps->size());
-    std::erase_if(own, [&](int i) { return at(*steps, i).axis != axis; });
-    std::ranges::sort(own, std::greater(), [&](int i) { return at(*steps, i).loop.stride; });
-    Loops along;
-    for (const int i : own) {
-      along.push_back(at(*steps, i).loop);
-      at(places, i) = static_cast<int>(parts.size());
-      parts.push_back(along.back().extent);
-    }
-    if (own.empty()) parts.push_back(1);
-    if (coalesced(along).size() > 1) return {};
-    runs.push_back({grid.first(axis), extent_of(along), own.empty() ? 1 : along.back().stride});
-  }
-  const bool repeats = std::erase(places, -1) > 0;
-  const bool turns = !std::ranges::is_sorted(places);
-  if ((turns && std::ssize(parts) > max_rank) || (repeats && std::ssize(*steps) > max_rank)) return {};
-
-  Tensor y = slice(view.base, runs);
-  if (turns) y = reordered(reshape(y, parts), places);
-  if (!repeats) return reshape(y, extents);
-  Extents once;
-  Extents repeated;
-  for (const auto& [axis, loop] : *steps) {
-    once.push_back(axis < 0 ? 1 : loop.extent);
-    repeated.push_back(loop.extent);
-  }
-  return reshape(broadcast(reshape(y, once), repeated), extents);
-}
-
 }  // namespace
 
 Loops loops_over(const Extents& extents, const Extents& strides) {
@@ -215,11 +176,49 @@ View first_source_of(View view) {
   return view;
 }
 
+Tensor tensor_from_base(const View& view, const Extents& extents) {
+  Grid grid(view.base->extents, view.offset);
+  const std::optional<std::vector<Step>> steps = grid.steps_of(flattened(view));
+  if (!steps) return {};
+
+  Runs runs;
+  Extents parts;
+  Positions places(steps->size(), -1);
+  for (int axis = 0; axis < view.base->rank(); ++axis) {
+    Positions own = in_order(steps->size());
+    std::erase_if(own, [&](int i) { return at(*steps, i).axis != axis; });
+    std::ranges::sort(own, std::greater(), [&](int i) { return at(*steps, i).loop.stride; });
+    Loops along;
+    for (const int i : own) {
+      along.push_back(at(*steps, i).loop);
+      at(places, i) = static_cast<int>(parts.size());
+      parts.push_back(along.back().extent);
+    }
+    if (own.empty()) parts.push_back(1);
+    if (coalesced(along).size() > 1) return {};
+    runs.push_back({grid.first(axis), extent_of(along), own.empty() ? 1 : along.back().stride});
+  }
+  const bool repeats = std::erase(places, -1) > 0;
+  const bool turns = !std::ranges::is_sorted(places);
+  if ((turns && std::ssize(parts) > max_rank) || (repeats && std::ssize(*steps) > max_rank)) return {};
+
+  Tensor y = slice(view.base, runs);
+  if (turns) y = reordered(reshape(y, parts), places);
+  if (!repeats) return reshape(y, extents);
+  Extents once;
+  Extents repeated;
+  for (const auto& [axis, loop] : *steps) {
+    once.push_back(axis < 0 ? 1 : loop.extent);
+    repeated.push_back(loop.extent);
+  }
+  return reshape(broadcast(reshape(y, once), repeated), extents);
+}
+
 Tensor tensor_of(const View& view, const Extents& extents) {
   std::vector<View> chain{view};
   while (const std::optional<View> source = source_of(chain.back())) chain.push_back(*source);
   for (const View& each : std::views::reverse(chain))
-    if (const Tensor y = picked(each, extents)) return y;
+    if (const Tensor y = tensor_from_base(each, extents)) return y;
   return {};
 }
 

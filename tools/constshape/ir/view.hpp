@@ -50,8 +50,10 @@ std::optional<View> source_of(const View& view);
 /// As far back as `source_of` goes.
 View first_source_of(View view);
 
-/// The view's elements in these extents, from its first source that one slice and one transposition can pick them from.
-/// Nothing if there is none.
+/// The view's elements in these extents: a slice of its base, whose axes are then split, transposed, broadcast and
+/// merged. Nothing if that cannot pick them.
+Tensor tensor_from_base(const View& view, const Extents& extents);
+/// The same from the earliest source that allows it.
 Tensor tensor_of(const View& view, const Extents& extents);
 
 }  // namespace constshape::tool::ir

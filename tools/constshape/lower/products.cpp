@@ -67,7 +67,10 @@ Operand lower(const Site& site, const Attention& op) {
   using O = AttentionOptions;
   std::vector<Operand> x;
   for (std::size_t i = 0; i < 3; ++i) x.push_back(site.operand(i));
-  for (Operand& each : x) each = site.tracer.moved(each, in_order(each.order.size()));
+  for (Operand& each : x) {
+    site.tracer.wish_for_tokens(each);
+    each = site.tracer.moved(each, in_order(each.order.size()));
+  }
   if (!std::ranges::all_of(x, [](const Operand& each) { return each.shape().layout() == Layout::nwc; }))
     for (Operand& each : x) each = numbered(site.tracer, each);
   const Extents queries = x[0].extents();
@@ -92,7 +95,7 @@ Operand lower(const Site& site, const Attention& op) {
     const std::string after = Designated(o)("masked_score", &O::masked_score)("masked_row", &O::masked_row).text();
     options = Embedded{before, mask.result, ", " + after.substr(1)};
   }
-  Operand y = site.tracer.call(name_or(site.name, "attention"), x[0], {x[0].result, x[1].result, x[2].result, options},
+  Operand y = site.tracer.call(site.name, x[0], {x[0].result, x[1].result, x[2].result, options},
                                [&](const LayerName& own) {
                                  return attention(own, x[0].tensor, x[1].tensor, x[2].tensor, o);
                                });

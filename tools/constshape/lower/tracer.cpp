@@ -40,7 +40,7 @@ Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Arg
   std::erase(arguments, Argument(""));
   listing_.statements.push_back({network.kind(), unique, std::move(arguments)});
 
-  Operand y{tensor, {static_cast<int>(listing_.statements.size()) - 1}, like.order, like.origin};
+  Operand y{tensor, {static_cast<int>(listing_.statements.size()) - 1}, like.order, like.origin, like.turned_at};
   if (y.shape().rank() != std::ssize(y.order)) y.order = in_order(y.shape().extents().size());
   if (!y.shape().same_axes(like.shape())) y.origin = -1;
   return y;

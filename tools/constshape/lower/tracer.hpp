@@ -17,6 +17,7 @@ struct Operand {
   Result result;
   Positions order;  ///< The model's axis i lies at `order[i]`.
   int origin = -1;  ///< If its axes are numbered, the step whose choice of a layout would name them.
+  int turned_at = -1;  ///< The step of the transposition after which it no longer lies in the model's order.
 
   ShapeValue shape() const { return shape_of(tensor); }
   int place(int model_axis) const { return order[static_cast<std::size_t>(model_axis)]; }
@@ -69,6 +70,10 @@ class Tracer {
   /// Marks a result as this step's own choice.
   Operand originate(Operand x) const;
   void wish_for_image(const Operand& x, Channels channels);
+  /// Asks the transposition that left a sequence channels-first to move it, so that the layers since need not.
+  void wish_for_tokens(const Operand& x);
+  /// The result of this step's transposition, which is moved at once if that was wished for.
+  Operand turned(Operand x);
 
   // These add layers only where `x` is not yet as wanted.
   /// With the model's axis i at `order[i]`, and the axes named as in `names`.

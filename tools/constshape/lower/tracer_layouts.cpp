@@ -110,6 +110,16 @@ void Tracer::wish_for_image(const Operand& x, Channels channels) {
   if (x.origin >= 0 && rank >= 3 && rank <= 5) wishes_.try_emplace(x.origin, image_layout(rank, channels));
 }
 
+void Tracer::wish_for_tokens(const Operand& x) {
+  if (x.turned_at >= 0 && x.shape().layout() == Layout::ncw && x.order == Positions{0, 2, 1})
+    wishes_.try_emplace(x.turned_at, Layout::nwc);
+}
+
+Operand Tracer::turned(Operand x) {
+  x.turned_at = step_;
+  return granted_.contains(step_) ? moved(x, in_order(x.order.size())) : x;
+}
+
 Operand Tracer::as_image(const Operand& x, Channels channels) {
   const std::size_t rank = x.order.size();
   if (rank < 3 || rank > 5) return x;  // The layer says that it is no image.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/names.hpp"
 #include "passes/masks.hpp"
 #include "passes/match.hpp"
 #include "passes/passes.hpp"
@@ -241,8 +242,16 @@ Tensor in_fewest_axes(Tensor mask, Attention& op) {
   return reshape(mask, count_of(batch) == 1 && own != chained(batch, pairs) ? pairs : chained(batch, pairs));
 }
 
+/// A constant that was worked out has the name of whichever tensor it started from.
+Tensor renamed(Tensor x, const std::string& name) {
+  if (!x->is_constant()) return x;
+  Elements elements = *x->array().elements;
+  elements.name = name;
+  return x->graph->constant(make_array(x->type, x->extents, elements));
+}
+
 /// The result has a batch, heads, queries and features.
-Tensor layer_of(const Scores& scores, const View& values, MaskedRow masked_row, const Label& label) {
+Tensor layer_of(const Scores& scores, const View& values, MaskedRow masked_row, const std::string& name) {
   const Heads heads = heads_of(scores, values);
   const std::int64_t queries = extent_of(scores.queries.axes[position_axis]);
   const std::optional<Masking> masking =
@@ -252,16 +261,17 @@ Tensor layer_of(const Scores& scores, const View& values, MaskedRow masked_row, 
   const auto scale = static_cast<float>(scores.scale);
   if (!masking || !std::isnormal(scale) || std::ranges::count(inputs, Tensor()) > 0) return {};
   Attention op{heads.all(), heads.of_keys, scale, masking->past, masking->masked_score, masked_row};
-  if (masking->mask) inputs.push_back(in_fewest_axes(masking->mask, op));
-  const Tensor y = reshape(make(op, inputs, label), chained(heads.batch, {queries, heads.all(), -1}));
+  if (masking->mask) inputs.push_back(renamed(in_fewest_axes(masking->mask, op), name + ".mask"));
+  const Tensor y = reshape(make(op, inputs, name), chained(heads.batch, {queries, heads.all(), -1}));
   const int rank = y->rank();
   return transpose(y, chained(positions_from(0, rank - 3), {rank - 2, rank - 3, rank - 1}));
 }
 
-/// "layer.attention" for the last product of that module, if the model's author gave the product no name.
-Label attention_label(const Node& node) {
-  const std::size_t dot = node.label.name.rfind('.');
-  return node.origin->invented && dot != std::string::npos ? Label(node.label.name.substr(0, dot)) : node.label;
+/// A file with one operation for it names it. Otherwise it is named for the module that holds the softmax.
+std::string attention_name(const Origin& product, const Origin& softmax) {
+  if (&product == &softmax && !product.invented) return name_or(product.name, "attention");
+  const std::size_t end = softmax.fallback.find_last_of("./");
+  return (end == std::string::npos ? "" : softmax.fallback.substr(0, end + 1)) + "attention";
 }
 
 Tensor attention_with(const Node& node, const Indexed& weights, const Indexed& values, const Indices& result) {
@@ -288,7 +298,7 @@ Tensor attention_with(const Node& node, const Indexed& weights, const Indexed& v
   const View of_values{
       values.tensor,
       {loops_along(values, batch, weights), loops_along(values, keys, values), loops_along(values, features, values)}};
-  const Tensor y = layer_of(*scores, of_values, guarded ? MaskedRow::zeros : MaskedRow::nan, attention_label(node));
+  const Tensor y = layer_of(*scores, of_values, guarded ? MaskedRow::zeros : MaskedRow::nan, attention_name(*node.origin, *softmax->origin));
   if (!y) return {};
   const Indices rows = chained(batch, queries);
   const Tensor whole = reshape(y, chained(extents_along(weights, rows), extents_along(values, features)));

@@ -126,7 +126,8 @@ class Masks {
   }
 
   Tensor kept_by(const Mask& mask) const {
-    return mask.use == Use::keeps_where ? spread(mask.view) : unary(F::logical_not, spread(mask.view));
+    const Tensor x = spread(mask.view);
+    return mask.use == Use::keeps_where ? x : reshape(unary(F::logical_not, unshaped(x)), x->extents);
   }
 
   std::optional<Masking> by_logic() {

@@ -26,8 +26,8 @@ Tensor fuse_affine(const Node& node);
 Tensor fuse_attention(const Node& node);
 
 inline constexpr Rewrite exact_passes[] = {fold_constants, drop_identities, legalize};
-inline constexpr Rewrite all_passes[] = {fold_constants, drop_identities, drop_detours,    narrow_to_1d,
-                                         fuse_window,    fuse_movement,   fuse_layer_norm, fuse_activation,
+inline constexpr Rewrite all_passes[] = {fold_constants, drop_identities, narrow_to_1d,
+                                         fuse_window,    fuse_movement, drop_detours,   fuse_layer_norm, fuse_activation,
                                          fuse_affine,    fuse_attention,  legalize};
 
 /// One element of a function's result. `x` and `y` are of `type`, and `y` is unused by a function of one operand.
