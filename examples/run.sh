@@ -7,8 +7,8 @@ root=$(cd "$(dirname "$(readlink -f "$0")")/.." && pwd)
 source "$root/examples/common/build.sh"
 
 if [[ $* == --all ]]; then
-  build_example fashion_mnist dataset-fashion-mnist
+  build_example fashion_mnist libstb-dev zlib1g-dev dataset-fashion-mnist
 else
-  build_example fashion_mnist
+  build_example fashion_mnist libstb-dev zlib1g-dev
 fi
 exec "$program" "$@"

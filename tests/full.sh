@@ -2,16 +2,18 @@
 # What `tests/run.sh --full` runs, on x86-64. Each build takes other seeds for its random graphs.
 
 require_packages g++-11 g++-12 clang-14 clang-19 libclang-rt-19-dev g++-aarch64-linux-gnu qemu-user \
-  lib32stdc++-12-dev libc6-dev-i386 curl ca-certificates python3-venv doxygen libopencv-core-dev libeigen3-dev
+  lib32stdc++-12-dev libc6-dev-i386 curl ca-certificates python3-venv doxygen libopencv-core-dev libeigen3-dev \
+  libutf8proc-dev
 # Tests that run side by side must not each call apt for these.
 require_cortex_m_packages
 
-# Without the download, the test of ResNet-18 is reported as skipped.
+# Without the downloads, the tests of ResNet-18 and MiniLM are reported as skipped.
 resnet18=$(examples/resnet18/download.sh) || resnet18=""
+minilm=$(examples/minilm/download.sh) || minilm=""
 python3 -m venv build/onnx
 build/onnx/bin/pip install -q -r tests/tool/onnx/requirements.txt
 default_suite -DCONSTSHAPE_FULL_TESTS=ON -DCONSTSHAPE_WERROR=ON -DCONSTSHAPE_RESNET18_WEIGHTS="$resnet18" \
-  -DCONSTSHAPE_ONNX_PYTHON="$PWD/build/onnx/bin/python"
+  -DCONSTSHAPE_MINILM_MODEL="$minilm" -DCONSTSHAPE_ONNX_PYTHON="$PWD/build/onnx/bin/python"
 
 other=(-DCONSTSHAPE_WERROR=ON -DCONSTSHAPE_CUDA=OFF -DCONSTSHAPE_BUILD_EXAMPLES=OFF)
 suite gcc11-sse2 "portable kernels" "${other[@]}" -DCMAKE_CXX_COMPILER=g++-11 -DCONSTSHAPE_ARCH=x86-64 \

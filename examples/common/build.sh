@@ -7,10 +7,10 @@ source "${root:?}/tools/packages.sh"
 # build_example NAME [PACKAGE...]: installs what is missing, builds that one example, and sets `program` to its path.
 build_example() {
   local build=$root/build-examples name=$1
-  require_packages g++ cmake ninja-build libboost-dev libstb-dev zlib1g-dev "${@:2}"
+  require_packages g++ cmake ninja-build libboost-dev "${@:2}"
   # Configuring takes a moment, and finds what was installed since the last run.
   cmake -S "$root" -B "$build" -G Ninja --no-warn-unused-cli -DCONSTSHAPE_BUILD_TESTS=OFF \
-    -DCONSTSHAPE_CUDA=OFF -DCONSTSHAPE_REQUIRE_IMAGE_LIBRARIES=ON >/dev/null
+    -DCONSTSHAPE_CUDA=OFF -DCONSTSHAPE_REQUIRED_EXAMPLE="$name" >/dev/null
   cmake --build "$build" --target "$name" >&2
   # shellcheck disable=SC2034
   program=$build/examples/$name/$name

@@ -10,6 +10,6 @@ if (($# > 1)) || [[ ${1-} == -* ]]; then
   [[ $1 == --help || $1 == -h ]] && exit 0
   exit 2
 fi
-build_example resnet18 curl ca-certificates
+build_example resnet18 libstb-dev zlib1g-dev curl ca-certificates
 weights=$("$root/examples/resnet18/download.sh")
 exec "$program" "$weights" "$@"

@@ -4,6 +4,7 @@ if(NOT CONSTSHAPE_BUILD_EXAMPLES OR CMAKE_CROSSCOMPILING)
 endif()
 
 set(CONSTSHAPE_RESNET18_WEIGHTS "" CACHE FILEPATH "What examples/resnet18/download.sh prints; without it, tests skip")
+set(CONSTSHAPE_MINILM_MODEL "" CACHE PATH "What examples/minilm/download.sh prints; without it, tests skip")
 
 # add_example_test(name script case target [argument...]). The program's path is empty if it was left out.
 function(add_example_test name script case target)
@@ -39,6 +40,21 @@ endforeach()
 foreach(case matches_pytorch bad_input download)
   add_example_test(resnet18.${case} resnet18 ${case} resnet18 ${CONSTSHAPE_RESNET18_WEIGHTS})
 endforeach()
+
+if(CONSTSHAPE_FULL_TESTS)
+  foreach(case ranks long_line bad_input)
+    add_example_test(minilm.${case} minilm ${case} minilm ${CONSTSHAPE_MINILM_MODEL})
+  endforeach()
+endif()
+
+if(TARGET minilm_encoder)
+  add_doctest(example_minilm UNOPTIMISED LABELS examples SOURCES minilm_test.cpp)
+  target_link_libraries(example_minilm_test PRIVATE minilm_encoder)
+  target_compile_definitions(example_minilm_test PRIVATE MODEL_FOLDER="${CONSTSHAPE_MINILM_MODEL}")
+  if(NOT CONSTSHAPE_MINILM_MODEL)
+    set_tests_properties(example_minilm PROPERTIES DISABLED ON)
+  endif()
+endif()
 
 if(TARGET example_common)
   add_doctest(example_image UNOPTIMISED LABELS examples SOURCES image_test.cpp)

@@ -15,10 +15,14 @@
 using Net = BENCHMARK_NET;
 using Engine = constshape::cpu::Engine<Net>;
 
+namespace {
+
 template <int... Index>
 std::array<void*, sizeof...(Index)> inputs_of(Engine& engine, std::integer_sequence<int, Index...> /*indices*/) {
   return {engine.input<Index>().data()...};
 }
+
+}  // namespace
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -44,7 +48,8 @@ void* engine_input(void* engine, int index) {
 
 const void* engine_output(void* engine) { return static_cast<Engine*>(engine)->output().data(); }
 
-void engine_run(void* engine) { static_cast<Engine*>(engine)->run(); }
+/// An index out of range would show in the output, which is checked.
+void engine_run(void* engine) { static_cast<void>(static_cast<Engine*>(engine)->run()); }
 
 /// Takes as long as a call from Python does.
 void engine_idle(void* /*engine*/) {}
