@@ -66,11 +66,11 @@ class Unsupported(OnnxTest):
     def test_what_lies_behind_an_unsupported_node_is_listed_too(self):
         nodes = [
             node("LSTM", "x", "a"),
-            node("Gather", "w a", "b", "lookup"),
+            node("GatherND", "w a", "b", "lookup"),
             node("Conv", "b b", "c", "filter"),
             node("QuantizeLinear", "c w", "y", "rounding"),
         ]
-        self.check(model(nodes, [KERNEL]), "4 nodes", '"lookup" (Gather): its indices must not depend', "--inputs")
+        self.check(model(nodes, [KERNEL]), "4 nodes", '"lookup" (GatherND): its indices must not depend', "--inputs")
         self.check(model(nodes, [KERNEL], ("open", "open")), "4 nodes")
 
     def test_check_refuses_the_weights_that_import_would(self):

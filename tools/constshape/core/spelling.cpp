@@ -82,6 +82,8 @@ std::string spell(Rounding rounding) {
 }
 
 std::string spell(MaskedRow row) { return enumerator("MaskedRow", row, {"zeros", "nan"}); }
+std::string spell(OutOfRange outcome) { return enumerator("OutOfRange", outcome, {"zeros", "error"}); }
+std::string spell(Pairs pairs) { return enumerator("Pairs", pairs, {"halves", "neighbours"}); }
 std::string spell(BlockOrder order) { return enumerator("BlockOrder", order, {"dcr", "crd"}); }
 
 std::string spell_type(const ShapeValue& shape, Element element) {

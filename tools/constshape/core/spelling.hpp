@@ -27,6 +27,8 @@ std::string spell(Coordinates coordinates);
 std::string spell(Rounding rounding);
 std::string spell(BlockOrder order);
 std::string spell(MaskedRow row);
+std::string spell(OutOfRange outcome);
+std::string spell(Pairs pairs);
 std::string spell(const AnyPolicy& policy);
 
 template <class T>

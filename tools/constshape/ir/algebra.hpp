@@ -40,8 +40,6 @@ Tensor sign(Tensor x, const Term& otherwise, const Label& label);
 Tensor prelu(Tensor x, Tensor slopes, const Label& label);
 /// Running sums or products. With `exclusive` an element is left out of its own.
 Tensor cumulative(Function function, Tensor x, int axis, bool exclusive, bool reverse);
-/// Whether each index equals `first`, `first + 1` and so on, along an axis on which the indices have an extent of 1.
-Tensor one_hot(Tensor indices, int axis, std::int64_t depth, std::int64_t first = 0);
 /// As NumPy's arange, of three constants.
 Tensor range(Tensor start, Tensor limit, Tensor step);
 

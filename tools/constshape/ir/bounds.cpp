@@ -91,7 +91,9 @@ Bounds exact_bounds(const Node& node, const std::function<Bounds(Tensor)>& of_in
   }
   if (const auto* arg = node.as<ArgMax>()) return {0, static_cast<double>(node.inputs[0]->extent(arg->axis) - 1)};
   if (const auto* pad = node.as<Pad>()) return either(of_input(node.inputs[0]), hull({pad->value.real}));
-  if (node.is<Cast>() && node.type == Type::boolean) return {0, 1};
+  if (const auto* sums = node.as<Cumsum>())
+    return product(of_input(node.inputs[0]), {0, static_cast<double>(node.extent(sums->axis))});
+  if (node.is<OneHot>() || (node.is<Cast>() && node.type == Type::boolean)) return {0, 1};
   if (node.is<Cast>() && is_whole(node.type) && !is_whole(node.inputs[0]->type))
     return either(of_input(node.inputs[0]), {0, 0});  // It rounds towards 0, which is also what NaN gives.
   const auto* resize = node.as<Resize>();
@@ -102,7 +104,7 @@ Bounds exact_bounds(const Node& node, const std::function<Bounds(Tensor)>& of_in
       (resize != nullptr && !resize->linear) ||
       (reduce != nullptr && (reduce->reduction == Reduction::max || reduce->reduction == Reduction::min)) ||
       (pool != nullptr && pool->reduction == Reduction::max);
-  if (!picks) return node.is<BatchShuffle>() ? either(of_input(node.inputs[0]), {0, 0}) : unbounded;
+  if (!picks) return node.is<BatchShuffle, Gather>() ? either(of_input(node.inputs[0]), {0, 0}) : unbounded;
   Bounds all = of_input(node.inputs[0]);
   for (const Tensor x : node.inputs) all = either(all, of_input(x));
   return all;

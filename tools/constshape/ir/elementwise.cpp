@@ -80,16 +80,6 @@ Tensor cumulative(Function function, Tensor x, int axis, bool exclusive, bool re
   return x;
 }
 
-Tensor one_hot(Tensor indices, int axis, std::int64_t depth, std::int64_t first) {
-  const Tensor wide = widened(indices);
-  Extents along(indices->extents.size(), 1);
-  at(along, axis) = depth;
-  Graph& graph = *indices->graph;
-  return binary(
-      F::equal, wide,
-      graph.constant(graph.budget.derive(wide->type, along, {}, [first](std::int64_t i) { return first + i; })));
-}
-
 Tensor range(Tensor start, Tensor limit, Tensor step) {
   if (!start->number() || !limit->number() || step->number().value_or(0) == 0)
     throw Refusal("its start, its limit and its step must each be one number, and the step not 0");

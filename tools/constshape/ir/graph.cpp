@@ -36,10 +36,12 @@ Type type_of(const Node& node) {
   if (const auto* cast = node.as<Cast>()) return cast->to;
   if (const auto* each = node.as<Elementwise>()) return elementwise_type(each->function, node.inputs);
   if (node.is<Concat, Contraction>()) return common_type(node.inputs);
+  if (node.is<OneHot>()) return Type::float32;
+  if (node.is<Embedding>()) return node.inputs[1]->type;
   return node.is<ArgMax>() ? Type::int64 : node.inputs[0]->type;
 }
 
-bool has_weights(const Node& node) { return node.is<Conv, Dense, BatchNorm, Scale, LayerNorm, Prelu>(); }
+bool has_weights(const Node& node) { return node.is<Conv, Dense, BatchNorm, Scale, LayerNorm, Prelu, Embedding>(); }
 
 bool is_faultless(const Node& node) {
   return node.is<Elementwise>() && std::ranges::count_if(node.inputs, [](Tensor x) { return !x->number(); }) == 1;
@@ -83,6 +85,13 @@ Tensor Graph::add(Op op, Tensors operands, Label label) {
   added.extents = rules.extents_of(added);
   bounds_of(Tensor(added));  // In order, so that no later question has far to go back.
   return Tensor(added);
+}
+
+Tensor Graph::once(const std::string& purpose, Tensor source, const std::function<Tensor()>& make) {
+  const void* identity = source->is_constant() ? source->array().elements.get() : static_cast<const void*>(&*source);
+  const std::pair key(identity, purpose);
+  if (!made_once_.contains(key)) made_once_[key] = make();
+  return made_once_[key];
 }
 
 std::vector<const Node*> Graph::live_nodes() const {

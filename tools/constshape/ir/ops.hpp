@@ -99,6 +99,33 @@ struct Softmax {
   int axis;
 };
 
+struct Cumsum {
+  int axis;
+  CumsumOptions options;
+};
+
+/// Also reads its indices.
+struct Gather {
+  int axis;
+  GatherOptions options;
+};
+
+/// Its data are indices. Also reads its table, which has a row for each entry.
+struct Embedding {
+  bool from_end;
+};
+
+/// Adds a last axis of floats.
+struct OneHot {
+  std::int64_t depth;
+  bool from_end = false;
+};
+
+/// Also reads its cosines and its sines.
+struct Rotary {
+  RotaryOptions options;
+};
+
 /// The lists have an entry for each spatial axis.
 struct Sliding {
   AnyPolicy policy;
@@ -181,6 +208,7 @@ struct Scale {
 struct LayerNorm {
   Positions axes;
   LayerNormOptions options;
+  bool centred = true;  ///< If not, it is an RMS norm, and has no bias.
 };
 
 /// Also reads its slopes.
@@ -218,6 +246,7 @@ struct BatchShuffle {
 
 using Op = std::variant<Input, Array, Sequence, Elementwise, Cast, Reshape, Transpose, Broadcast, Tile, Slice, Concat,
                         Pad, Reduce, ArgMax, Softmax, Conv, Pool, GlobalPool, Dense, Contraction, Attention, BatchNorm,
-                        Scale, LayerNorm, Prelu, LrnOptions, Resize, ChannelShuffle, PixelShuffle, BatchShuffle>;
+                        Scale, LayerNorm, Prelu, LrnOptions, Resize, ChannelShuffle, PixelShuffle, BatchShuffle, Cumsum,
+                        Gather, Embedding, OneHot, Rotary>;
 
 }  // namespace constshape::tool::ir

@@ -74,6 +74,10 @@ Stored stored(const Array& values) {
           values.quantization};
 }
 
+std::string identity_of(const Array& values) {
+  return " " + text_of(values.extents) + " " + std::to_string(std::bit_cast<std::uintptr_t>(values.elements.get()));
+}
+
 Operand Site::operand(std::size_t input) const {
   Operand x = lowering.operand(node.inputs[input], node.origin->fallback);
   tracer.begin_step(static_cast<int>(node.index), node.origin->where);
@@ -91,9 +95,7 @@ Operand Site::call_with_kernel(const char* kind, const Operand& x, const std::ve
   std::vector<Argument> arguments{x.result};
   arguments.insert(arguments.end(), options.begin(), options.end());
   std::string identity = kind + use + " " + std::to_string(static_cast<int>(order));
-  for (const Tensor values : std::span(node.inputs).subspan(1))
-    identity += " " + text_of(values->extents) + " " +
-                std::to_string(std::bit_cast<std::uintptr_t>(values->array().elements.get()));
+  for (const Tensor values : std::span(node.inputs).subspan(1)) identity += identity_of(values->array());
   // Int8 layers that shared their weights would share their scales too.
   return tracer.call(name_or(name, kind), x, arguments, layer, node.type == Type::quantized ? "" : identity, [&] {
     tracer.network.give_kernel(stored(node.inputs[1]->array()), order);

@@ -54,6 +54,8 @@ void check_fits_int32(Tensor constant);
 /// Its own, or else one after the layer that uses it.
 std::string constant_name(Tensor constant, const std::string& user);
 Stored stored(const Array& values);
+/// It is equal for the uses of one tensor of the file.
+std::string identity_of(const Array& values);
 
 /// A node, while it is lowered.
 struct Site {
@@ -107,6 +109,13 @@ Operand lower(const Site& site, const Cast& op);
 Operand lower(const Site& site, const Reduce& op);
 Operand lower(const Site& site, const ArgMax& op);
 Operand lower(const Site& site, const Softmax& op);
+
+// In indexing.cpp.
+Operand lower(const Site& site, const Gather& op);
+Operand lower(const Site& site, const Embedding& op);
+Operand lower(const Site& site, const OneHot& op);
+Operand lower(const Site& site, const Cumsum& op);
+Operand lower(const Site& site, const Rotary& op);
 
 // In movement.cpp.
 Operand lower(const Site& site, const Reshape& op);

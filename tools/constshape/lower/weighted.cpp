@@ -60,6 +60,14 @@ Operand lower(const Site& site, const Scale& op) {
 
 Operand lower(const Site& site, const LayerNorm& op) {
   const Operand x = site.reals();
+  if (!op.centred) {
+    using O = RmsNormOptions;
+    const O o{op.options.epsilon, op.options.scale};
+    return with_weights(site, "rms_norm", x, op.axes,
+                        {spell(x.axes(op.axes)), Designated(o)("epsilon", &O::epsilon)("scale", &O::scale).text()},
+                        [&](const LayerName& own) { return rms_norm(own, x.tensor, x.axes(op.axes), o); },
+                        {{Role::weight, o.scale}});
+  }
   const LayerNormOptions& o = op.options;
   return with_weights(
       site, "layer_norm", x, op.axes,

@@ -8,7 +8,7 @@ namespace {
 
 Tensor into_layer_norm(Tensor norm, Tensor values, bool is_scale) {
   const auto* op = norm->as<LayerNorm>();
-  if (!op || norm->shared || op->options.bias || (is_scale && op->options.scale)) return {};
+  if (!op || norm->shared || op->options.bias || (is_scale ? op->options.scale : !op->centred)) return {};
   const Tensor weights = weights_over(values, norm, op->axes);
   if (!weights || (values->size() == 1 && weights->size() > 1)) return {};
   LayerNorm wider = *op;

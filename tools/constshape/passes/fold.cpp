@@ -111,6 +111,15 @@ class Folder {
                           2 * count);
   }
 
+  std::optional<Array> operator()(const OneHot& op) const {
+    Extents extents = x_.extents;
+    extents.push_back(op.depth);
+    return budget_.derive(node_.type, extents, {x_}, [x = x_, op](std::int64_t i) {
+      const std::int64_t index = x.at(i / op.depth).integer;
+      return Number(index == i % op.depth || (op.from_end && index == i % op.depth - op.depth));
+    });
+  }
+
  private:
   /// Element (i, j, ...) of the result is element `first + i * strides[0] + j * strides[1] + ...` of `x`.
   Array view(const Array& x, const Extents& extents, std::int64_t first, const Extents& strides) const {

@@ -67,8 +67,9 @@ bool is_unsaturated(Tensor x) { return bounds_of(x).within({-most_unsaturated, m
 /// Whether saturating its operands first changes nothing, or only saturates its result.
 bool bears_saturation(const Node& node) {
   if (node.is<Elementwise>() && node.type == Type::boolean) return std::ranges::any_of(node.inputs, is_unsaturated);
-  return node.is<Reshape, Transpose, Broadcast, Slice, Concat>() || node.is(Function::max) || node.is(Function::min) ||
-         node.is(Function::select);
+  // An index that has saturated is out of range, as it was before.
+  return node.is<Reshape, Transpose, Broadcast, Slice, Concat, Gather, Embedding, OneHot>() || node.is(Function::max) ||
+         node.is(Function::min) || node.is(Function::select);
 }
 
 /// Each int64 that may have saturated, and the cast from a float in which it did.

@@ -1,4 +1,4 @@
-// Layer normalisation, in each of the ways that PyTorch, Keras and their converters spell it out.
+// Layer and RMS normalisation, in each of the ways that PyTorch, Keras and their converters spell it out.
 
 #include "passes/match.hpp"
 #include "passes/passes.hpp"
@@ -48,17 +48,24 @@ Sample variance_of(Tensor y) {
   return sample == central_moment(squared(y->inputs[1]), false) ? sample : Sample{};
 }
 
-/// variance(x) + epsilon
+/// variance(x) + epsilon, or the mean of the squares + epsilon
 struct Spread {
   Sample sample;
   float epsilon = 0;
+  bool is_variance = true;
 
-  Tensor normalised() const { return make(LayerNorm{sample.axes, {epsilon, false, false}}, {sample.x}); }
+  /// Whether `y` is what the norm divides by the root of this.
+  bool is_of(Tensor y) const { return sample && (is_variance ? centred(y) == sample : y == sample.x); }
+  Tensor normalised() const { return make(LayerNorm{sample.axes, {epsilon, false, false}, is_variance}, {sample.x}); }
 };
 
 Spread spread_of(Tensor y) {
   const WithNumber sum = with_number(y, F::add);
-  return sum && sum.number >= 0 ? Spread{variance_of(sum.x), static_cast<float>(sum.number)} : Spread{};
+  if (!sum || !(sum.number >= 0)) return {};
+  const auto epsilon = static_cast<float>(sum.number);
+  if (const Sample sample = variance_of(sum.x)) return {sample, epsilon};
+  const Sample mean = mean_of(sum.x);
+  return {{squared(mean.x), mean.axes}, epsilon, false};
 }
 
 /// Takes 1 / sqrt(spread) out of a product.
@@ -80,12 +87,16 @@ Tensor scaled(const Spread& spread, const Product& rest) {
   return rest.factors.empty() ? spread.normalised() : spread.normalised() * rest.factors[0];
 }
 
-/// (x - mean) * gain
+/// (x - mean) * gain, or x * gain
 Tensor as_product(Tensor y) {
   Product product = product_of(y);
   const Spread spread = take_inverse_root(product);
+  if (spread.sample && !spread.is_variance) {
+    product = product_of(y, spread.sample.x);  // That may be a product itself.
+    if (take_inverse_root(product).sample != spread.sample) return {};
+  }
   for (const Tensor factor : product.factors)
-    if (spread.sample && centred(factor) == spread.sample && product.remove(factor)) return scaled(spread, product);
+    if (spread.is_of(factor) && product.remove(factor)) return scaled(spread, product);
   return {};
 }
 
@@ -93,7 +104,7 @@ Tensor as_product(Tensor y) {
 Tensor as_sum(Tensor x, Tensor gain, Tensor offset) {
   Product product = product_of(gain);
   const Spread spread = take_inverse_root(product);
-  if (spread.sample.x != x) return {};
+  if (spread.sample.x != x || !spread.is_variance) return {};
   const auto is_shift = [&](Tensor y, double sign) {
     Product shift = product_of(y, gain);
     return shift.remove(gain) && shift.coefficient == sign && shift.factors.size() == 1 &&
@@ -114,7 +125,7 @@ Tensor fuse_layer_norm(const Node& node) {
   if (y->is(F::mul)) return as_product(y);
   if (y->is(F::div)) {
     const Spread spread = spread_of(operand_of(y->inputs[1], F::sqrt));
-    return spread.sample && centred(y->inputs[0]) == spread.sample ? spread.normalised() : Tensor();
+    return spread.is_of(y->inputs[0]) ? spread.normalised() : Tensor();
   }
   return either_way(y, F::add, [](Tensor product, Tensor offset) {
     return either_way(product, F::mul, [&](Tensor x, Tensor gain) { return as_sum(x, gain, offset); });

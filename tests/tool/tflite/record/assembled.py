@@ -212,3 +212,8 @@ def branch_at_run_time(m: Assembler) -> list[int]:
     mean = m.op("MEAN", x, [0, 1], options="Reducer")
     conditions = [m.op(code, mean, scalar(0), kind=BOOL) for code in ("LESS", "GREATER")]
     return [m.op("IF", test, x, options="If", thenSubgraphIndex=1, elseSubgraphIndex=2) for test in conditions]
+
+
+@assembled()
+def embedding_lookup(m: Assembler) -> list[int]:
+    return [m.op("EMBEDDING_LOOKUP", m.input(5, type=INT32), w(256, 2))]

@@ -4,7 +4,7 @@ from typing import Any
 
 import keras
 import tensorflow as tf
-from case import w
+from case import CASES, Case, values, w
 from converter import (
     IMAGE,
     both_batches,
@@ -266,3 +266,24 @@ function(
     lambda x: tf.nn.top_k(tf.cumsum(tf.math.erf(x, name="curve"), 1, name="running"), 2, name="best")[0],
     setting=flex,
 )
+
+
+# The recorded integers lie from 1 to 255.
+IDS = tf.TensorSpec((2, 3), tf.int32)
+function(
+    "lookups",
+    lambda x, ids: [tf.gather(x, ids % 6, axis=1), tf.gather(w(256, 2), ids), tf.one_hot(ids % 5 - 1, 3, axis=0)],
+    IMAGE,
+    IDS,
+)
+
+
+def text() -> bytes:
+    ids = keras.Input((3,), 2, dtype="int32", name="ids")
+    model = keras.Model(ids, kl.RMSNormalization(name="norm")(kl.Embedding(256, 4, name="words")(ids)))
+    for weight in model.weights:
+        weight.assign(values(weight.path, weight.shape))
+    return bytes(tf.lite.TFLiteConverter.from_keras_model(model).convert())
+
+
+CASES.append(Case("text", text))

@@ -83,7 +83,7 @@ Tensor int8_bias(Call& call, std::size_t input) {
 void check_scale_is_kept(const Call& call) {
   const Quantization output = quantization_of(call.output());
   for (const FileTensor* tensor : tensors_of(call.file, call.op)) {
-    if (!tensor->varies && (tensor->type() == FileType::INT32 || tensor->type() == FileType::INT64)) continue;
+    if (tensor->type() == FileType::INT32 || tensor->type() == FileType::INT64) continue;
     if (const Quantization other = quantization_of(*tensor); other != output)
       throw Refusal("it cannot rescale, but " + quote(tensor->name) + " has " + quantization_text(other) +
                     ", and its output has " + quantization_text(output));

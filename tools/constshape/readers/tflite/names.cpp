@@ -166,7 +166,7 @@ OperatorNames names_in(const Subgraph& graph, const Operator& op, const Trimmer&
 
 /// Which operator of a Keras layer bears its name: the lowest here, and then the last.
 int claim(const Subgraph& graph, const Operator& op) {
-  if (has_kernel(op.code) || op.code == Code::PRELU) return 0;
+  if (has_kernel(op.code) || op.code == Code::PRELU || op.code == Code::EMBEDDING_LOOKUP) return 0;
   if (op.outputs.empty()) return 3;
   const FileType type = graph.tensors[op.outputs[0]].type();
   const bool works_out_a_shape = (type == FileType::INT32 || type == FileType::INT64) && op.code != Code::ARG_MAX;

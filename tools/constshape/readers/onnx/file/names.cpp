@@ -60,7 +60,15 @@ std::string keras_layer(std::string_view name) {
   return path;
 }
 
-bool has_weights(const FileNode& node) {
+/// Whether it is an embedding.
+bool looks_up_weights(const Document& document, const FileNode& node) {
+  if (node.op != "Gather" || node.inputs.empty()) return false;
+  const Slot& table = document.source.slots[node.inputs[0]];
+  return table.constant && is_real(table.type);
+}
+
+bool has_weights(const Document& document, const FileNode& node) {
+  if (looks_up_weights(document, node)) return true;
   return node.inputs.size() > 1 && (is_among(node.op, {"Conv", "ConvTranspose", "Gemm", "MatMul", "PRelu"}) ||
                                     node.op.ends_with("Normalization"));
 }
@@ -71,7 +79,9 @@ const std::string& output_name(const Document& document, const FileNode& node) {
 
 /// The layer or module that a node belongs to. Empty if that is the model itself, or is not known.
 std::string owner_of(const Document& document, const FileNode& node) {
-  std::string_view weight = has_weights(node) ? std::string_view(document.source.slots[node.inputs[1]].name) : "";
+  std::string_view weight;
+  if (has_weights(document, node))
+    weight = document.source.slots[node.inputs[looks_up_weights(document, node) ? 0 : 1]].name;
   if (document.exporter == Exporter::tensorflow) {
     const std::string_view output = output_name(document, node);
     for (const std::string_view name : {std::string_view(node.name), weight, output})
@@ -107,7 +117,7 @@ std::vector<Origin> origins_of(const Document& document, const std::vector<FileN
   std::set<std::string> taken;  // By a layer with weights.
   for (const FileNode& node : nodes) {
     owners.push_back(owner_of(document, node));
-    if (has_weights(node)) taken.insert(owners.back());
+    if (has_weights(document, node)) taken.insert(owners.back());
   }
   const std::set<std::string> all(owners.begin(), owners.end());
 
@@ -123,7 +133,7 @@ std::vector<Origin> origins_of(const Document& document, const std::vector<FileN
       const bool has_others = taken.contains(owner) || has_children(all, owner);
       // tf2onnx follows a global pool with a Squeeze of its own.
       const bool helps = document.exporter == Exporter::tensorflow && node.op == "Squeeze";
-      origin.invented = (has_others || helps) && !has_weights(node);
+      origin.invented = (has_others || helps) && !has_weights(document, node);
       origin.name = origin.invented ? owner + '.' + lower_case(node.op) : owner;
     }
     origin.fallback = origin.name.empty() ? origin.title : origin.name;

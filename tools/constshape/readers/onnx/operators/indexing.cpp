@@ -1,7 +1,8 @@
-// Operators that take part of a tensor, at positions that are known beforehand.
+// Operators that take part of a tensor, or look positions up.
 
 #include <algorithm>
 
+#include "ir/indexing.hpp"
 #include "readers/onnx/operators/operators.hpp"
 
 namespace constshape::tool::onnx {
@@ -45,9 +46,11 @@ Tensors split_op(Call& call) {
 }
 
 Tensor gather_op(Call& call) {
-  Extents positions = call.integers(1, "indices");
+  const std::int64_t given_axis = call.integer("axis", 0);
   const Tensor x = call.input(0);
-  const int axis = x->position(call.integer("axis", 0));
+  const int axis = x->position(given_axis);
+  if (!call.input(1)->is_constant()) return take(x, call.input(1), axis, true, call.name);
+  Extents positions = call.integers(1, "indices");
   for (std::int64_t& position : positions) position = index_along(x, axis, position);
   return gather(x, axis, positions, call.input(1)->extents, call.name);
 }
@@ -91,6 +94,39 @@ Tensor gather_elements_op(Call& call) {
   return gather(reshape(x, {x->size()}), 0, positions, picked, call.name);
 }
 
+/// A table of RotaryEmbedding as [batch, positions, pairs].
+Tensor angles_of(Call& call, std::size_t input, std::int64_t pairs) {
+  Tensor table = call.input(input);
+  if (table->rank() != (call.has(3) ? 2 : 3) || table->extent(-1) != pairs)
+    throw Refusal("its table of " + text_of(table->extents) + " does not have " + std::to_string(pairs) +
+                  " angles for each position");
+  if (!call.has(3)) return table;
+  if (call.input(3)->rank() != 2) throw Refusal("its position_ids are not [batch, positions]");
+  if (!call.input(3)->is_constant())
+    return take(table, call.input(3), 0, false, call.operation.fallback + (input == 1 ? ".cos" : ".sin"));
+  return gather(table, 0, call.integers(3, "position_ids"), call.input(3)->extents);
+}
+
+Tensor rotary_embedding_op(Call& call) {
+  const Pairs pairs = call.flag("interleaved") ? Pairs::neighbours : Pairs::halves;
+  const std::int64_t heads = call.integer("num_heads", 0);
+  const std::int64_t turned = call.integer("rotary_embedding_dim", 0);
+  const Tensor x = call.input(0);
+  if (x->rank() != 4 && (x->rank() != 3 || heads < 1 || x->extent(2) % heads != 0))
+    fault(x,
+          "it needs [batch, heads, positions, features], or [batch, positions, features] and a num_heads that "
+          "divides them");
+  const Tensor by_head = x->rank() == 4 ? x : reshape(x, {x->extent(0), x->extent(1), heads, -1});
+  const auto table = [&](std::size_t input) {
+    const Tensor angles = angles_of(call, input, (turned == 0 ? by_head->extent(3) : turned) / 2);
+    return reshape(angles, with_unit_axes(angles->extents, {x->rank() == 4 ? 1 : 2}));
+  };
+  const Tensor cos = table(1);
+  const Tensor sin = table(2);
+  if (cos->extents != sin->extents) throw Refusal("its cosines and its sines differ in shape");
+  return reshape(rotary(by_head, cos, sin, pairs, call.name), x->extents);
+}
+
 }  // namespace
 
 Extents sizes_of_parts(std::int64_t total, std::int64_t each) {
@@ -103,11 +139,9 @@ Extents sizes_of_parts(std::int64_t total, std::int64_t each) {
 }
 
 Operators indexing() {
-  return {{"Gather", gather_op},
-          {"GatherElements", gather_elements_op},
-          {"GatherND", gather_nd_op},
-          {"Slice", slice_op},
-          {"Split", split_op}};
+  return {{"Gather", gather_op},      {"GatherElements", gather_elements_op},
+          {"GatherND", gather_nd_op}, {"RotaryEmbedding", rotary_embedding_op},
+          {"Slice", slice_op},        {"Split", split_op}};
 }
 
 }  // namespace constshape::tool::onnx

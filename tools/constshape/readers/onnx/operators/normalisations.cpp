@@ -94,8 +94,8 @@ Tensors layer_normalization_op(Call& call) {
 }
 
 Tensor rms_normalization_op(Call& call) {
-  const Tensor x = call.input(0);
-  return binary(F::mul, x * inverse_root(call, mean_square(x, trailing_axes(call))), call.input(1), call.name);
+  const LayerNorm op{trailing_axes(call), {epsilon_of(call), false, false}, false};
+  return make(op, {call.input(0)}, call.name) * call.input(1);
 }
 
 Tensor mean_variance_normalization_op(Call& call) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "ir/indexing.hpp"
 #include "readers/onnx/operators/operators.hpp"
 
 namespace constshape::tool::onnx {
@@ -53,21 +54,18 @@ Tensor softmax_op(Call& call) {
   const Tensor rows = axes.size() == 1 ? x : reshape(x, {count_of(x->extents, 0, axis), -1});
   const int along = axes.size() == 1 ? axes[0] : 1;
   if (call.is("Softmax")) return reshape(make(Softmax{along}, {rows}, call.name), x->extents);
-  const Tensor best = make(ArgMax{along, {.nan_wins = true}}, {rows});
-  return reshape(cast(one_hot(best, along, rows->extent(along)), x->type, call.name), x->extents);
+  const Tensor best = make(ArgMax{along, {.keep_axes = false, .nan_wins = true}}, {rows});
+  return reshape(cast(one_hot(best, along, {rows->extent(along)}, call.name), x->type), x->extents);
 }
 
 Tensor one_hot_op(Call& call) {
   const std::int64_t axis = call.integer("axis", -1);
   const std::int64_t depth = call.number(1, "depth").integer;
   const Tensor values = call.input(2);
-  if (depth < 1 || values->size() != 2) throw Refusal("it needs a depth of at least 1, and two values");
-  Tensor indices = cast(call.input(0), is_whole(call.input(0)->type) ? call.input(0)->type : Type::int32);
-  indices = reshape(indices, with_unit_axes(indices->extents, {axis}));
-  const int at_axis = indices->position(axis);
-  const Tensor hot = binary(F::logical_or, one_hot(indices, at_axis, depth), one_hot(indices, at_axis, depth, -depth));
+  if (values->size() != 2) throw Refusal("it needs two values");
+  const Tensor indices = cast(call.input(0), is_integer(call.input(0)->type) ? call.input(0)->type : Type::int32);
   const Tensors off_and_on = split(reshape(values, {2}), 0, {1, 1}, {});
-  return select(hot, off_and_on[1], off_and_on[0], call.name);
+  return one_hot(indices, axis, {depth, true}, off_and_on[1], off_and_on[0], call.name);
 }
 
 /// The negative log-likelihood of the labels, and the logarithms that it is taken from.
@@ -77,7 +75,7 @@ Tensors loss_op(Call& call) {
   const Tensor x = call.input(0);
   const Tensor logarithms = call.is("SoftmaxCrossEntropyLoss") ? log_softmax(x, {x->position(1)}, {}) : x;
   const Tensor labels = reshape(call.input(1), reduced_extents(x->extents, {1}, true));
-  Tensor hot = one_hot(labels, 1, x->extent(1));
+  Tensor hot = cast(one_hot(reshape(labels, without_axis(x->extents, 1)), 1, {x->extent(1)}), Type::boolean);
   if (ignored) hot = binary(F::logical_and, hot, binary(F::not_equal, labels, call.scalar(labels->type, *ignored)));
   Extents per_class(x->extents.size(), 1);
   per_class[1] = x->extent(1);
@@ -92,8 +90,9 @@ Tensor cumulative_op(Call& call) {
   const bool exclusive = call.flag("exclusive");
   const bool reverse = call.flag("reverse");
   const std::int64_t axis = call.number(1, "axis").integer;
-  return cumulative(call.is("CumSum") ? F::add : F::mul, call.input(0), call.input(0)->position(axis), exclusive,
-                    reverse);
+  const Tensor x = call.input(0);
+  return call.is("CumSum") ? cumsum(x, {x->position(axis), {exclusive, reverse}}, call.name)
+                           : cumulative(F::mul, x, x->position(axis), exclusive, reverse);
 }
 
 Tensor global_pool_op(Call& call) {

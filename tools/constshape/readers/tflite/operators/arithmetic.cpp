@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "ir/indexing.hpp"
 #include "readers/tflite/int8.hpp"
 #include "readers/tflite/operators/operators.hpp"
 
@@ -76,14 +77,13 @@ Tensor position_of_extreme(Call& call) {
 Tensor running_sum(Call& call) {
   const auto& options = call.options<schema::CumsumOptions>();
   const std::int64_t axis = call.number(1, "axis").integer;
-  return cumulative(F::add, call.data(), call.data()->position(axis), options.exclusive(), options.reverse());
+  return cumsum(call.data(), {call.data()->position(axis), {options.exclusive(), options.reverse()}}, call.name);
 }
 
 Tensor one_hot_op(Call& call) {
   const std::int64_t axis = call.options<schema::OneHotOptions>().axis();
   const std::int64_t depth = call.number(1, "depth").integer;
-  const Tensor indices = reshape(call.data(), with_unit_axes(call.data()->extents, {axis}));
-  return select(one_hot(indices, indices->position(axis), depth), call.data(2), call.data(3), call.name);
+  return one_hot(call.data(), axis, {depth}, call.data(2), call.data(3), call.name);
 }
 
 /// For floats, TFLite adds the step again and again.

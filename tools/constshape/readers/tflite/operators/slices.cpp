@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/indexing.hpp"
 #include "readers/tflite/operators/operators.hpp"
 
 namespace constshape::tool::tflite {
@@ -106,21 +107,33 @@ Tensor reverse(Call& call) {
   return slice(x, runs, call.name);
 }
 
+/// TFLite takes a negative index for an error.
+Tensor looked_up(Call& call, std::size_t data, std::size_t indices, int axis) {
+  const Tensor x = call.data(data);
+  const Tensor picks = call.input(indices);
+  if (!picks->is_constant()) return take(x, picks, x->position(axis), false, call.name);
+  return gather(x, x->position(axis), call.integers(indices, "indices"), picks->extents, call.name);
+}
+
+Tensor embedding_lookup(Call& call) { return looked_up(call, 1, 0, 0); }
+
 Tensor gather_op(Call& call) {
   const auto& options = call.options<schema::GatherOptions>();
   if (options.batch_dims() != 0) throw Refusal("it has batch_dims");
-  const Extents positions = call.integers(1, "indices");
-  return gather(call.data(), call.data()->position(options.axis()), positions, call.input(1)->extents, call.name);
+  return looked_up(call, 0, 1, options.axis());
 }
 
 }  // namespace
 
 Translators slices() {
-  return {
-      {Code::GATHER, {gather_op, Int8::keeps_scale}},       {Code::REVERSE_V2, {reverse, Int8::keeps_scale}},
-      {Code::SLICE, {slice_op, Int8::keeps_scale}},         {Code::SPLIT, {split_evenly, Int8::keeps_scale}},
-      {Code::SPLIT_V, {split_by_sizes, Int8::keeps_scale}}, {Code::STRIDED_SLICE, {strided_slice, Int8::keeps_scale}},
-      {Code::UNPACK, {unpack, Int8::keeps_scale}}};
+  return {{Code::EMBEDDING_LOOKUP, {embedding_lookup, Int8::keeps_scale}},
+          {Code::GATHER, {gather_op, Int8::keeps_scale}},
+          {Code::REVERSE_V2, {reverse, Int8::keeps_scale}},
+          {Code::SLICE, {slice_op, Int8::keeps_scale}},
+          {Code::SPLIT, {split_evenly, Int8::keeps_scale}},
+          {Code::SPLIT_V, {split_by_sizes, Int8::keeps_scale}},
+          {Code::STRIDED_SLICE, {strided_slice, Int8::keeps_scale}},
+          {Code::UNPACK, {unpack, Int8::keeps_scale}}};
 }
 
 }  // namespace constshape::tool::tflite
