@@ -27,6 +27,10 @@ constexpr cs::Tensors gathers(cs::Tensor x, cs::Tensor numbers) {
                      cs::one_hot(indices, {.depth = 3, .out_of_range = cs::OutOfRange::zeros}));
 }
 
+constexpr cs::Tensor picked(cs::Tensor x, cs::Tensor indices) {
+  return cs::gather(x, indices, cs::axis(0), {.from_end = true});
+}
+
 constexpr cs::Tensors sums(cs::Tensor x, cs::Tensor numbers) {
   return cs::outputs(cs::relu(cs::cumsum(cs::relu(x), cs::Axis::H, {.exclusive = true})), cs::cumsum(x, cs::Axis::C),
                      cs::cumsum(x, cs::Axis::W, {.reverse = true}),
@@ -56,6 +60,8 @@ template <template <class...> class Engine>
 void check_layers() {
   check_against_reference<Engine, cs::Network<gathers, cs::Nchw<2, 5, 4, 6>, Integers<cs::Shape<7>>>>();
   check_against_reference<Engine, cs::Network<sums, cs::Nchw<2, 20, 3, 4>, Integers<cs::Shape<40>>>>();
+  check_against_reference<Engine, cs::Network<picked, cs::Of<std::int8_t, cs::Shape<128, 3>>, Integers<cs::Shape<7>>>>(
+      0);
   check_against_reference<Engine, Turned>();
   // Added one by one in float, these would be wrong by 1.4e-4.
   check_against_reference<Engine, cs::Network<running_sum, cs::Shape<20'000>>>(1e-5);

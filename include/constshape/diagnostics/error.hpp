@@ -174,8 +174,8 @@ constexpr bool Error<Kind, Details>::report() {
     static_assert(Program::ok, "constshape: two element types meet. Convert one with quantize, dequantize or cast.");
   if constexpr (Kind == K::wrong_element)
     static_assert(Program::ok,
-                  "constshape: the element type does not fit. quantize takes float or int8, dequantize takes int8, "
-                  "and only an int8 tensor has a scale and a zero point.");
+                  "constshape: the element type does not fit. Indices are int32, quantize takes float or int8, "
+                  "dequantize takes int8, and only an int8 tensor has a scale and a zero point.");
   if constexpr (Kind == K::mismatched_extent)
     static_assert(Program::ok,
                   "constshape: the inputs differ along an axis. Give both branches the same policy and stride, crop "

@@ -217,3 +217,12 @@ def branch_at_run_time(m: Assembler) -> list[int]:
 @assembled()
 def embedding_lookup(m: Assembler) -> list[int]:
     return [m.op("EMBEDDING_LOOKUP", m.input(5, type=INT32), w(256, 2))]
+
+
+@assembled()
+def int8_gather(m: Assembler) -> list[int]:
+    steps = filled("QuantizationParameters", scale=[0.5], zeroPoint=[3])
+    x, ids = m.input(2, 256, type=9, quantization=steps), m.input(3, type=INT32)
+    picked = m.op("GATHER", x, ids, options="Gather", kind=9, axis=1)
+    m.graph.tensors[picked].quantization = steps
+    return [m.op("DEQUANTIZE", picked)]
