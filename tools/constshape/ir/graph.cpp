@@ -87,9 +87,7 @@ Tensor Graph::add(Op op, Tensors operands, Label label) {
   return Tensor(added);
 }
 
-Tensor Graph::once(const std::string& purpose, Tensor source, const std::function<Tensor()>& make) {
-  const void* identity = source->is_constant() ? source->array().elements.get() : static_cast<const void*>(&*source);
-  const std::pair key(identity, purpose);
+Tensor Graph::once(const std::string& key, const std::function<Tensor()>& make) {
   if (!made_once_.contains(key)) made_once_[key] = make();
   return made_once_[key];
 }

@@ -145,9 +145,8 @@ class Graph {
 
   Tensor constant(const Array& values);
   Tensor add(Op op, Tensors operands, Label label);
-  /// What `make` gave the first time for this purpose and source, so that many layers can share it. The reshapes of a
-  /// constant count as one source.
-  Tensor once(const std::string& purpose, Tensor source, const std::function<Tensor()>& make);
+  /// What `make` gave the first time for this key, so that many layers can share it.
+  Tensor once(const std::string& key, const std::function<Tensor()>& make);
 
   /// Those that reach an output, in order, but for the constants.
   std::vector<const Node*> live_nodes() const;
@@ -167,7 +166,7 @@ class Graph {
 
   std::span<const Rewrite> passes_;
   std::deque<Node> nodes_;
-  std::map<std::pair<const void*, std::string>, Tensor> made_once_;
+  std::map<std::string, Tensor> made_once_;
 };
 
 /// Adds a node to the graph of its first input.

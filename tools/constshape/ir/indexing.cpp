@@ -29,7 +29,11 @@ Tensor table_for(Tensor x, Tensor table) {
   table = broadcast(table, extents);
   if (!table->is_constant()) return table;
   if (table->size() == x->extent(-2) * table->extent(-1)) extents.erase(extents.begin(), extents.end() - 2);
-  return x->graph->once("table " + text_of(extents), table, [&] { return reshape(table, extents); });
+  // Exporters give each layer a copy of its own.
+  x->graph->budget.read(table->array());
+  const std::vector<float> values = table->array().floats();
+  const std::string bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+  return x->graph->once("table " + text_of(extents) + " " + bytes, [&] { return reshape(table, extents); });
 }
 
 }  // namespace

@@ -34,22 +34,16 @@ Tensor half_rotated(Tensor y) {
                                                                                                           : Tensor();
 }
 
-bool has_equal_halves(const Array& values) {
-  const std::int64_t half = values.extents.back() / 2;
-  for (std::int64_t row = 0, size = count_of(values.extents); row < size; row += 2 * half)
-    for (std::int64_t i = row; i < row + half; ++i)
-      if (values.at(i).real != values.at(i + half).real) return false;
-  return true;
-}
-
 /// Whether the two halves of its last axis, of this width, are equal for any input.
 bool repeats_first_half(Tensor table, std::int64_t width, int depth = 10) {
   if (table->rank() == 0 || table->extent(-1) != width || depth == 0) return false;
   const auto repeats = [&](Tensor x) { return repeats_first_half(x, width, depth - 1); };
   const int last = table->rank() - 1;
   if (table->is_constant()) {
-    table->graph->budget.read(table->array());
-    return table->array().elements->at && has_equal_halves(table->array());
+    const Array& values = table->array();
+    return has_values(table) && all_elements(table, [&](std::int64_t i) {
+             return i % width >= width / 2 || values.at(i).real == values.at(i + width / 2).real;
+           });
   }
   if (table->is<Concat>()) return joins_two_along_features(table) && table->inputs[0] == table->inputs[1];
   if (table->is<Elementwise>())
@@ -69,7 +63,7 @@ Tensor angles_in(Tensor table, Tensor x) {
     return {};
   // Each layer gives the one table its own unit axes.
   const Tensor whole = unshaped(table)->rank() > 0 && unshaped(table)->extent(-1) == width ? unshaped(table) : table;
-  const Tensor half = x->graph->once("half of " + std::to_string(width), whole, [&] {
+  const Tensor half = x->graph->once("half of " + std::to_string(whole->index), [&] {
     return repeats_first_half(whole, width) ? slice(whole, whole->rank() - 1, {0, width / 2}) : Tensor();
   });
   Extents extents = table->extents;
