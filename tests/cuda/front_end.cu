@@ -9,6 +9,7 @@
 #include "engine/user_layers.hpp"
 #include "support/random_graph.hpp"
 #include "support/random_int8_graph.hpp"
+#include "support/transformers.hpp"
 
 #include <cstdint>
 #include <utility>
@@ -33,6 +34,7 @@ static_assert(is_evaluated<cs::Network<keras::mobilenet_v2, cs::Nhwc<1, 225, 300
 static_assert(is_evaluated<cs::Network<keras::resnet50, cs::Nhwc<1, 224, 224, 3>>>());
 static_assert(is_evaluated<cs::Network<torchvision::googlenet, cs::Nchw<1, 3, 224, 224>>>());
 static_assert(is_evaluated<cs::Network<torchvision::squeezenet1_1, cs::Nchw<1, 3, 224, 224>>>());
+static_assert(is_evaluated<cs::Network<test::transformers::small, test::transformers::SmallInput>>());
 
 static_assert([]<std::uint64_t... Seed>(std::integer_sequence<std::uint64_t, Seed...>) {
   return ((is_evaluated<test::RandomNetwork<Seed>>() && is_evaluated<test::RandomInt8Network<Seed>>()) && ...);

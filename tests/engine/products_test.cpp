@@ -1,6 +1,7 @@
 #include "engine/products.hpp"
 
 #include <constshape/cpu.hpp>
+#include <constshape/profile.hpp>
 
 #include "micro/hosted.hpp"
 #include "support/task_by_task.hpp"
@@ -16,4 +17,13 @@ TEST_CASE("attention on a microcontroller equals the reference") {
 TEST_CASE("a transformer on a microcontroller equals the reference") {
   using Net = cs::Network<test::transformers::small, test::transformers::SmallInput>;
   test::check_against_reference<test::HostedEngine, Net>();
+}
+
+TEST_CASE("a profile has the MACs of attention, and no step for the slices that it reads") {
+  using Net = cs::Network<test::products::packed<2, false>, cs::Shape<1, 6, 3 * 8>>;
+  cs::cpu::Engine<Net> engine(cs::Weights<Net>{});
+  const cs::cpu::Profile profile = cs::cpu::profile(engine, {.runs = 1});
+  REQUIRE(profile.steps.size() == 1);
+  CHECK(profile.steps[0].macs == 2 * 6 * 6 * 8);
+  CHECK(profile.steps[0].bytes == 4 * 6 * 8 * 4);
 }

@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from rendering import bounds, main, parse, render_all, styled, text
 
 NESTED = ["digits", "identity", "unet", "googlenet", "resnet50", "inception_v3"]
-NETWORKS = [*NESTED, "oddities", *(f"random {seed}" for seed in range(25))]
+NETWORKS = [*NESTED, "oddities", "transformer", *(f"random {seed}" for seed in range(25))]
 
 
 def corners(wire):

@@ -11,6 +11,7 @@
 #include "conformance/networks/keras.hpp"
 #include "report/samples.hpp"
 #include "support/random_graph.hpp"
+#include "support/transformers.hpp"
 
 #include <cstdlib>
 #include <iostream>
@@ -53,6 +54,7 @@ cs::Tensors declare(cs::detail::Graph& graph, const std::string& network, std::i
   if (network == "googlenet") return {conformance::caffe::googlenet(graph.input(cs::Nchw<1, 3, 224, 224>{}))};
   if (network == "resnet50") return {conformance::keras::resnet50(graph.input(cs::Nhwc<1, 224, 224, 3>{}))};
   if (network == "inception_v3") return {conformance::keras::inception_v3(graph.input(cs::Nhwc<1, 299, 299, 3>{}))};
+  if (network == "transformer") return {test::transformers::small(graph.input(test::transformers::SmallInput{}))};
   if (network == "identity") return {graph.input(cs::Shape<3>{}, cs::Element::int8)};
   const cs::Tensor x = graph.input(cs::Nchw<1, 3, 56, 72>{});
   if (network == "oddities") return samples::oddities(x, graph.input(cs::Nchw<1, 3, 56, 72>{}));

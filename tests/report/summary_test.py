@@ -46,6 +46,14 @@ class Summary(unittest.TestCase):
             self.assertEqual(layers[row["layer"]]["parameters"], int(row["parameter_count"]))
         self.assertEqual(document["totals"]["weight_bytes"], 4 * sum(int(row["parameter_count"]) for row in rows))
 
+    def test_products_and_attention_have_their_macs(self):
+        document = json.loads(render("json transformer"))
+        macs = {layer["name"]: layer["macs"] for layer in document["layers"]}
+        self.assertEqual((macs["full.attention"], macs["likeness"]), (2 * 22 * 22 * 24, 22 * 22 * 24))
+        self.assertEqual(document["totals"]["macs"], 2 * 22 * 12 * 24 * 24 + 5 * 22 * 22 * 24)
+        self.assertRegex(render("text transformer"), r"full\.attention .* 23,232 ")
+        self.assertIn("23,232 MACs", render("html transformer"))
+
     def test_two_inputs_and_shared_weights(self):
         document = json.loads(render("json oddities"))
         shared, distance = document["layers"][4], document["layers"][7]

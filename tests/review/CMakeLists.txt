@@ -1,5 +1,6 @@
-add_doctest(review_queries UNOPTIMISED SOURCES facts_test.cpp difference_test.cpp)
-add_doctest(review_brute_force UNOPTIMISED SOURCES fields_test.cpp windows_test.cpp portable_test.cpp)
+add_doctest(review_queries UNOPTIMISED SOURCES facts_test.cpp difference_test.cpp products_test.cpp)
+add_doctest(review_brute_force UNOPTIMISED SOURCES fields_test.cpp windows_test.cpp portable_test.cpp
+  product_reads_test.cpp)
 
 get_target_property(boost_folders Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
 list(TRANSFORM boost_folders PREPEND -I)

@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -62,4 +63,42 @@ TEST_CASE("a comparison of nothing does not pass") {
   CHECK(compare({{"input", test::counting({1, 1, 4})}}).problem ==
         "the input \"input\" is 1x1x4 in the source and 1x1x5 here");
   CHECK_FALSE(cs::compare(cs::Weights<Compared>(), {}, cs::Source::pytorch).ok());
+}
+
+namespace {
+
+constexpr cs::Tensor attended(cs::Tensor x) {
+  const cs::Tensor keys = cs::slice("keys", x, {{cs::axis(1), 2, 4}});
+  return cs::attention("mixed", cs::slice(x, {{cs::axis(1), 0, 2}}), keys, keys, {.heads = 1});
+}
+
+constexpr cs::Tensor squared(cs::Tensor x) { return cs::matmul("square", x, x); }
+
+}  // namespace
+
+TEST_CASE("attention is compared, with the slices that engines never store, and a wrong setting is named") {
+  // The queries are (1, 0) and (0, 1), and the keys and values are (0, 0) and (2, 4).
+  const auto against = [](float first, float second, float third, float fourth) {
+    return cs::compare(cs::Weights<cs::Network<attended, cs::Shape<2, 4>>>(),
+                       {{"input", test::saved({2, 4}, {1, 0, 0, 0, 0, 1, 2, 4})},
+                        {"keys", test::saved({2, 2}, {0, 0, 2, 4})},
+                        {"mixed", test::saved({2, 2}, {2 * first, 4 * second, 2 * third, 4 * fourth})}},
+                       cs::Source::pytorch);
+  };
+  const auto weight = [](float score) { return 1 / (1 + std::exp(-score)); };
+  const float low = weight(2 / std::sqrt(2.0F));
+  const float high = weight(4 / std::sqrt(2.0F));
+  const cs::Comparison right = against(low, low, high, high);
+  CHECK((right.ok() && right.layers.size() == 2));
+  using Hints = std::vector<std::string>;
+  CHECK(against(weight(2), weight(2), weight(4), weight(4)).hints == Hints{".scale = 1 in mixed"});
+  CHECK(against(0, 0, high, high).hints == Hints{".causal = true in mixed"});
+  CHECK(against(weight(2), 0.5F, 0.5F, weight(4)).hints == Hints{".heads = 2 in mixed"});
+}
+
+TEST_CASE("a product whose square matrix is the wrong way round") {
+  const cs::Comparison result = cs::compare(
+      cs::Weights<cs::Network<squared, cs::Shape<2, 2>>>(),
+      {{"input", test::counting({2, 2})}, {"square", test::saved({2, 2}, {5, 11, 11, 25})}}, cs::Source::pytorch);
+  CHECK(result.hints == std::vector<std::string>{"the second tensor transposed in square"});
 }

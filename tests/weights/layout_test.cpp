@@ -109,6 +109,20 @@ TEST_CASE("an order that no weights can make up for is an error, not a wrong res
   CHECK(cs::load_weights(other, file, cs::Source::pytorch).message().find("to_layout") != std::string::npos);
 }
 
+TEST_CASE("so is a product that sums over flattened features") {
+  constexpr auto network = [](cs::Tensor x) {
+    return head(cs::matmul(
+        cs::flatten(x),
+        cs::constant_of_shape("basis", x, cs::Named<cs::Along<cs::axis("in"), 12>, cs::Along<cs::Axis::C, 5>>{})));
+  };
+  const cs::SavedTensors file{{"basis", random({12, 5})}, {"fc.weight", random({2, 5})}};
+  cs::Weights<cs::Network<network, First>> as_trained;
+  const cs::LoadStatus status = cs::load_weights(as_trained, file, cs::Source::pytorch);
+  CHECK_MESSAGE(status.ok(), status.message());
+  cs::Weights<cs::Network<network, Last>> other;
+  CHECK(cs::load_weights(other, file, cs::Source::pytorch).message().find("to_layout") != std::string::npos);
+}
+
 TEST_CASE("so is a flatten to numbered axes, which cannot carry an order") {
   constexpr auto network = [](cs::Tensor x) { return head(cs::reshape(x, cs::Shape<2, 12>{})); };
   const cs::SavedTensors file{{"fc.weight", random({2, 12})}};

@@ -40,6 +40,7 @@ constexpr HintSearches searches_for(const Graph& graph, Effort effort) {
   const int image = image_at_fault(graph);
   const bool too_small = outcome.kind == window_too_large;
   const bool misfit = (outcome.kind == requirement && graph.size_was_asked()) || outcome.kind == bad_reshape ||
+                      (outcome.numbered && outcome.kind == mismatched_extent) ||
                       (outcome.along >= 0 && (outcome.kind == mismatched_extent || outcome.kind == indivisible ||
                                               outcome.kind == out_of_range || outcome.kind == extent_below_one));
   HintSearches searches;

@@ -18,6 +18,7 @@ struct Outcome {
   int reached = 0;          ///< The number of nodes before the fault.
   int cost = 0;             ///< In layers.
   std::int64_t period = 0;  ///< After a mismatch: rounding along that axis repeats when the input grows by this.
+  bool numbered = false;    ///< An axis at fault has only a number, so it may have come from a spatial one.
 
   constexpr bool valid() const { return kind == FaultKind::none; }
 };
@@ -60,6 +61,7 @@ constexpr Outcome outcome_of(const Graph& graph) {
   for (std::size_t i = 0; i < fault.facts.size && outcome.along < 0; ++i) {
     const Phrase& fact = fault.facts.items[i];
     const char letter = fact.text.size() == 1 ? fact.text.c_str()[0] : '\0';
+    outcome.numbered = outcome.numbered || (fact.label == Label::axis && letter >= '0' && letter <= '9');
     if (fact.label == Label::axis || fact.label == Label::option)
       outcome.along = letter == 'D' ? 0 : (letter == 'H' ? 1 : (letter == 'W' ? 2 : -1));
   }

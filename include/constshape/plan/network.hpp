@@ -34,7 +34,7 @@ struct ValidNetwork {
   static constexpr std::int64_t parameters = outline<D>.totals.parameters;
   /// Batch norm's moving means and variances.
   static constexpr std::int64_t statistics = outline<D>.totals.statistics;
-  /// Multiply-accumulates of convolutions and dense layers, taps on padding included.
+  /// Multiply-accumulates of convolutions, dense layers, products and attention. Taps on padding and masked keys count.
   static constexpr std::int64_t macs = outline<D>.totals.macs;
   /// All the working memory of the portable kernels, inputs and outputs included. It may shrink in later releases.
   static constexpr std::int64_t arena_bytes = Report<ArenaCheck<tight_arena_of<D>.bytes>>::bytes;

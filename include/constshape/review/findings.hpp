@@ -65,6 +65,18 @@ constexpr bool is_causal(const Node& node) {
          node.policy == Causal::name;
 }
 
+/// Whether each cell sees all that come before it, as in causal attention or a running sum.
+constexpr bool sees_all_earlier(const GraphView& graph, const Node& node, const Fields& fields) {
+  for (int i = 0; node.axes != 0 && i < node.inputs.count; ++i) {
+    const int position = fields[graph.edges[node.inputs.first + i]].position;
+    if (position < 0 || !has(node.axes, position)) continue;
+    const AxisMap map = map_axis(graph, node, position, i);
+    const bool keeps_pace = map.kind == AxisMap::Kind::sliding && map.advance == map.period;
+    if (keeps_pace && map.first < map.last && map.first == 1 - node.shape[map.position]) return true;
+  }
+  return false;
+}
+
 /// Two inputs of a merge, and how far apart their fields are.
 struct Misalignment {
   int first = -1;
@@ -72,16 +84,21 @@ struct Misalignment {
   std::int64_t hundredths = 0;
 };
 
-/// Compares each input that slides along the axis with the first that does.
+/// Compares each input that slides along the axis with the first that does, if the layer reads them alike.
 constexpr Misalignment misalignment(const GraphView& graph, const Node& node, const Fields& fields, bool causal) {
+  AxisMap first_map;
   for (int i = 0, first = -1; i < node.inputs.count; ++i) {
     const Field& field = fields[graph.input_of(node, i)];
-    if (!field.depends || field.position < 0 || map_axis(graph, node, field.position, i).kind == AxisMap::Kind::unknown)
-      continue;
-    if (first < 0) first = i;
+    if (!field.depends || field.position < 0) continue;
+    const AxisMap map = map_axis(graph, node, field.position, i);
+    if (map.kind > AxisMap::Kind::sliding) continue;
+    if (first < 0) {
+      first = i;
+      first_map = map;
+    }
+    if (first == i || map.position != first_map.position || map.kind != first_map.kind) continue;
     const Field& other = fields[graph.input_of(node, first)];
-    if (first == i || other.position != field.position) continue;
-    if (const double apart = 100 * centres_apart(other, field, node.shape[field.position], causal); apart >= 1)
+    if (const double apart = 100 * centres_apart(other, field, node.shape[map.position], causal); apart >= 1)
       return {first, i, ceiling(apart < 0x1p62 ? apart - 0.5 : 0x1p62)};
   }
   return {};
@@ -92,7 +109,7 @@ constexpr void find_misaligned(const GraphView& graph, int input, int position, 
   bool causal = false;
   for (int id = graph.totals.inputs; id < graph.totals.nodes; ++id) {
     const Node& node = graph.nodes[id];
-    causal = causal || is_causal(node);
+    causal = causal || is_causal(node) || sees_all_earlier(graph, node, fields);
     if (node.inputs.count < 2) continue;
     if (const Misalignment m = misalignment(graph, node, fields, causal); m.hundredths > 0)
       found.push_back(make_finding(graph, id, FindingKind::misaligned_branches, graph[input].shape.axis_at(position),

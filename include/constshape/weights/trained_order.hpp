@@ -64,6 +64,8 @@ class TrainedOrder {
     const int input = graph_.input_of(node);
     const ShapeValue& in = graph_[input].shape;
     const AxisMap along = node.inputs.count > 0 && in.rank() > 1 ? map_axis(graph_, node, 1) : same_cell(1);
+    // A product sums its features with those of another tensor, whose order is not ours.
+    if (along.kind == AxisMap::Kind::mixing && node.inputs.count > 1) return {{}, dropped_by(node)};
     const bool reduces = along.kind == AxisMap::Kind::mixing && node.shape.size() < in.size();
     if (reduces && in.layout() == Layout::nc) return {};
     const bool flattens = node.op->view && is_map(in) && node.shape.rank() == 2 && in[0] == node.shape[0];

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <vector>
 
 namespace constshape::reference::detail {
@@ -80,6 +81,40 @@ inline void attend(const Call& call, Array& out) {
   });
 }
 
-inline const Reference attention_reference{AttentionOp::id, attend};
+/// The settings that no shape tells.
+inline std::vector<OtherOptions> other_attentions(const LayerView& layer) {
+  constexpr std::int64_t most_heads = 32;
+  const auto given = layer.options<AttentionOp::Options>();
+  const int features = layer.node.shape.rank() - 1;
+  const std::int64_t width = layer.input_shape()[features];
+  const std::int64_t keys = layer.input_shape(1)[features - 1];
+  const std::int64_t past = keys - layer.input_shape()[features - 1];
+  std::vector<OtherOptions> found;
+  const auto add = [&](const std::string& description, const auto& change) {
+    auto o = given;
+    change(o);
+    found.emplace_back(o, description);
+  };
+  const auto usual_scale = [&](std::int64_t heads) {
+    return std::sqrt(static_cast<float>(heads) / static_cast<float>(width));
+  };
+  add("no .scale", [&](auto& o) { o.scale = usual_scale(o.heads); });
+  add(".scale = 1", [](auto& o) { o.scale = 1; });
+  add(".causal = false", [&](auto& o) { o.reach = keys - 1; });
+  add(past == 0 ? ".causal = true" : ".causal = true and .past = 0", [](auto& o) { o.reach = 0; });
+  if (past > 0) add(".causal = true and .past = " + std::to_string(past), [&](auto& o) { o.reach = past; });
+  add(given.zeros_if_masked != 0 ? "MaskedRow::nan" : "MaskedRow::zeros", [](auto& o) { o.zeros_if_masked ^= 1; });
+  const bool masks_heads = given.mask.heads >= 0 && layer.input_shape(3)[given.mask.heads] > 1;
+  for (std::int64_t heads = 1; heads <= most_heads && given.heads == given.key_heads && !masks_heads; ++heads) {
+    if (heads == given.heads || width % heads != 0 || layer.node.shape[features] % heads != 0) continue;
+    add(".heads = " + std::to_string(heads), [&](auto& o) {
+      o.scale *= usual_scale(heads) / usual_scale(o.heads);
+      o.heads = o.key_heads = heads;
+    });
+  }
+  return found;
+}
+
+inline const Reference attention_reference{AttentionOp::id, attend, other_attentions};
 
 }  // namespace constshape::reference::detail

@@ -20,6 +20,42 @@ struct ProductOp : OperatorDefaults {
   struct Options {
     int loop_of[2][max_rank]{};
   };
+
+  static constexpr AxisMap reads(const LayerView& layer, int position) {
+    const auto o = layer.options<Options>();
+    const int loop = o.loop_of[layer.which_input][position];
+    return loop < first_sum ? same_cell(loop) : AxisMap{AxisMap::Kind::mixing};
+  }
+
+  /// Axes are matched by name, since the layouts may differ.
+  static constexpr bool same_options(const LayerView& a, const LayerView& b) {
+    for (int t = 0; t < 2; ++t) {
+      const ShapeValue& ours = a.input_shape(t);
+      for (int i = 0; i < ours.rank(); ++i) {
+        const int j = ours.same_axes(b.input_shape(t)) ? i : b.input_shape(t).position(ours.axis_at(i));
+        if (j < 0 || role_of(a, t, i) != role_of(b, t, j)) return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  /// The axis of the result that an axis becomes, or that of the first tensor with which it is summed.
+  struct AxisRole {
+    bool summed;
+    Axis axis;
+
+    constexpr bool operator==(const AxisRole&) const = default;
+  };
+
+  static constexpr AxisRole role_of(const LayerView& layer, int input, int position) {
+    const auto o = layer.options<Options>();
+    const int loop = o.loop_of[input][position];
+    if (loop < first_sum) return {false, layer.node.shape.axis_at(loop)};
+    int first = 0;
+    while (o.loop_of[0][first] != loop) ++first;
+    return {true, layer.input_shape().axis_at(first)};
+  }
 };
 
 /// Adds the second tensor of a product.

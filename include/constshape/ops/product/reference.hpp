@@ -3,6 +3,9 @@
 #include <constshape/ops/common/reference.hpp>
 #include <constshape/ops/product/layer.hpp>
 
+#include <utility>
+#include <vector>
+
 namespace constshape::reference::detail {
 
 inline void sum_products(const Call& call, Array& out) {
@@ -26,6 +29,20 @@ inline void sum_products(const Call& call, Array& out) {
   });
 }
 
-inline const Reference product_reference{ProductOp::id, sum_products};
+/// A square matrix fits either way round.
+inline std::vector<OtherOptions> with_one_transposed(const LayerView& layer) {
+  std::vector<OtherOptions> found;
+  for (int t = 0; t < 2; ++t) {
+    const ShapeValue& shape = layer.input_shape(t);
+    const int last = shape.rank() - 1;
+    if (last < 1 || shape[last] != shape[last - 1]) continue;
+    auto o = layer.options<ProductOp::Options>();
+    std::swap(o.loop_of[t][last], o.loop_of[t][last - 1]);
+    found.emplace_back(o, t == 0 ? "the first tensor transposed" : "the second tensor transposed");
+  }
+  return found;
+}
+
+inline const Reference product_reference{ProductOp::id, sum_products, with_one_transposed};
 
 }  // namespace constshape::reference::detail
