@@ -15,6 +15,10 @@ constexpr cs::Tensor gap(cs::Tensor left, cs::Tensor right) {
 using Image = cs::Nhwc<1, 8, 8, 4>;
 using Net = cs::Network<gap<cs::TfSame>, cs::NamedInput<"left", Image>, cs::NamedInput<"right", Image>>;
 
+// A search is a template's argument. Each position costs 2 x 3 x 8 MACs.
+constexpr cs::Tensor filtered(cs::Tensor x) { return cs::conv("conv", x, cs::TfSame{}, {.filters = 2, .kernel = 3}); }
+static_assert(cs::largest_input<filtered, cs::Budget{.macs = 4800}, cs::Nwc<1, 10, 8>>->extent(cs::Axis::W) == 100);
+
 // Dimensions and shapes work in device code.
 __global__ void last_channel(float* pixels, int index) {
   const auto [n, h, w, c] = Image{};

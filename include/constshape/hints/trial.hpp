@@ -131,12 +131,13 @@ constexpr State after_round(...) {
   return search;
 }
 
+/// For the host's compiler, nvcc writes `decltype(Search)` as a reference.
 template <class Declaration, auto Search>
 constexpr auto finished() {
   if constexpr (Search.done())
     return Search;
   else
-    return finished<Declaration, after_round<Declaration, std::remove_const_t<decltype(Search)>, Search>(0)>();
+    return finished<Declaration, after_round<Declaration, std::remove_cvref_t<decltype(Search)>, Search>(0)>();
 }
 
 }  // namespace constshape::detail
