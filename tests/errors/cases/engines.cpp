@@ -60,3 +60,16 @@ inline float run(cs::Buffer<float, Image>& image) {
   return engine.output()[0];
 }
 }  // namespace layer_not_listed
+
+// missing_option: words features
+namespace status_of_a_faulty_network {
+constexpr cs::Tensor net(cs::Tensor ids) {
+  return cs::embedding("words", ids, {.entries = 9, .features = 4});  // faulty line: , .features = 4 =>
+}
+using Words = cs::Network<net, cs::Of<std::int32_t, cs::Shape<1, 8>>>;
+inline int bad_index(cs::cpu::Engine<Words>& engine, cs::View<const std::int32_t, Words::Input> ids,
+                     cs::View<float, Words::Output> rows) {
+  const cs::IndexStatus status = engine.run(ids, rows);
+  return status && engine.run() ? 0 : status.index();
+}
+}  // namespace status_of_a_faulty_network

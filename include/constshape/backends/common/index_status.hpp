@@ -3,7 +3,7 @@
 // How a run says that an index was out of range. It needs no heap.
 
 #include <constshape/diagnostics/text.hpp>
-#include <constshape/graph/trace.hpp>
+#include <constshape/plan/network.hpp>
 #include <constshape/primitives/indexing.hpp>
 
 #include <cstdint>
@@ -66,9 +66,13 @@ constexpr bool checks_indices(const GraphView& graph) {
 template <class D>
 inline constexpr bool has_checked_indices = checks_indices(graph_of<D>);
 
-/// What an engine's `run` returns. An IndexStatus can be cast to it.
-template <class D>
-using RunResult = std::conditional_t<has_checked_indices<D>, IndexStatus, void>;
+/// After a network's error nobody knows whether it takes indices. A caller may check this, or drop it.
+struct UnknownStatus : IndexStatus {};
+
+/// What an engine's `run` returns.
+template <class Net>
+using RunResult = std::conditional_t<has_checked_indices<typename Net::Declaration>, IndexStatus,
+                                     std::conditional_t<is_invalid<Net>, UnknownStatus, void>>;
 
 }  // namespace detail
 }  // namespace constshape

@@ -158,7 +158,7 @@ struct [[nodiscard]] StatusAfter : Base {
 
 /// What `run` returns for a map on the host.
 template <class Net, class Map>
-using MapResult = std::conditional_t<has_checked_indices<typename Net::Declaration>,
+using MapResult = std::conditional_t<!std::is_void_v<RunResult<Net>>,
                                      StatusAfter<IndexStatus, MapReport<Net, false, Map>>, MapReport<Net, false, Map>>;
 
 /// Calls `f` with the inputs and then the outputs.

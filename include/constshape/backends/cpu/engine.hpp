@@ -89,12 +89,12 @@ class Engine {
   /// Takes a view, a buffer or a container for each input, then for each output. On one thread it never allocates,
   /// throws or locks. It returns nothing, unless a layer takes indices: then it returns an `IndexStatus`.
   template <class... Tensors>
-  detail::RunResult<D> run(Tensors&&... tensors) noexcept {
+  auto run(Tensors&&... tensors) noexcept {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
                   !detail::is_invalid<Checked>) {
       return run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
     } else {
-      return detail::RunResult<D>();
+      return detail::RunResult<Checked>();
     }
   }
 
@@ -112,7 +112,7 @@ class Engine {
     return View<ElementOf<Type>, ShapeOf<Type>>(reinterpret_cast<ElementOf<Type>*>(program_->tensor(Index)));
   }
 
-  detail::RunResult<D> run() noexcept {
+  detail::RunResult<Checked> run() noexcept {
     program_->run();
     return result();
   }
@@ -137,7 +137,7 @@ class Engine {
   static constexpr int inputs = graph.totals.inputs;
 
   template <int... Port, class... Tensors>
-  detail::RunResult<D> run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) {
+  auto run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) {
     using Transfer = detail::TransferFor<Tensors...>;
     const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors),
                                                program_->tensor(graph.port_node(Port)), Port < inputs)...};
@@ -147,8 +147,11 @@ class Engine {
     return result();
   }
 
-  detail::RunResult<D> result() const {
-    if constexpr (detail::has_checked_indices<D>) return program_->index_status();
+  detail::RunResult<Checked> result() const {
+    if constexpr (detail::has_checked_indices<D>)
+      return program_->index_status();
+    else
+      return detail::RunResult<Checked>();
   }
 
   detail::Owner<detail::Program> program_;

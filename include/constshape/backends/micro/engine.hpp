@@ -50,12 +50,12 @@ class Engine {
   /// Takes a view, a buffer or a container for each input, then for each output. If a layer takes indices, it
   /// returns an `IndexStatus`.
   template <class... Tensors>
-  detail::RunResult<D> run(Tensors&&... tensors) const noexcept {
+  auto run(Tensors&&... tensors) const noexcept {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
                   !detail::is_invalid<Checked>) {
       return run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
     } else {
-      return detail::RunResult<D>();
+      return detail::RunResult<Checked>();
     }
   }
 
@@ -73,7 +73,7 @@ class Engine {
     return View<ElementOf<Type>, ShapeOf<Type>>(static_cast<ElementOf<Type>*>(port<Index>()));
   }
 
-  detail::RunResult<D> run() const noexcept;
+  detail::RunResult<Checked> run() const noexcept;
 
   template <int Index = 0>
   auto output() const noexcept {
@@ -113,7 +113,7 @@ class Engine {
   }
 
   template <int... Port, class... Tensors>
-  detail::RunResult<D> run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) const {
+  auto run_on(std::integer_sequence<int, Port...> /*ports*/, Tensors&... tensors) const {
     using Transfer = detail::TransferFor<Tensors...>;
     const Transfer transfers[] = {Transfer::of(detail::view_at_port<D, Port>(tensors), port<Port>(), Port < inputs)...};
     detail::transfer_or_abort<inputs>(transfers, detail::move_bytes);
@@ -150,7 +150,7 @@ class Engine {
 
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
 template <class Net, class... UserLayers>
-auto Engine<Net, UserLayers...>::run() const noexcept -> detail::RunResult<D> {
+auto Engine<Net, UserLayers...>::run() const noexcept -> detail::RunResult<Checked> {
   using Steps = std::make_integer_sequence<int, detail::schedule_of<D>.step_count>;
   if constexpr (detail::has_checked_indices<D>) {
     IndexStatus status;
@@ -158,6 +158,8 @@ auto Engine<Net, UserLayers...>::run() const noexcept -> detail::RunResult<D> {
     return status;
   } else if constexpr (!detail::is_invalid<Checked>) {
     detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.values, Steps{});
+  } else {
+    return {};
   }
 }
 

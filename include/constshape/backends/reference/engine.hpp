@@ -114,12 +114,12 @@ class Engine {
   /// Takes a view, a buffer or a container for each input, then for each output. If a layer takes indices, it
   /// returns an `IndexStatus`.
   template <class... Tensors>
-  detail::RunResult<D> run(Tensors&&... tensors) {
+  auto run(Tensors&&... tensors) {
     if constexpr (!detail::Report<detail::ArgumentCheck<Checked, false, Tensors...>>::failed &&
                   !detail::is_invalid<Checked>) {
       return run_on(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...);
     } else {
-      return detail::RunResult<D>();
+      return detail::RunResult<Checked>();
     }
   }
 
@@ -143,7 +143,7 @@ class Engine {
 
  private:
   template <int... Port>
-  detail::RunResult<D> run_on(std::integer_sequence<int, Port...> /*ports*/, auto&... tensors) {
+  auto run_on(std::integer_sequence<int, Port...> /*ports*/, auto&... tensors) {
     (copy_in(Port, detail::view_at_port<D, Port>(tensors)), ...);
     interpreter_->run();
     (copy_out(Port, detail::view_at_port<D, Port>(tensors)), ...);
