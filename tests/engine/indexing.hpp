@@ -34,7 +34,7 @@ constexpr cs::Tensor picked(cs::Tensor x, cs::Tensor indices) {
 constexpr cs::Tensors sums(cs::Tensor x, cs::Tensor numbers) {
   return cs::outputs(cs::relu(cs::cumsum(cs::relu(x), cs::Axis::H, {.exclusive = true})), cs::cumsum(x, cs::Axis::C),
                      cs::cumsum(x, cs::Axis::W, {.reverse = true}),
-                     cs::cumsum(numbers * (1 << 24), cs::axis(0)) % 1000);
+                     cs::cumsum(numbers * 16'777'216, cs::axis(0)) % 1000);
 }
 
 /// Queries and keys are parts of one dense layer's result, and the last table is part of a larger one.

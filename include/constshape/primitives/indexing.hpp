@@ -44,7 +44,7 @@ struct Lookup : Loops {
   CONSTSHAPE_DETAIL_FORMULA static void report(const Point& at, const std::int32_t* indices, const Operands& io) {
     constexpr IndexRange allowed = K::value().range;
     constexpr int id = K::value().layer;
-    if (id == 0 || at[before] != 0 || at[inner] != 0) return;
+    if (at[before] != 0 || at[inner] != 0) return;
     for (int earlier = at[among_indices] - 1; earlier >= 0; --earlier)
       if (!allowed.contains(indices[earlier])) return;
     if (io.bad_index->layer == 0) *io.bad_index = {id, at[among_indices], indices[at[among_indices]], allowed};
@@ -93,9 +93,14 @@ struct OneHot : Lookup {
     constexpr OneHot g = K::value();
     constexpr IndexRange allowed = g.range;
     const int index = io.in<std::int32_t>()[at[among_indices]];
-    const bool fails = g.layer != 0 && !allowed.contains(index);
-    if (fails) report<K>(at, io.in<std::int32_t>(), io);
-    io.out()[dot(at, g.out)] = fails ? not_a_number() : (allowed.entry(index) == at[inner] ? 1.0F : 0.0F);
+    float value = allowed.entry(index) == at[inner] ? 1.0F : 0.0F;
+    if constexpr (g.layer != 0) {
+      if (!allowed.contains(index)) {
+        report<K>(at, io.in<std::int32_t>(), io);
+        value = not_a_number();
+      }
+    }
+    io.out()[dot(at, g.out)] = value;
   }
 };
 
