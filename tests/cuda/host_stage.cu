@@ -19,6 +19,17 @@ using Net = cs::Network<gap<cs::TfSame>, cs::NamedInput<"left", Image>, cs::Name
 constexpr cs::Tensor filtered(cs::Tensor x) { return cs::conv("conv", x, cs::TfSame{}, {.filters = 2, .kernel = 3}); }
 static_assert(cs::largest_input<filtered, cs::Budget{.macs = 4800}, cs::Nwc<1, 10, 8>>->extent(cs::Axis::W) == 100);
 
+// Without their parentheses, these would be other layers, and the last would be "sum.11".
+constexpr cs::Tensor grouped(cs::Tensor x) { return cs::relu(cs::Name{"sum"} / (1 + 1), (3 - 1) * x * (1 + 2)); }
+
+/// In a template, so that the host's compiler works it out too.
+template <class Input>
+void expect_grouped() {
+  constexpr cs::detail::GraphView graph = cs::detail::graph_of<typename cs::Network<grouped, Input>::Declaration>;
+  static_assert(graph.size() == 4 && graph.find("sum.2") == 3);
+}
+template void expect_grouped<Image>();
+
 // Dimensions and shapes work in device code.
 __global__ void last_channel(float* pixels, int index) {
   const auto [n, h, w, c] = Image{};

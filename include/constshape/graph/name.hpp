@@ -51,6 +51,15 @@ class Name {
 
   friend constexpr Name operator+(const Name& name, const detail::NamePart& part) { return {name, part, false}; }
   friend constexpr Name operator/(const Name& name, const detail::NamePart& part) { return {name, part, true}; }
+  // If a number were converted, nvcc would hand `name / (1 + 2)` on to the host's compiler without the parentheses.
+  template <std::integral Int>
+  friend constexpr Name operator+(const Name& name, Int number) {
+    return {name, number, false};
+  }
+  template <std::integral Int>
+  friend constexpr Name operator/(const Name& name, Int number) {
+    return {name, number, true};
+  }
   friend constexpr Name shared(Name name);
 
  private:

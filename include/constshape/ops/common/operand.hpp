@@ -55,9 +55,20 @@ struct OperandAt : Operand {
 };
 
 /// Hana's constants have operators that take anything, so beside one a tensor needs an exact match. That has no line,
-/// and takes the tensor's.
+/// and takes the tensor's. A number needs one too: if it were converted, nvcc would hand `x * (1 + 2)` on to the host's
+/// compiler without the parentheses.
 #define CONSTSHAPE_DETAIL_TENSOR_OPERATOR(op, layer)                                                    \
   constexpr Tensor operator op(const OperandAt& a, const OperandAt& b) { return layer(b.where, a, b); } \
+  template <class Number>                                                                               \
+    requires std::is_arithmetic_v<Number>                                                               \
+  constexpr Tensor operator op(const OperandAt& a, Number b) {                                          \
+    return layer(a.where, a, b);                                                                        \
+  }                                                                                                     \
+  template <class Number>                                                                               \
+    requires std::is_arithmetic_v<Number>                                                               \
+  constexpr Tensor operator op(Number a, const OperandAt& b) {                                          \
+    return layer(b.where, a, b);                                                                        \
+  }                                                                                                     \
   template <class T, T Number>                                                                          \
   constexpr Tensor operator op(Tensor a, boost::hana::integral_constant<T, Number> /*b*/) {             \
     return layer(Graph::node_of(a).where, a, Number);                                                   \
