@@ -52,6 +52,13 @@ class NearMisses(ToolTest):
         nodes.append(node("Where", "big seven b", "y"))
         self.assert_gives(nodes, {"limit": 20, "zero": 0, "seven": 7}, [30, 1], [7, math.inf])
 
+    def test_a_bias_with_more_axes_than_what_is_scaled(self):
+        constants = [tensor("two", [], struct.pack("<f", 2)), tensor("bias", [2, 1, 1], struct.pack("<2f", 10, 20))]
+        record = {"input0": Array.of((1, 2), [1, 2]), "output0": Array.of((2, 1, 2), [12, 14, 22, 24])}
+        write_safetensors(self.folder / "model.safetensors", record)
+        nodes = [node("Mul", "x two", "a"), node("Add", "a bias", "y")]
+        self.interpret([self.write("model.onnx", model(nodes, constants, (1, 2)))])
+
     def test_an_elu_whose_coefficient_would_overflow(self):
         nodes = [node("Greater", "x zero", "above"), node("Mul", "x small", "a"), node("Elu", "x", "e")]
         nodes += [node("Mul", "e large", "b"), node("Where", "above a b", "y")]

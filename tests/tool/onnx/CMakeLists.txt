@@ -1,5 +1,6 @@
 if(TARGET constshape_onnx)
   add_tool_test(onnx test_models.py)
+  add_tool_test(onnx_attention test_attention.py)
   add_tool_test(onnx_refusals test_refusals.py)
   if(CONSTSHAPE_FULL_TESTS)
     add_tool_test(onnx_programs test_programs.py)

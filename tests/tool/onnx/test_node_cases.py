@@ -21,13 +21,13 @@ except ImportError:
 
 # Which inputs are given at run time, and how many cases must then pass. Raise these numbers as more do.
 VARIANTS = {
-    "data": (lambda index, x: index == 0 or x.dtype.kind == "f", 1268),
-    "first": (lambda index, x: index == 0, 1329),
-    "all": (lambda index, x: True, 990),
-    "none": (lambda index, x: False, 1428),
+    "data": (lambda index, x: index == 0 or x.dtype.kind == "f", 1370),
+    "first": (lambda index, x: index == 0, 1431),
+    "all": (lambda index, x: True, 1115),
+    "none": (lambda index, x: False, 1530),
 }
 # The same for "data", counting only operators with one output, and not their expansions into others.
-FLOOR_OF_PLAIN_CASES = 734
+FLOOR_OF_PLAIN_CASES = 807
 
 # Where the tool differs from ONNX's reference, as docs/importing.md says.
 DIFFERENT = {
@@ -95,6 +95,8 @@ class NodeCases(ToolTest):
     def test_none_is_wrong_and_no_fewer_pass(self):
         self.maxDiff = None
         plain = {case.name for case, _, outputs in self.cases if len(outputs) == 1 and "_expanded" not in case.name}
+        products = {case.name for case, _, _ in self.cases if re.match("test_(attention|einsum|matmul_)", case.name)}
+        self.assertGreater(len(products), 100)
         for variant, (is_live, floor) in VARIANTS.items():
             with self.subTest(variant):
                 passing = self.passing(is_live)
@@ -102,6 +104,7 @@ class NodeCases(ToolTest):
                     f"{variant}: {len(passing)} of {len(self.cases)} pass, {len(passing & plain)} of {len(plain)} plain"
                 )
                 self.assertGreaterEqual(len(passing), floor)
+                self.assertEqual(products - passing, set())
                 self.assertGreaterEqual(len(passing & plain), FLOOR_OF_PLAIN_CASES if variant == "data" else 0)
 
 

@@ -15,6 +15,10 @@ class Programs(ToolTest):
     def test_element_types(self):
         self.assert_program_matches(FIXTURES / "opset21_types.onnx")
 
+    def test_attention_with_rows_that_are_masked_entirely(self):
+        for name in ("reported_masked_row", "dynamo_masked_by_hand"):
+            self.assert_program_matches(FIXTURES / f"{name}.onnx")
+
     def test_integers_with_their_constants_embedded(self):
         self.assert_program_matches(FIXTURES / "opset20_integers.onnx", "--embed", tolerance=0)
 

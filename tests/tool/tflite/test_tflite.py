@@ -79,6 +79,17 @@ class Declarations(DeclarationTest):
         self.assert_has("pad_before_valid", "TorchDown{}, {.kernel = 3, .pad = 2}")
         self.assertEqual(len(re.findall(r"\bpad\(", self.declaration("padded_pools"))), 3)
 
+    def test_multi_head_attention_is_dense_layers_around_attention(self):
+        for name in ("multi_head_attention", "multi_head_attention_fixed_batch"):
+            projections = " ".join(
+                f"dense:{layer}/{part}"
+                for layer in ("causal", "masked", "cross")
+                for part in ("query", "key", "value", "attention_output")
+            )
+            attentions = "attention:attention attention:attention_2 attention:attention_3"
+            self.assert_layers(name, f"reduce_max greater slice:memory {projections} {attentions}")
+            self.assert_has(name, "{.heads = 2, .causal = true}", "{.heads = 2, .mask = mask, .masked_score = -2.37")
+
     def test_what_tensorflow_spells_out_is_one_layer(self):
         self.assert_has("activations", "silu(", "mish(", "hard_sigmoid(", "1.6732632F")
         # The converter's log(1 + exp(x)) overflows above 88, in LiteRT too, and softplus does not.

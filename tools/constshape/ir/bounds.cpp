@@ -60,6 +60,7 @@ Bounds elementwise_bounds(const Elementwise& op, Bounds a, Bounds b, bool whole)
 
 Bounds constant_bounds(const Node& node) {
   if ((!is_whole(node.type) && !node.number()) || node.size() == 0) return unbounded;
+  if (node.type == Type::boolean) return {0, 1};  // A mask can be long to read.
   node.graph->budget.read(node.array());
   Bounds all = hull({node.array().at(0).real});
   for (std::int64_t i = 1, size = node.size(); i < size; ++i) all = either(all, hull({node.array().at(i).real}));

@@ -116,7 +116,8 @@ bool can_be_weights(Tensor values, Tensor x) {
 }
 
 Tensor weights_over(Tensor values, Tensor x, const Positions& axes) {
-  if (!std::ranges::includes(axes, varying_axes(values, x)) || !can_be_weights(values, x)) return {};
+  const bool adds_axes = !axes.empty() && axes.front() < 0;
+  if (adds_axes || !std::ranges::includes(axes, varying_axes(values, x)) || !can_be_weights(values, x)) return {};
   Extents spread(x->extents.size(), 1);
   Extents own;
   for (const int axis : axes) own.push_back(at(spread, axis) = x->extent(axis));

@@ -89,7 +89,9 @@ Operand lower(const Site& site, const Reshape& op) {
   return order.empty() ? reshaped(site.tracer, site.name, x, op.target) : transposed(x, order);
 }
 
-Operand lower(const Site& site, const Transpose& op) { return site.tracer.turned(transposed(site.operand(), op.order)); }
+Operand lower(const Site& site, const Transpose& op) {
+  return site.tracer.turned(transposed(site.operand(), op.order));
+}
 Operand lower(const Site& site, const Slice& op) { return sliced(site.tracer, site.name, site.operand(), op.runs); }
 Operand lower(const Site& site, const Pad& op) { return padded(site.tracer, site.name, site.operand(), op); }
 

@@ -1,6 +1,7 @@
 // Products of two tensors, and attention.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "ir/algebra.hpp"
@@ -50,14 +51,15 @@ Operand lower(const Site& site, const Contraction& op) {
   const Indices of_a = permuted(op.factors[0], inverse(a.order));
   const Indices of_b = permuted(op.factors[1], inverse(b.order));
   const std::string equation = equation_of(of_a, of_b, op.result);
-  const bool plain = a.shape().layout() == Layout::none && b.shape().layout() == Layout::none;
-  Operand y = plain && is_matrix_product(of_a, of_b, op.result)
+  const auto has_named_batch = [](const Operand& x) {
+    return x.order.size() > 2 && x.shape().layout() != Layout::none;
+  };
+  Operand y = !has_named_batch(a) && !has_named_batch(b) && is_matrix_product(of_a, of_b, op.result)
                   ? site.tracer.call(site.name, a, {a.result, b.result},
                                      [&](const LayerName& own) { return constshape::matmul(own, a.tensor, b.tensor); })
-                  : site.tracer.call(site.name, a, {string_literal(equation), a.result, b.result},
-                                     [&](const LayerName& own) {
-                                       return constshape::einsum(own, equation, a.tensor, b.tensor);
-                                     });
+                  : site.tracer.call(
+                        site.name, a, {string_literal(equation), a.result, b.result},
+                        [&](const LayerName& own) { return constshape::einsum(own, equation, a.tensor, b.tensor); });
   y.order = in_order(op.result.size());
   y.origin = -1;
   return y;
@@ -65,8 +67,7 @@ Operand lower(const Site& site, const Contraction& op) {
 
 Operand lower(const Site& site, const Attention& op) {
   using O = AttentionOptions;
-  std::vector<Operand> x;
-  for (std::size_t i = 0; i < 3; ++i) x.push_back(site.operand(i));
+  std::array x{site.operand(0), site.operand(1), site.operand(2)};
   for (Operand& each : x) {
     site.tracer.wish_for_tokens(each);
     each = site.tracer.moved(each, in_order(each.order.size()));
@@ -78,7 +79,8 @@ Operand lower(const Site& site, const Attention& op) {
   O o{.heads = op.heads, .causal = op.past.has_value()};
   if (op.key_heads != op.heads) o.key_heads = op.key_heads;
   if (!is_usual_scale(op.scale, queries.back() / op.heads)) o.scale = op.scale;
-  if (op.past && (*op.past > 0 || site.node.inputs[0]->extent(-2) != site.node.inputs[1]->extent(-2))) o.past = *op.past;
+  if (op.past && (*op.past > 0 || site.node.inputs[0]->extent(-2) != site.node.inputs[1]->extent(-2)))
+    o.past = *op.past;
   Designated text(o);
   text("heads", &O::heads)("key_heads", &O::key_heads)("scale", &O::scale)("causal", &O::causal)("past", &O::past);
   Argument options = text.text();
@@ -95,10 +97,9 @@ Operand lower(const Site& site, const Attention& op) {
     const std::string after = Designated(o)("masked_score", &O::masked_score)("masked_row", &O::masked_row).text();
     options = Embedded{before, mask.result, ", " + after.substr(1)};
   }
-  Operand y = site.tracer.call(site.name, x[0], {x[0].result, x[1].result, x[2].result, options},
-                               [&](const LayerName& own) {
-                                 return attention(own, x[0].tensor, x[1].tensor, x[2].tensor, o);
-                               });
+  Operand y =
+      site.tracer.call(site.name, x[0], {x[0].result, x[1].result, x[2].result, options},
+                       [&](const LayerName& own) { return attention(own, x[0].tensor, x[1].tensor, x[2].tensor, o); });
   y.origin = -1;
   return y;
 }

@@ -15,8 +15,8 @@ namespace constshape::tool {
 struct Operand {
   Tensor tensor;
   Result result;
-  Positions order;  ///< The model's axis i lies at `order[i]`.
-  int origin = -1;  ///< If its axes are numbered, the step whose choice of a layout would name them.
+  Positions order;     ///< The model's axis i lies at `order[i]`.
+  int origin = -1;     ///< If its axes are numbered, the step whose choice of a layout would name them.
   int turned_at = -1;  ///< The step of the transposition after which it no longer lies in the model's order.
 
   ShapeValue shape() const { return shape_of(tensor); }

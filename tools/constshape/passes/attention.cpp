@@ -233,13 +233,15 @@ Tensor with_merged_heads(const View& view, const Heads& heads, bool grouped) {
 
 /// The mask in the fewest axes that the layer takes, or in those that it came with.
 Tensor in_fewest_axes(Tensor mask, Attention& op) {
-  const Extents batch(mask->extents.begin(), mask->extents.end() - 3);
-  const Extents pairs(mask->extents.end() - 2, mask->extents.end());
   if (mask->extent(-3) > 1 || (!mask->is_constant() && !mask->is<Reshape>())) return mask;
-  const Extents own = unshaped(mask)->extents;
-  op.masks_keys = pairs[0] == 1 && own != pairs && own != chained(batch, pairs);
-  if (op.masks_keys) return reshape(mask, chained(batch, {pairs[1]}));
-  return reshape(mask, count_of(batch) == 1 && own != chained(batch, pairs) ? pairs : chained(batch, pairs));
+  const Extents batch(mask->extents.begin(), mask->extents.end() - 3);
+  const Extents matrix(mask->extents.end() - 2, mask->extents.end());
+  const Extents matrices = without_axis(mask->extents, mask->position(-3));
+  if (const Extents& own = unshaped(mask)->extents; own == matrices || (own == matrix && count_of(batch) == 1))
+    return reshape(mask, own);
+  op.masks_keys = mask->extent(-2) == 1;
+  if (op.masks_keys) return reshape(mask, chained(batch, {mask->extent(-1)}));
+  return reshape(mask, count_of(batch) == 1 ? matrix : matrices);
 }
 
 /// A constant that was worked out has the name of whichever tensor it started from.
@@ -298,7 +300,8 @@ Tensor attention_with(const Node& node, const Indexed& weights, const Indexed& v
   const View of_values{
       values.tensor,
       {loops_along(values, batch, weights), loops_along(values, keys, values), loops_along(values, features, values)}};
-  const Tensor y = layer_of(*scores, of_values, guarded ? MaskedRow::zeros : MaskedRow::nan, attention_name(*node.origin, *softmax->origin));
+  const Tensor y = layer_of(*scores, of_values, guarded ? MaskedRow::zeros : MaskedRow::nan,
+                            attention_name(*node.origin, *softmax->origin));
   if (!y) return {};
   const Indices rows = chained(batch, queries);
   const Tensor whole = reshape(y, chained(extents_along(weights, rows), extents_along(values, features)));

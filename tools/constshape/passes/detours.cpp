@@ -12,7 +12,8 @@ namespace {
 struct Chain {
   View view;
   Extents extents;
-  int moves = 0;  ///< Transpositions in a row count as one.
+  int turns = 0;  ///< Transpositions.
+  int moves = 0;  ///< The same, with those in a row as one.
 };
 
 std::optional<Chain> chain_of(const Node& node) {
@@ -22,7 +23,7 @@ std::optional<Chain> chain_of(const Node& node) {
   if (turning) {
     const Positions& order = node.as<Transpose>()->order;
     view.axes = permuted(view.axes, order);
-    chain = {view, permuted(view.base->extents, order), 1};
+    chain = {view, permuted(view.base->extents, order), 1, 1};
   } else {
     chain.extents = node.as<Reshape>()->target;
     if (std::ranges::count(chain.extents, -1) > 0 || count_of(chain.extents) != view.base->size()) return std::nullopt;
@@ -30,6 +31,7 @@ std::optional<Chain> chain_of(const Node& node) {
   while (view.base->is<Reshape, Transpose>() && !view.base->shared) {
     const auto* turn = view.base->as<Transpose>();
     if (turn && turn->ends_chain) break;
+    if (turn) ++chain.turns;
     if (!std::exchange(turning, turn != nullptr) && turning) ++chain.moves;
     const std::optional<View> source = source_of(view);
     if (!source) return std::nullopt;
@@ -55,7 +57,8 @@ Tensor image_to_tokens(const Chain& chain) {
       loops.empty() || loops.back() != view_of(image).axes[1][0])
     return {};
   const Tensor pixels = make(Transpose{{0, 2, 3, 1}, true}, {image});
-  const std::optional<View> view = view_through(chain.view, pixels, permuted(strides_of(pixels->extents), {0, 3, 1, 2}));
+  const std::optional<View> view =
+      view_through(chain.view, pixels, permuted(strides_of(pixels->extents), {0, 3, 1, 2}));
   return view ? tensor_from_base(*view, chain.extents) : Tensor();
 }
 
@@ -86,7 +89,8 @@ Tensor drop_detours(const Node& node) {
     if (const Tensor y = merged_first ? image_to_tokens(*chain) : Tensor()) return y;
     if (const Tensor y = ends_in_reshape ? tokens_to_image(*chain) : Tensor()) return y;
   }
-  return ends_in_reshape && chain->moves > 1 ? tensor_from_base(chain->view, chain->extents) : Tensor();
+  const int steps = start->is<Attention>() ? chain->turns : chain->moves;  // Its heads need not be split at all.
+  return ends_in_reshape && steps > 1 ? tensor_from_base(chain->view, chain->extents) : Tensor();
 }
 
 }  // namespace constshape::tool::ir

@@ -62,43 +62,44 @@ class Masks {
   }
 
   /// How many keys the first query sees, if the mask is a constant that shows each later query one more, leaves those
-  /// as they are, and gives all others a score of at most `hidden`.
-  std::optional<std::int64_t> first_seen(const Mask& mask, double hidden) const {
+  /// as they are, and gives all others a score of at most `hidden`. Nothing if they are fewer than `least`.
+  std::optional<std::int64_t> first_seen(const Mask& mask, double hidden, std::int64_t least = 1) const {
     const Tensor x = has_values(mask.view.base) ? spread(mask.view) : Tensor();
     if (!x || (is_fill(mask) && mask.value == 0)) return std::nullopt;
     const auto added = [&](std::int64_t i) {
       const double element = x->array().at(i).real;
-      return !is_fill(mask) ? element * mask.value : ((element != 0) == (mask.use == Use::keeps_where) ? 0 : mask.value);
+      return !is_fill(mask) ? element * mask.value
+                            : ((element != 0) == (mask.use == Use::keeps_where) ? 0 : mask.value);
     };
     const std::int64_t keys = scores_.back();
     std::int64_t seen = 0;
     while (seen < keys && added(seen) == 0) ++seen;
     const std::int64_t queries = x->extent(-2);
-    if (seen == 0 || (seen < keys && queries != at(scores_, scores_.size() - 2))) return std::nullopt;
-    const bool holds = all_elements(x, [&](std::int64_t i) {
-      return i % keys < seen + i / keys % queries ? added(i) == 0 : added(i) <= hidden;
-    });
+    if (seen < least || (seen < keys && queries != at(scores_, scores_.size() - 2))) return std::nullopt;
+    const bool holds = all_elements(
+        x, [&](std::int64_t i) { return i % keys < seen + i / keys % queries ? added(i) == 0 : added(i) <= hidden; });
     return holds ? std::optional(seen) : std::nullopt;
   }
 
-  /// Looks through negations, and takes out a constant that does nothing or is causal.
+  /// What a mask negates, or the two that it joins if one is a constant that is causal or does nothing.
+  std::vector<Mask> parts_of(const Mask& mask) const {
+    const Tensor y = mask.view.base;
+    if (y->is(F::logical_not))
+      if (const std::optional<Mask> inner = of_input(mask, 0, opposite(mask.use), mask.value)) return {*inner};
+    if (!y->is(!is_fill(mask) ? F::add : (mask.use == Use::keeps_where ? F::logical_and : F::logical_or))) return {};
+    const std::optional<Mask> a = of_input(mask, 0, mask.use, mask.value);
+    const std::optional<Mask> b = of_input(mask, 1, mask.use, mask.value);
+    if (!a || !b || (!first_seen(*a, -HUGE_VAL) && !first_seen(*b, -HUGE_VAL))) return {};
+    return {*a, *b};
+  }
+
+  /// Leaves out one that shows every key.
   void add(Mask mask, int depth = 4) {
     mask.view = first_source_of(mask.view);
-    const Tensor y = mask.view.base;
-    if (first_seen(mask, -HUGE_VAL) == scores_.back()) return;
-    if (depth > 0 && y->is(F::logical_not))
-      if (const std::optional<Mask> inner = of_input(mask, 0, opposite(mask.use), mask.value))
-        return add(*inner, depth - 1);
-    const Function joins = !is_fill(mask) ? F::add : (mask.use == Use::keeps_where ? F::logical_and : F::logical_or);
-    if (depth > 0 && y->is(joins)) {
-      const std::optional<Mask> a = of_input(mask, 0, mask.use, mask.value);
-      const std::optional<Mask> b = of_input(mask, 1, mask.use, mask.value);
-      if (a && b && (first_seen(*a, -HUGE_VAL) || first_seen(*b, -HUGE_VAL))) {
-        add(*a, depth - 1);
-        return add(*b, depth - 1);
-      }
-    }
-    masks_.push_back(mask);
+    if (first_seen(mask, -HUGE_VAL, scores_.back())) return;
+    const std::vector<Mask> parts = depth > 0 ? parts_of(mask) : std::vector<Mask>();
+    for (const Mask& part : parts) add(part, depth - 1);
+    if (parts.empty()) masks_.push_back(mask);
   }
 
   void take_causal(std::size_t i, double hidden) {
@@ -133,8 +134,9 @@ class Masks {
   std::optional<Masking> by_logic() {
     for (const Mask& mask : masks_)
       result_.mask = result_.mask ? binary(F::logical_and, result_.mask, kept_by(mask)) : kept_by(mask);
-    if (const auto value = static_cast<float>(masks_[0].value); std::isfinite(value)) result_.masked_score = value;
-    return result_;
+    const auto value = static_cast<float>(masks_[0].value);
+    if (std::isfinite(value)) result_.masked_score = value;
+    return value < HUGE_VALF ? std::optional(result_) : std::nullopt;
   }
 
   std::optional<Masking> by_sum() {

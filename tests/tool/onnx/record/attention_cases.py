@@ -36,9 +36,11 @@ def padding(x):
     return (x > 0.5) & (torch.arange(5) > 0)
 
 
-@case(TOKENS, **projections())
-def sdpa_plain(m, x):
+def self_attention(m, x):
     return merged(m, fn.scaled_dot_product_attention(*heads(m, x)))
+
+
+case(TOKENS, name="sdpa_plain", **projections())(self_attention)
 
 
 @case(TOKENS, **projections())
@@ -103,6 +105,20 @@ def by_einsum(m, x):
     q, k, v = (part(x).unflatten(-1, (2, 4)) for part in (m.q, m.k, m.v))
     weights = (torch.einsum("bqhd,bkhd->bhqk", q, k) / 2).softmax(-1)
     return m.out(torch.einsum("bhqk,bkhd->bqhd", weights, v).flatten(2))
+
+
+@case((1, 2, 4, 6), before=nn.Conv2d(2, 8, 1), after=nn.Conv2d(8, 2, 1), **projections())
+def patches_to_tokens(m, x):
+    """As MobileViT does it: the pixels at one place in their 2x2 patches attend to each other."""
+    x = m.before(x).reshape(16, 2, 3, 2).transpose(1, 2).reshape(1, 8, 6, 4).transpose(1, 3).reshape(4, 6, 8)
+    x = self_attention(m, x).reshape(1, 4, 6, 8).transpose(1, 3).reshape(16, 3, 2, 2).transpose(1, 2)
+    return m.after(x.reshape(1, 8, 4, 6))
+
+
+@case((1, 2, 7), conv=nn.Conv1d(2, 8, 3), **projections())
+def frames_to_tokens(m, x):
+    x = m.conv(x).transpose(1, 2)
+    return x + self_attention(m, x)
 
 
 def vit_block(fused):

@@ -3,6 +3,7 @@
 import numpy as np
 import onnxruntime
 from onnx import helper, numpy_helper
+from records import FIXTURES, save
 
 
 class Graph:
@@ -55,3 +56,12 @@ class Graph:
         options.log_severity_level = 4
         options.intra_op_num_threads = 1
         return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, self.inputs)
+
+
+def record(opset, *writers):
+    """Each writer adds nodes to a graph, and gives its outputs. The fixture is named after it."""
+    for write in writers:
+        g = Graph(opset)
+        model = g.model(write(g))
+        stem = FIXTURES / f"opset{opset}_{write.__name__}"
+        save(stem, model.SerializeToString(), list(g.inputs.values()), g.answer(model))

@@ -1,9 +1,8 @@
 """Records logic, integers and branches on the values that tell exact from nearly exact. From ONNX Runtime 1.32."""
 
 import numpy as np
-from graphs import Graph
+from graphs import record
 from onnx import TensorProto, parser
-from records import FIXTURES, save
 
 INF, NAN = np.inf, np.nan
 
@@ -104,14 +103,5 @@ def spelled_out(g):
     ]
 
 
-def main():
-    for write in (logic, integers, long_integers, chosen_at_run_time, spelled_out):
-        g = Graph(20)
-        model = g.model(write(g))
-        save(
-            FIXTURES / f"opset20_{write.__name__}", model.SerializeToString(), list(g.inputs.values()), g.answer(model)
-        )
-
-
 if __name__ == "__main__":
-    main()
+    record(20, logic, integers, long_integers, chosen_at_run_time, spelled_out)

@@ -86,13 +86,15 @@ def random_graph(seed):
     return g, g.model(list(shapes)[-3:])
 
 
-def main(interpret, folder, first, count):
+def compare(make, interpret, folder, first, count):
+    """`make` gives a graph and its model for a seed."""
+    folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    for seed in range(first, first + count):
-        g, model = random_graph(seed)
+    for seed in range(int(first), int(first) + int(count)):
+        g, model = make(seed)
         save(folder / str(seed), model.SerializeToString(), list(g.inputs.values()), g.answer(model))
     sys.exit(subprocess.run([interpret, *sorted(folder.glob("*.onnx"))], check=False).returncode)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))
+    compare(random_graph, *sys.argv[1:])

@@ -30,7 +30,7 @@ Indices implicit_result(const Indices& all, int ellipsis_rank) {
 }
 
 Tensor einsum_op(Call& call) {
-  std::string equation = call.required<std::string>("equation");
+  auto equation = call.required<std::string>("equation");
   std::erase(equation, ' ');
   const std::size_t arrow = equation.find("->");
   std::string_view terms = std::string_view(equation).substr(0, arrow);
@@ -82,35 +82,35 @@ Tensor for_each_head(Tensor x, std::int64_t heads) {
 Tensor masked_scores(Call& call, Tensor scores, std::int64_t past) {
   const std::int64_t queries = scores->extent(2);
   const std::int64_t keys = scores->extent(3);
-  const auto count_to = [&](std::int64_t end) {
-    return range(call.scalar(Type::int32, 0), call.scalar(Type::int32, end), call.scalar(Type::int32, 1));
+  const auto count_from = [&](std::int64_t first, std::int64_t count) {
+    return range(call.scalar(Type::int32, first), call.scalar(Type::int32, first + count), call.scalar(Type::int32, 1));
   };
   const auto keep = [&](Tensor allowed) { scores = select(allowed, scores, -HUGE_VAL); };
   if (call.has(3)) {
-    const Tensor given = with_rank(call.input(3), std::max(1, call.input(3)->rank()));
-    Pad border{Extents(given->extents.size()), Extents(given->extents.size())};
-    border.after.back() = std::max<std::int64_t>(0, keys - given->extent(-1));
-    if (given->type != Type::boolean) border.value = -HUGE_VAL;
-    if (given->type == Type::boolean)
-      keep(pad(given, border));
+    const Tensor mask = with_rank(call.input(3), std::max(1, call.input(3)->rank()));
+    const bool is_bool = mask->type == Type::boolean;
+    Pad border{Extents(mask->extents.size()), Extents(mask->extents.size()), PadMode::constant,
+               is_bool ? 0 : -HUGE_VAL};
+    border.after.back() = std::max<std::int64_t>(0, keys - mask->extent(-1));
+    if (is_bool)
+      keep(pad(mask, border));
     else
-      scores = scores + pad(cast(given, scores->type), border);
+      scores = scores + pad(cast(mask, scores->type), border);
   }
-  const Tensor key = count_to(keys);
-  Tensor first_query = call.scalar(Type::int32, past);
-  if (call.has(6)) {
-    const Tensor real_keys = reshape(cast(call.input(6), Type::int32), {-1, 1, 1, 1});
-    keep(binary(F::less, key, real_keys));
-    first_query = real_keys - static_cast<double>(queries);
-  }
-  const Tensor ahead = key - reshape(count_to(queries), {queries, 1}) - first_query;
-  const auto within = [&](std::string_view key_of_size, Function test, double sign) {
-    if (const std::int64_t size = call.integer(key_of_size, -1); size >= 0)
-      keep(binary(test, ahead, sign * static_cast<double>(std::min(size, queries + keys))));
+  const Tensor key = count_from(0, keys);
+  const Tensor real_keys = call.has(6) ? reshape(cast(call.input(6), Type::int32), {-1, 1, 1, 1}) : Tensor();
+  if (real_keys) keep(binary(F::less, key, real_keys));
+  // The key that lies so far after each query's own. The last query's own is the last real key.
+  const auto key_at = [&](std::int64_t distance) {
+    const Tensor places = reshape(count_from(distance + (real_keys ? -queries : past), queries), {queries, 1});
+    return real_keys ? places + real_keys : places;
   };
-  if (call.flag("is_causal")) keep(binary(F::less_equal, ahead, 0));
-  within("left_window_size", F::greater_equal, -1);
-  within("right_window_size", F::less_equal, 1);
+  const auto window = [&](std::string_view side) { return std::min(call.integer(side, -1), queries + keys); };
+  if (call.flag("is_causal")) keep(binary(F::less_equal, key, key_at(0)));
+  if (const std::int64_t left = window("left_window_size"); left >= 0)
+    keep(binary(F::greater_equal, key, key_at(-left)));
+  if (const std::int64_t right = window("right_window_size"); right >= 0)
+    keep(binary(F::less_equal, key, key_at(right)));
   return scores;
 }
 
