@@ -36,7 +36,11 @@ class Layers(ToolTest):
     def test_tflite(self):
         self.assert_calls(TFLITE / "text.tflite", embedding=1, rms_norm=1, mul=0)
         self.assert_calls(TFLITE / "lookups.tflite", embedding=1, gather=1, one_hot=1, select=0)
+        self.assert_calls(TFLITE / "late_axes.tflite", rms_norm=1, reduce_mean=0)
         self.assertNotIn("from_end", self.declaration(TFLITE / "lookups.tflite"))
+
+    def test_no_large_index_wraps_round_into_range(self):
+        self.tool("check", ONNX / "opset23_elements.onnx", says="must lie within +-357913940")
 
 
 class Program(ToolTest):

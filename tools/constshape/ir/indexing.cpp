@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/lists.hpp"
+
 // NOLINTBEGIN(misc-no-recursion): each call takes one transposition off.
 namespace constshape::tool::ir {
 namespace {
@@ -45,6 +47,22 @@ Tensor take(Tensor x, Tensor indices, int axis, bool from_end, const Label& labe
   Extents extents = indices->extents;
   extents.insert(extents.end(), x->extents.begin() + 1, x->extents.end());
   return reshape(make(Embedding{from_end}, {indices, reshape(x, {x->extent(0), -1})}, label), extents);
+}
+
+/// With `axis` outermost, a place in the flattened tensor is out of range just if its index is.
+Tensor take_along_axis(Tensor x, Tensor indices, int axis, const Label& label) {
+  Extents others = indices->extents;
+  at(others, axis) = 1;
+  Runs used = all_of(others);
+  at(used, axis) = {0, x->extent(axis)};
+  const Positions order = chained({axis}, except(in_order(others.size()), {axis}));
+  const Tensor rows = reshape(transpose(slice(x, used), order), {-1});
+  if (count_of(others) == 1) return take(rows, indices, 0, true, label);
+  // In int64, so that the tool sees to it that no large index wraps round into range.
+  Graph& graph = *x->graph;
+  const Tensor columns = graph.constant(graph.budget.derive(Type::int64, others, {}, [](std::int64_t i) { return i; }));
+  const Tensor places = cast(checked_indices(indices), Type::int64) * static_cast<double>(count_of(others)) + columns;
+  return take(rows, places, 0, true, label);
 }
 
 Tensor one_hot(Tensor indices, std::int64_t axis, const OneHot& op, const Label& label) {

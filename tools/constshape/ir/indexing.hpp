@@ -8,6 +8,9 @@ namespace constshape::tool::ir {
 
 /// As NumPy's take. With `from_end`, a negative index counts from the end.
 Tensor take(Tensor x, Tensor indices, int axis, bool from_end, const Label& label);
+/// As NumPy's take_along_axis, where a negative index counts from the end. Along the other axes, the indices may be
+/// fewer than the elements.
+Tensor take_along_axis(Tensor x, Tensor indices, int axis, const Label& label);
 
 /// Floats that are 1 at each index, along a new axis at this place of the result. An index out of range gives zeros.
 Tensor one_hot(Tensor indices, std::int64_t axis, const OneHot& op, const Label& label = {});

@@ -60,11 +60,12 @@ struct Spread {
 };
 
 Spread spread_of(Tensor y) {
-  const WithNumber sum = with_number(y, F::add);
+  const WithNumber sum = with_number(y ? unshaped(y) : y, F::add);
   if (!sum || !(sum.number >= 0)) return {};
   const auto epsilon = static_cast<float>(sum.number);
-  if (const Sample sample = variance_of(sum.x)) return {sample, epsilon};
-  const Sample mean = mean_of(sum.x);
+  const Tensor moment = reshape(sum.x, y->extents);  // LiteRT Torch adds epsilon before it gives the axes back.
+  if (const Sample sample = variance_of(moment)) return {sample, epsilon};
+  const Sample mean = mean_of(moment);
   return {{squared(mean.x), mean.axes}, epsilon, false};
 }
 

@@ -34,6 +34,14 @@ def gathers(g):
     ]
 
 
+def elements(g):
+    x, ids = g.input(3, 4, 3), given(g, [[[2, -3], [0, -1], [1, 1]], [[-2, 0], [2, 2], [1, -3]]], np.int64)
+    return [
+        *(g.GatherElements(x, ids, axis=axis) for axis in (0, 1, -1)),
+        g.GatherElements(np.int64([[5, 6, 7]]), given(g, [[2, -3]], np.int32), axis=1),
+    ]
+
+
 def rotations(g):
     x, heads, ids = g.input(2, 3, 16), g.input(2, 2, 3, 8), given(g, [[4, 0, 1], [2, 2, 3]], np.int64)
     return [
@@ -97,7 +105,7 @@ def from_pytorch(name, takes_positions):
 
 def main():
     warnings.simplefilter("ignore")
-    for write in (gathers, rotations, almost_rotations):
+    for write in (gathers, elements, rotations, almost_rotations):
         g = Graph(23)
         model = g.model(write(g))
         record = list(g.inputs.values()), g.answer(model)

@@ -226,3 +226,12 @@ def int8_gather(m: Assembler) -> list[int]:
     picked = m.op("GATHER", x, ids, options="Gather", kind=9, axis=1)
     m.graph.tensors[picked].quantization = steps
     return [m.op("DEQUANTIZE", picked)]
+
+
+@assembled()
+def late_axes(m: Assembler) -> list[int]:
+    """An RMS norm as LiteRT Torch writes it."""
+    x = m.input(2, 3, 4)
+    mean = m.op("MEAN", m.op("MUL", x, x, options="Mul"), [2], options="Reducer")
+    spread = m.op("RESHAPE", m.op("ADD", mean, scalar(0.1), options="Add"), [2, 3, 1])
+    return [m.op("MUL", x, m.op("RSQRT", spread), options="Mul")]

@@ -78,11 +78,14 @@ Tensor gather_nd_op(Call& call) {
 }
 
 Tensor gather_elements_op(Call& call) {
-  Extents positions = call.integers(1, "indices");
   const Extents& picked = call.input(1)->extents;
   const Tensor x = call.input(0);
   const int along = x->position(call.integer("axis", 0));
-  if (picked.size() != x->extents.size()) throw Refusal("its indices do not fit its data");
+  if (picked.size() != x->extents.size() ||
+      !std::ranges::equal(without_axis(picked, along), without_axis(x->extents, along), std::less_equal()))
+    throw Refusal("its indices do not fit its data");
+  if (!call.input(1)->is_constant()) return take_along_axis(x, call.input(1), along, call.name);
+  Extents positions = call.integers(1, "indices");
   const Extents strides = strides_of(picked);
   for (std::int64_t i = 0; i < std::ssize(positions); ++i) {
     const std::int64_t given = std::exchange(at(positions, i), 0);
