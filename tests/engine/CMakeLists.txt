@@ -5,7 +5,7 @@ add_doctest(own_layers UNOPTIMISED LABELS portable sanitized SOURCES own_layers_
 add_doctest(products LABELS kernels SOURCES products_test.cpp)
 add_doctest(indexing UNOPTIMISED LABELS portable sanitized SOURCES indexing_test.cpp)
 add_doctest(long_sums SOURCES long_sums_test.cpp)
-add_doctest(conv LABELS kernels SOURCES chains_test.cpp conv_test.cpp other_kernels_test.cpp winograd_test.cpp)
+add_doctest(conv LABELS kernels SOURCES chains_test.cpp conv_test.cpp other_kernels_test.cpp paired_test.cpp winograd_test.cpp)
 add_doctest(threads UNOPTIMISED SEPARATE SOURCES threads_test.cpp threads_other.cpp)
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)

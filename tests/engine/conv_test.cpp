@@ -47,6 +47,10 @@ TEST_CASE("1x1 convolutions, whose rows are joined") {
   check<cs::Nhwc<1, 7, 7, 8>, cs::TfValid, Filters<8>, Kernel<1>, Stride<2>>();
 }
 
+TEST_CASE("many channels are summed in equal parts") {
+  check<cs::Nwc<1, 9, 500>, cs::TfSame, Filters<20>, Kernel<3>>();
+}
+
 TEST_CASE("weights of several panels, which cut across groups") {
   check<cs::Nhwc<1, 3, 5, 900>, cs::TfSame, Filters<3 * 40>, Kernel<3, 1>, Groups<3>>();
 }

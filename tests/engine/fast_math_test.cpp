@@ -30,6 +30,23 @@ TEST_CASE("activations saturate, and give no NaN") {
   }
 }
 
+TEST_CASE("the short exponential keeps its accuracy") {
+  constexpr auto network = [](cs::Tensor x) { return cs::outputs(cs::sigmoid(x), cs::gelu(x)); };
+  using Input = cs::Shape<1024>;
+  cs::Buffer<float, Input> input;
+  for (int i = 0; i < 1024; ++i) input[i] = static_cast<float>(i - 512) / 61;
+  cs::Buffer<float, Input> sigmoids;
+  cs::Buffer<float, Input> gelus;
+  cs::cpu::Engine<cs::Network<network, Input>>().run(input, sigmoids, gelus);
+  double worst = 0;
+  for (int i = 0; i < 1024; ++i) {
+    const double x = input[i];
+    worst = std::fmax(worst, std::abs(sigmoids[i] * (1 + std::exp(-x)) - 1));
+    worst = std::fmax(worst, std::abs(gelus[i] - x * std::erfc(-x / std::sqrt(2.0)) / 2));
+  }
+  CHECK(worst < 1e-6);
+}
+
 TEST_CASE("is_nan and is_inf still find them") {
   constexpr auto network = [](cs::Tensor x) { return cs::outputs(cs::is_nan(x), cs::is_inf(x)); };
   using Input = cs::Shape<19>;

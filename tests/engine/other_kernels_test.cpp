@@ -76,6 +76,25 @@ TEST_CASE("softmax keeps NaN, and gives 0 for minus infinity") {
   test::check_close({x.begin(), x.end()}, expected, 1e-6);
 }
 
+TEST_CASE("layer and RMS norms along rows that are shorter and longer than a vector") {
+  constexpr auto norm = [](cs::Tensor x) { return cs::layer_norm("norm", x + 100, cs::Axis::C, {.epsilon = 1e-5F}); };
+  constexpr auto rms = [](cs::Tensor x) { return cs::rms_norm("norm", x, cs::Axis::C, {.epsilon = 1e-5F}); };
+  test::check_kernel<norm, cs::Nwc<2, 3, 37>>("layer norm");
+  test::check_kernel<rms, cs::Nc<5, 3>>("layer norm");
+  test::check_kernel<rms, cs::Nc<2, 9001>>("layer norm");
+}
+
+TEST_CASE("GELU keeps huge values, and gives 0 for their negatives") {
+  cs::Buffer<float, cs::Shape<32>> x;
+  std::vector<float> expected;
+  for (int i = 0; i < 32; ++i) {
+    x[i] = std::ldexp(i % 2 == 0 ? 1.0F : -1.0F, 3 + 4 * i);
+    expected.push_back(std::max(x[i], 0.0F));
+  }
+  cs::cpu::apply<[](cs::Tensor t) { return cs::gelu(t); }>(x, x);
+  test::check_close({x.begin(), x.end()}, expected, 1e-7);
+}
+
 TEST_CASE("transposed convolutions") {
   using cs::Filters, cs::Kernel, cs::Stride, cs::Dilation, cs::Pad, cs::Groups;
   check_transposed<cs::Nhwc<2, 3, 23, 5>, Filters<21>, Kernel<4>, Stride<2>, Pad<1>>();

@@ -1,6 +1,6 @@
 set(sources dimensions_test.cpp shapes_test.cpp aliases_test.cpp networks_test.cpp window_faults_test.cpp
             layer_faults_test.cpp graph_faults_test.cpp hana_test.cpp hints_test.cpp solving_test.cpp operators_test.cpp
-            indexing_test.cpp)
+            indexing_test.cpp products_test.cpp)
 add_doctest(shapes UNOPTIMISED SEPARATE LABELS portable SOURCES ${sources})
 add_doctest(slide UNOPTIMISED LABELS portable kernels SOURCES slide_test.cpp)
 

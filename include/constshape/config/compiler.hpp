@@ -143,10 +143,12 @@
 #define CONSTSHAPE_DETAIL_COLD [[gnu::cold]]
 #define CONSTSHAPE_DETAIL_NOINLINE [[gnu::noinline]]
 #define CONSTSHAPE_DETAIL_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define CONSTSHAPE_DETAIL_PREFETCH_NEAR(address) __builtin_prefetch(address, 0, 3)
 #else
 #define CONSTSHAPE_DETAIL_COLD
 #define CONSTSHAPE_DETAIL_NOINLINE
 #define CONSTSHAPE_DETAIL_PREFETCH(address) static_cast<void>(address)
+#define CONSTSHAPE_DETAIL_PREFETCH_NEAR(address) static_cast<void>(address)
 #endif
 
 #if defined(CONSTSHAPE_DETAIL_DEVICE_PASS) || (defined(CONSTSHAPE_DETAIL_GNU_EXTENSIONS) && defined(__clang__))

@@ -26,7 +26,8 @@ constexpr Restriding splitting(const ShapeValue& in, const ShapeValue& out) {
     for (; passed == in[from]; passed = 1) --from;
     made.along[i] = from;
     made.step[i] = passed;
-    if (in[from] % (passed *= out[i]) != 0) return {false};
+    passed *= out[i];
+    if (in[from] % passed != 0) return {false};
   }
   return made;
 }

@@ -8,6 +8,8 @@
 
 namespace constshape::detail {
 
+inline constexpr float log2_e = 1.44269504F;
+
 /// The coefficients are from the highest power down.
 template <class V, class... Rest>
 CONSTSHAPE_DETAIL_FORMULA V polynomial(V x, float first, Rest... rest) {
@@ -24,7 +26,7 @@ CONSTSHAPE_DETAIL_FORMULA V exponential(V x) {
     // e^x = 2^n * e^r, where n is the integer nearest x / ln 2, and e^r is a Taylor series.
     using Ints = decltype(x < V{});
     x = clamp(x, -104.0F, 89.0F);
-    const Ints n = CONSTSHAPE_DETAIL_CONVERT_LANES(x * 1.44269504F + 200.5F, Ints) - 200;
+    const Ints n = CONSTSHAPE_DETAIL_CONVERT_LANES(x * log2_e + 200.5F, Ints) - 200;
     const V whole = CONSTSHAPE_DETAIL_CONVERT_LANES(n, V);
     const V r = x - whole * 0.693359375F + whole * 2.12194440e-4F;  // ln 2 in two parts; the first product is exact.
     const V series = polynomial(r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F);
@@ -34,14 +36,61 @@ CONSTSHAPE_DETAIL_FORMULA V exponential(V x) {
   }
 }
 
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V magnitude(V x) {
+  return reinterpret_cast<V>(reinterpret_cast<decltype(x < V{})>(x) & 0x7FFFFFFF);
+}
+
+/// 2^x of a vector that is nowhere above 0, in half the steps of `exponential`. What might be subnormal is 0.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V negative_power_of_two(V x) {
+  using Ints = decltype(x < V{});
+  // This sum rounds x, and has the exponent of 2^x in its lowest bits. Taking it off as a float would give the whole
+  // part too, but -ffast-math would cancel that.
+  constexpr float shift = 0x1.8p23F + 127;
+  const auto shifted = reinterpret_cast<Ints>(x + shift);
+  const V rest = x - CONSTSHAPE_DETAIL_CONVERT_LANES(shifted - CONSTSHAPE_DETAIL_BIT_CAST(int, shift), V);
+  const V minimax = polynomial(rest, 1.3264739e-3F, 9.6715167e-3F, 5.5507336e-2F, 0.24022242F, 0.693147F, 1.0F);
+  const V power = minimax * reinterpret_cast<V>(shifted << 23);
+  return x < -125.0F ? V{} : power;
+}
+
+/// e^x, where x is not above 0. A small result is as exact as x is.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V decay(V x) {
+  if constexpr (lanes_of<V> == 1)
+    return ::expf(x);
+  else
+    return negative_power_of_two(x * log2_e);
+}
+
 /// Just below this the logistic function is subnormal, and counts as 0. Stopping here keeps infinity out of a divisor,
 /// where the reciprocal that -ffast-math puts for a division would give NaN.
 inline constexpr float least_logistic = -87;
 
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V logistic(V x) {
-  const V y = 1.0F / (1.0F + exponential(-greater_of(splat<V>(least_logistic), x)));
-  return x < least_logistic ? V{} : y;
+  if constexpr (lanes_of<V> == 1) {
+    return x < least_logistic ? 0 : 1.0F / (1.0F + ::expf(-greater_of(least_logistic, x)));
+  } else {
+    const V odds = negative_power_of_two(magnitude(x) * -log2_e);
+    return (x < 0.0F ? odds : splat<V>(1)) / (1.0F + odds);
+  }
+}
+
+/// The share of a standard normal distribution that lies below x.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V normal_share(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return 0.5F * (1.0F + ::erff(x * 0.707106781F));
+  } else {  // A minimax fit of the tail's logarithm.
+    const V size = lesser_of(magnitude(x), splat<V>(16));
+    const V square = size * size;  // Two short chains of multiplications are quicker than one.
+    const V even = polynomial(square, -2.334946e-6F, -1.6129365e-4F, 7.1268659e-3F, -0.4591983F, -1.0F);
+    const V odd = polynomial(square, 3.3737779e-5F, -1.9170399e-4F, -5.2533615e-2F, -1.151106F);
+    const V tail = negative_power_of_two(even + odd * size);
+    return x < 0.0F ? tail : 1.0F - tail;
+  }
 }
 
 template <class V>

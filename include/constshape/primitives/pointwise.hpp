@@ -54,6 +54,15 @@ CONSTSHAPE_DETAIL_FORMULA V mish_gate(V x) {
   return n / (n + 2.0F);
 }
 
+/// (1 + tanh(x)) / 2. A float takes the frameworks' own steps, since the tables of int8 layers are made of it.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V tanh_gate(V x) {
+  if constexpr (lanes_of<V> == 1)
+    return 0.5F * (1.0F + ::tanhf(x));
+  else
+    return logistic(x + x);
+}
+
 template <ActivationKind C, class V>
 CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe_unused]] float beta) {
   if constexpr (C == ActivationKind::relu)
@@ -75,9 +84,9 @@ CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe
   else if constexpr (C == ActivationKind::silu)
     x = greater_of(splat<V>(least_logistic), x) * logistic(x);
   else if constexpr (C == ActivationKind::gelu)
-    x = 0.5F * x * (1.0F + error_function(x * 0.707106781F));
+    x *= normal_share(x);
   else if constexpr (C == ActivationKind::gelu_tanh)
-    x = 0.5F * x * (1.0F + hyperbolic_tangent(0.797884561F * (x + 0.044715F * x * x * x)));
+    x *= tanh_gate(0.797884561F * (x + 0.044715F * x * x * x));
   else if constexpr (C == ActivationKind::exp)
     x = exponential(x);
   else if constexpr (C == ActivationKind::abs)

@@ -4,6 +4,7 @@
 #include <constshape/reference.hpp>
 
 #include "conformance/more_ops/exact.hpp"
+#include "conformance/more_ops/products.hpp"
 #include "conformance/more_ops/sequences.hpp"
 #include "conformance/ops/match.hpp"
 #include "micro/hosted.hpp"
@@ -21,4 +22,9 @@ TEST_CASE("comparisons, selections, integers and the rarer functions give PyTorc
 TEST_CASE("lookups, running sums, RMS norms and rotary embeddings give the frameworks' values") {
   const conformance::MatchesOn<cs::reference::Engine, cs::cpu::Engine, test::HostedEngine> matches;
   conformance::sequence_ops(matches);
+}
+
+TEST_CASE("products and attention give PyTorch's values, for rows that are masked entirely too") {
+  const conformance::MatchesOn<cs::reference::Engine, cs::cpu::Engine, test::HostedEngine> matches;
+  conformance::product_ops(matches);
 }

@@ -2,11 +2,14 @@
 
 // Chooses the kernel for a geometry. The rules look at the geometry and the instruction set, and at nothing else.
 
+#include <constshape/backends/cpu/float32/attention.hpp>
 #include <constshape/backends/cpu/float32/channelwise.hpp>
 #include <constshape/backends/cpu/float32/conv.hpp>
 #include <constshape/backends/cpu/float32/conv_transpose.hpp>
 #include <constshape/backends/cpu/float32/matrix_vector.hpp>
-#include <constshape/backends/cpu/float32/softmax.hpp>
+#include <constshape/backends/cpu/float32/paired.hpp>
+#include <constshape/backends/cpu/float32/product.hpp>
+#include <constshape/backends/cpu/float32/rows.hpp>
 #include <constshape/backends/cpu/float32/winograd.hpp>
 #include <constshape/backends/cpu/int8/kernel.hpp>
 #include <constshape/backends/cpu/sweep.hpp>
@@ -29,6 +32,8 @@ constexpr auto choose_convolution() {
   constexpr int winograd_size = L == Packing::winograd ? best_winograd_size(g) : 0;
   if constexpr (winograd_size > 0)
     return WinogradKernel<K, winograd_size>{};
+  else if constexpr (L == Packing::winograd && suits_pairs(g))
+    return PairedKernel<K>{};
   else if constexpr (L != Packing::none && is_matrix_vector(g))
     return MatrixVectorKernel<K>{};
   else
@@ -45,7 +50,11 @@ constexpr auto choose_kernel() {
   else if constexpr (requires { requires suits_channelwise(K::value()); })
     return ChannelwiseKernel<K>{};
   else if constexpr (requires { requires has_contiguous_rows(K::value()); })
-    return SoftmaxKernel<K>{};
+    return std::conditional_t<std::is_same_v<G, Softmax>, SoftmaxKernel<K>, LayerNormKernel<K>>{};
+  else if constexpr (L != Packing::none && requires { requires suits_tiles(K::value()); })
+    return ProductKernel<K>{};
+  else if constexpr (L != Packing::none && std::is_same_v<G, Attention>)
+    return AttentionKernel<K>{};
   else if constexpr (L != Packing::none && !std::is_void_v<Int8Kernel<K>>)
     return Int8Kernel<K>{};
   else if constexpr (requires { requires G::runs_whole; })

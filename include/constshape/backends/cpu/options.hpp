@@ -10,7 +10,8 @@ struct EngineOptions {
   int threads = 1;
 };
 
-/// Listed after an engine's network, it keeps 3x3 convolutions direct. They are slower, and their weights are smaller.
+/// Listed after an engine's network, it keeps every convolution and dense layer direct. That is slower, and needs less
+/// memory.
 struct NoWinograd {};
 
 }  // namespace constshape::cpu

@@ -36,6 +36,17 @@ CONSTSHAPE_DETAIL_INLINE void multiply_add(Vector& sum, Vector a, Vector b) {
 #endif
 }
 
+/// Left to itself, g++ makes all the sums of a turn before their products, and runs out of registers.
+CONSTSHAPE_DETAIL_INLINE Vector sum_in_turn(Vector a, Vector b) {
+#if defined(__FMA__) && defined(CONSTSHAPE_DETAIL_GCC) && !defined(CONSTSHAPE_DETAIL_ANY_LANES)
+  Vector sum;
+  __asm__ volatile("vaddps {%2, %1, %0|%0, %1, %2}" : "=v"(sum) : "v"(a), "v"(b));
+  return sum;
+#else
+  return a + b;
+#endif
+}
+
 // NOLINTEND(portability-no-assembler)
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

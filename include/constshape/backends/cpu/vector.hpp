@@ -9,17 +9,24 @@
 #include <constshape/target/one_target.hpp>
 
 // INT8_LANES is defined where int8 layers have vector kernels, and INT8_DOT where one instruction adds four products
-// of bytes to each lane.
+// of bytes to each lane. SPARE_ADDERS is defined where a core can add vectors while it does all the multiply-adds that
+// it can.
 // clang-format off
 // NOLINTBEGIN(modernize-macro-to-enum)
 #if !defined(CONSTSHAPE_DETAIL_GNU_EXTENSIONS)  // Scalar, as below.
 #elif defined(CONSTSHAPE_DETAIL_LANES)  // Tests set this, to run the tiles of a processor that they lack.
 #  define CONSTSHAPE_DETAIL_ISA generic
 #  define CONSTSHAPE_DETAIL_ANY_LANES
+#  define CONSTSHAPE_DETAIL_SPARE_ADDERS
 #  define CONSTSHAPE_DETAIL_REGISTERS 32
 #elif defined(__AVX512F__)
 #  if defined(__AVX512BW__) && defined(__AVX512VNNI__)
-#    define CONSTSHAPE_DETAIL_ISA avx512_vnni
+#    if defined(__znver3__) || defined(__znver4__) || defined(__znver5__)  // Older compilers take Zen 4 and 5 for 3.
+#      define CONSTSHAPE_DETAIL_ISA avx512_zen
+#      define CONSTSHAPE_DETAIL_SPARE_ADDERS
+#    else
+#      define CONSTSHAPE_DETAIL_ISA avx512_vnni
+#    endif
 #    define CONSTSHAPE_DETAIL_INT8_LANES 16
 #    define CONSTSHAPE_DETAIL_INT8_DOT
 #  elif defined(__AVX512BW__)
@@ -77,8 +84,8 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA {
 
-/// "avx512_vnni", "avx512", "avx512f", "avx_vnni", "avx2", "avx", "sse2", "neon_dotprod", "neon" or "scalar". The
-/// compiler's -march flag chooses it.
+/// "avx512_zen", "avx512_vnni", "avx512", "avx512f", "avx_vnni", "avx2", "avx", "sse2", "neon_dotprod", "neon" or
+/// "scalar". The compiler's -march flag chooses it.
 inline constexpr const char* instruction_set = CONSTSHAPE_DETAIL_SPELL(CONSTSHAPE_DETAIL_ISA);
 
 namespace detail {

@@ -104,10 +104,10 @@ class AttentionRule {
     o_.key_heads = given_.key_heads == unset ? given_.heads : given_.key_heads;
     const char* option = given_.key_heads == unset ? "heads" : "key_heads";
     if (!layer_.at_least(1, "heads", o_.heads) || !layer_.at_least(1, option, o_.key_heads) ||
-        !layer_.divides("the queries' width", layer_.in[features_], "heads", o_.heads) ||
+        !layer_.divides("the width of the queries", layer_.in[features_], "heads", o_.heads) ||
         !layer_.divides("heads", o_.heads, option, o_.key_heads) ||
-        !layer_.divides("the keys' width", k[features_], option, o_.key_heads) ||
-        !layer_.divides("the values' width", v[features_], option, o_.key_heads))
+        !layer_.divides("the width of the keys", k[features_], option, o_.key_heads) ||
+        !layer_.divides("the width of the values", v[features_], option, o_.key_heads))
       return false;
     const std::int64_t width = layer_.in[features_] / o_.heads;
     if (k[features_] / o_.key_heads != width)

@@ -19,7 +19,7 @@ struct Equation {
     }
   };
 
-  Term terms[3];
+  Term terms[3]{{}, {}, {}};  // Written out, or g++ 12 mixes up the members that one evaluation and the next assign.
   const char* mistake = nullptr;
 
   constexpr explicit Equation(std::string_view text) {
@@ -41,7 +41,7 @@ struct Equation {
       "must have a letter for each axis of two tensors and their result, as ij,jk->ik has";
 
   constexpr void add(Term& term, char letter) {
-    if (!((letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z')))
+    if ((letter < 'a' || letter > 'z') && (letter < 'A' || letter > 'Z'))
       mistake = form;
     else if (term.find(letter) >= 0)
       mistake = "repeats a letter within a term. Give each axis its own";

@@ -8,21 +8,23 @@ namespace constshape::detail {
 
 constexpr Product product_geometry(const Site& s) {
   const auto o = s.layer().options<ProductOp::Options>();
-  LoopNest::Loop loops[ProductOp::loops];
-  for (int i = 0; i < s.in.shape().rank(); ++i) {
-    loops[o.loop_of[0][i]].extent = static_cast<int>(s.in.shape()[i]);
-    loops[o.loop_of[0][i]].a = s.in.stride_at(i);
-  }
-  for (int i = 0; i < s.second.shape().rank(); ++i) {
-    loops[o.loop_of[1][i]].extent = static_cast<int>(s.second.shape()[i]);
-    loops[o.loop_of[1][i]].b = s.second.stride_at(i);
-  }
+  const auto loop = [&](int number) {
+    LoopNest::Loop made{.out = number < max_rank ? s.out.stride_at(number) : 0};
+    for (int t = 0; t < 2; ++t) {
+      const Strided& factor = t == 0 ? s.in : s.second;
+      for (int i = 0; i < factor.shape().rank(); ++i) {
+        if (o.loop_of[t][i] != number) continue;
+        made.extent = static_cast<int>(factor.shape()[i]);
+        (t == 0 ? made.a : made.b) = factor.stride_at(i);
+      }
+    }
+    return made;
+  };
   LoopNest outputs;
   LoopNest sums;
   for (int i = 0; i < max_rank; ++i) {
-    loops[i].out = s.out.stride_at(i);
-    outputs.add(loops[i]);
-    sums.add(loops[ProductOp::first_sum + i]);
+    outputs.add(loop(i));
+    sums.add(loop(ProductOp::first_sum + i));
   }
   return {{outputs.merge().loops(), sums.merge().loops()}, s.in.offset(), s.second.offset()};
 }

@@ -14,7 +14,6 @@ struct ProductOp : OperatorDefaults {
 
   /// The loops are the axes of the result, and from `first_sum` on those that are summed.
   static constexpr int first_sum = max_rank;
-  static constexpr int loops = 2 * max_rank;
 
   /// For each axis of the two tensors, the loop that runs along it.
   struct Options {

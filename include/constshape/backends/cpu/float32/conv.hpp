@@ -102,14 +102,14 @@ class ConvKernel : public Kernel {
     const int turn = row.number * tiles.count + tiles.tile_at(x);
     Prefetcher<prefetch_step> ahead(weights, panels.size * block_bytes + turn * weight_rows * int{prefetch_step});
 
-    TileFor<Pixels, read_filters, g.products()> tile;
+    TileFor<Pixels, read_filters, g.products(), g.channels> tile;
     tile.template start_from<Filters>(row.io.biases + filter);
     Walk::for_each_line(row.at, [&](int tap, int line) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       add_line<Step, X>(tile, input + line, weights + Step::weight_row * tap * g.channels, x, ahead);
     });
     const Point& at = row.at;
-    tile.total().for_each(
-        Epilogue<g, Filters>(row.io, {{at[loop::batch], at[loop::depth], at[loop::height], x, group, first}}));
+    Epilogue<g, Filters>(row.io, {{at[loop::batch], at[loop::depth], at[loop::height], x, group, first}})
+        .finish(tile.total());
   }
 
   /// Adds the taps that lie along one line of the input.

@@ -27,13 +27,14 @@ class Activator {
     else if constexpr (f.kind == ActivationKind::clip)
       return lesser_of(high_, greater_of(low_, x));
     else
-      return apply(x);
+      return activated<f.kind>(x, f.alpha, f.beta);
   }
 
- private:
-  /// Left to the compiler to inline, so that an exponential is not repeated for every register.
-  static V apply(V x) { return activated<f.kind>(x, f.alpha, f.beta); }
+  /// Whether it is worth repeating for each register of a tile.
+  static constexpr bool is_short = f.kind == ActivationKind::identity || f.kind == ActivationKind::relu ||
+                                   f.kind == ActivationKind::clip || f.kind == ActivationKind::leaky_relu;
 
+ private:
   V low_;
   V high_;
 };
@@ -56,7 +57,28 @@ class Epilogue {
     Block::template write<g.out[inner]>(output_ + offset(g.out), v, activate_(sum));
   }
 
+  /// For all of a tile. A long activation is written once, in a loop over its pixels.
+  template <class Tile>
+  CONSTSHAPE_DETAIL_INLINE void finish(Tile& tile) const {
+    if constexpr (Activator<g, Vector>::is_short) {
+      tile.for_each(*this);
+    } else {
+      Vector sums[Tile::pixels][Block::vectors];
+      tile.for_each([&](Vector& sum, int p, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA { sums[p][v] = sum; });
+      finish_rows(*this, sums, Tile::pixels);
+    }
+  }
+
  private:
+  CONSTSHAPE_DETAIL_NOINLINE static void finish_rows(const Epilogue& shared, const Vector (*sums)[Block::vectors],
+                                                     int pixels) {
+    const Epilogue finish = shared;
+    for (int p = 0; p < pixels; ++p) {
+      CONSTSHAPE_DETAIL_UNROLL
+      for (int v = 0; v < Block::vectors; ++v) finish(sums[p][v], p, v);
+    }
+  }
+
   const float* residual_;
   float* output_;
   Activator<g, Vector> activate_{};

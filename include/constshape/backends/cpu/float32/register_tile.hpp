@@ -116,19 +116,34 @@ struct RegisterTile {
     }
   }
 
+  /// The same for weights that are in the cache.
+  template <class Step, int Channels>
+  CONSTSHAPE_DETAIL_INLINE void add(const float* input, const float* weights) {
+    Prefetcher<0> none(weights, 0);
+    add<Step, Channels>(input, weights, none);
+  }
+
   CONSTSHAPE_DETAIL_INLINE RegisterTile& total() { return *this; }
 };
+
+/// Equal parts of a run of channels cost next to nothing, since one loop serves all. 0 if it has none of a good size.
+constexpr int equal_part(int channels) {
+  int part = channels < 3 * 128 ? 0 : 160;
+  while (part >= 96 && channels % part != 0) --part;
+  return part >= 96 ? part : 0;
+}
 
 /// A tile for long sums, of which its registers hold only the latest part.
 template <int Pixels, int Filters, int Products>
 struct LongTile : RegisterTile<Pixels, Filters> {
   using Tile = RegisterTile<Pixels, Filters>;
 
-  LongSum<Tile, Products> parts;
+  LongSum<Tile, Products, is_long_product(Products)> parts;
 
   template <class Step, int Channels, int First = 0, int End = Pixels, class Prefetcher>
   CONSTSHAPE_DETAIL_INLINE void add(const float* input, const float* weights, Prefetcher& prefetcher) {
-    in_pieces<Channels, part_terms>([&]<int Count>(int c, detail::Count<Count>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+    constexpr int part = equal_part(Channels) > 0 ? equal_part(Channels) : part_terms;
+    in_pieces<Channels, part>([&]<int Count>(int c, detail::Count<Count>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       Tile::template add<Step, Count, First, End>(input + c * Step::channel, weights + c * Step::weight_row,
                                                   prefetcher);
       carry();
@@ -147,10 +162,10 @@ struct LongTile : RegisterTile<Pixels, Filters> {
   }
 };
 
-/// The tile for sums of so many products.
-template <int Pixels, int Filters, int Products>
-using TileFor =
-    std::conditional_t<is_long_product(Products), LongTile<Pixels, Filters, Products>, RegisterTile<Pixels, Filters>>;
+/// The tile for sums of so many products. Where they come in runs of many channels, parts halve the rounding.
+template <int Pixels, int Filters, int Products, int Run = 0>
+using TileFor = std::conditional_t<is_long_product(Products) || (equal_part(Run) > 0),
+                                   LongTile<Pixels, Filters, Products>, RegisterTile<Pixels, Filters>>;
 
 /// Puts the weights of each block of filters together, in the order in which they are read:
 /// [group][block][tap and channel][filter of the block].

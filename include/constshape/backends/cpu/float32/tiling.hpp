@@ -2,7 +2,7 @@
 
 // Chooses a convolution's register tiles and panels from its geometry.
 
-#include <constshape/backends/cpu/vector.hpp>
+#include <constshape/backends/cpu/tasks.hpp>
 #include <constshape/shape/checked.hpp>
 
 #include <cstdint>
@@ -22,6 +22,17 @@ struct RowTiles {
   constexpr int start(int tile) const { return tile * (size - 1) + (tile < large ? tile : large); }
   constexpr int tile_at(int x) const { return x < large * size || size == 1 ? x / size : (x - large) / (size - 1); }
 };
+
+/// Calls `visit(first pixel, Count<pixels>)` for the tiles that are wanted.
+template <int Width, int Most, class Visit>
+CONSTSHAPE_DETAIL_INLINE void for_each_tile(const Visit& visit, Range wanted = {0, RowTiles(Width, Most).count}) {
+  constexpr RowTiles tiles(Width, Most);
+  for (int tile = wanted.first; tile < wanted.within(0, tiles.large).end; ++tile)
+    visit(tile * tiles.size, Count<tiles.size>{});
+  if constexpr (tiles.large < tiles.count)
+    for (int tile = wanted.within(tiles.large, tiles.count).first; tile < wanted.end; ++tile)
+      visit(tile * (tiles.size - 1) + tiles.large, Count<tiles.size - 1>{});
+}
 
 // Registers that hold neither sums nor weights: some for the whole tile, and some for each of its pixels.
 #if defined(__aarch64__)  // Compilers load every pixel's input ahead, for the sake of in-order cores.

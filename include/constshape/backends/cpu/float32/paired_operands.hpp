@@ -1,0 +1,181 @@
+#pragma once
+
+// Readies the two sides of a paired product. It adds inputs to weights, so both are scaled to about 1, by powers of
+// two. Each result is then rounded as coarsely as the lengths of its inputs and of its weights allow, and not as its
+// own terms do. The two differ much only if the large inputs meet small weights. So a block of filters is paired only
+// if each has few small weights, and a row only if it has more large inputs than that.
+
+#include <constshape/backends/cpu/float32/register_tile.hpp>
+#include <constshape/primitives/math.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+
+namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
+
+/// How many of a row's inputs must be large. A filter may have fewer weights than this that are 0.
+inline constexpr int least_large_inputs = 8;
+
+/// The filters of one tile.
+inline constexpr int paired_block = 2 * lanes;
+
+/// Of a sum's terms, so many are paired with as many that follow. As many again are multiplied plainly meanwhile.
+constexpr int pairs_among(int terms) { return terms / (3 * lanes) * lanes; }
+
+/// Where the packed weights have their parts, in floats.
+struct PairedLayout {
+  int terms;
+  int filters;
+
+  /// A factor for each input. Half the pairs get a negative one, so that their products cancel as they are summed.
+  static constexpr std::ptrdiff_t input_scales = 0;
+
+  // Within a block. Its weights are in the order of their use: a pair and a plain one by turns, and then the rest.
+  static constexpr std::ptrdiff_t filter_scales = 0;
+  static constexpr std::ptrdiff_t excesses = paired_block;              ///< The sums of the products of paired weights.
+  static constexpr std::ptrdiff_t is_uneven = excesses + paired_block;  ///< Not 0 if it may not be paired.
+  static constexpr std::ptrdiff_t weights = is_uneven + lanes;
+
+  constexpr std::ptrdiff_t block_size() const { return weights + std::ptrdiff_t{terms} * paired_block; }
+  constexpr std::ptrdiff_t block(int number) const {
+    return input_scales + in_whole_vectors(terms) + number * block_size();
+  }
+  constexpr std::ptrdiff_t size() const { return block(divide_up(filters, paired_block)); }
+};
+
+/// Within a factor of the square root of 2 of the root of a normal number.
+CONSTSHAPE_DETAIL_INLINE float power_of_two_near_root(float x) {
+  const std::uint32_t exponent = CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, x) >> 23U;
+  return CONSTSHAPE_DETAIL_BIT_CAST(float, (exponent + 128) / 2 << 23U);
+}
+
+/// By its bits, so that -ffast-math cannot overlook NaN.
+CONSTSHAPE_DETAIL_INLINE bool is_moderate(float energy) {
+  constexpr auto least = CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, 0x1p-100F);
+  constexpr auto most = CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, 0x1p100F);
+  return CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, energy) - least < most - least;
+}
+
+/// Packs weights that are [term][filter].
+class PairedPacker {
+ public:
+  PairedPacker(PairedLayout layout, float* to) : layout_(layout), to_(to) {}
+
+  CONSTSHAPE_DETAIL_NOINLINE void pack(const float* weights) {
+    for (int term = 0; term < layout_.terms; ++term) copy_term(term, weights + std::ptrdiff_t{term} * layout_.filters);
+    for (int first = 0; first < layout_.filters; first += lanes) {
+      float* block = to_ + layout_.block(first / paired_block);
+      if (!scale_filters(block + first % paired_block)) block[PairedLayout::is_uneven] = 1;
+    }
+  }
+
+ private:
+  /// An input counts as much as its weights do, and not at all if they are 0.
+  void copy_term(int term, const float* weights) {
+    const int whole = layout_.filters / lanes * lanes;
+    Vector sizes{};
+    for (int f = 0; f < whole; f += lanes) sizes += magnitude(load<Vector>(weights + f));
+    float size = sum_of_lanes(sizes);
+    for (int f = whole; f < layout_.filters; ++f) size += std::abs(weights[f]);
+    const float mean = size / static_cast<float>(layout_.filters);
+    const float sign = term < pairs_ && term % 2 == 1 ? -1 : 1;
+    const float scale = sign * (is_moderate(mean * mean) ? power_of_two_near_root(mean * mean) : 1);
+    to_[PairedLayout::input_scales + term] = is_zero(size) ? 0 : scale;
+    unused_ += is_zero(size) ? 1 : 0;
+
+    const std::ptrdiff_t place = term < 3 * pairs_ ? term % pairs_ * 3 + term / pairs_ : term;
+    const auto packed = [&](int f) {
+      return to_ + (layout_.block(f / paired_block) + PairedLayout::weights + place * paired_block + f % paired_block);
+    };
+    for (int f = 0; f < whole; f += lanes) store<1>(packed(f), load<Vector>(weights + f) * (1 / scale));
+    for (int f = whole; f < layout_.filters; ++f) *packed(f) = weights[f] / scale;
+  }
+
+  /// For a vector of filters. Returns whether each has no more small weights than a bell curve may give it.
+  bool scale_filters(float* block) const {
+    const auto at = [&](std::ptrdiff_t place) { return block + PairedLayout::weights + place * paired_block; };
+    const auto terms = static_cast<float>(layout_.terms);
+    Vector energy{};
+    Vector size{};
+    for (int place = 0; place < layout_.terms; ++place) {
+      energy += load<Vector>(at(place)) * load<Vector>(at(place));
+      size += magnitude(load<Vector>(at(place)));
+    }
+    Vector scales{};
+    for (int i = 0; i < lanes; ++i) scales[i] = is_moderate(energy[i]) ? power_of_two_near_root(energy[i] / terms) : 1;
+
+    constexpr float bounds[] = {0x1p-5F, 0x1p-8F, 0x1p-11F, 0x1p-14F};
+    Vector below[std::size(bounds)]{};
+    for (int place = 0; place < layout_.terms; ++place) {
+      const Vector weights = load<Vector>(at(place)) * (1 / scales);
+      store<1>(at(place), weights);
+      CONSTSHAPE_DETAIL_UNROLL
+      for (std::size_t b = 0; b < std::size(bounds); ++b)
+        below[b] += magnitude(weights) < bounds[b] ? splat<Vector>(1) : Vector{};
+    }
+    LongSum<Vector, longest_sum> excess;
+    for (int pair = 0; pair < pairs_; ++pair) excess.add(load<Vector>(at(3 * pair)) * load<Vector>(at(3 * pair + 1)));
+    store<1>(block + PairedLayout::excesses, excess.total());
+
+    bool even = true;
+    for (int i = 0; i < lanes; ++i) {
+      block[PairedLayout::filter_scales + i] = is_zero(size[i]) ? 0 : scales[i];
+      for (std::size_t b = 0; b < std::size(bounds) && !is_zero(size[i]); ++b)
+        even = even && is_moderate(energy[i]) &&
+               below[b][i] < static_cast<float>(least_large_inputs + unused_) + 4 * bounds[b] * terms;
+    }
+    return even;
+  }
+
+  static bool is_zero(float size) { return CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, size) == 0; }
+
+  PairedLayout layout_;
+  float* to_;
+  int pairs_ = pairs_among(layout_.terms);
+  int unused_ = 0;
+};
+
+/// What a tile needs to know of a row, which is kept after its inputs.
+struct PairedRow {
+  static constexpr int scale = 0;
+  static constexpr int excess = 1;  ///< The sum of the products of paired inputs.
+};
+
+/// How far apart rows lie. It is an odd number of vectors, which spreads them over the cache's sets.
+constexpr int paired_pitch(int terms) { return ((divide_up(terms, lanes) + 1) | 1) * lanes; }
+
+/// Scales a row of inputs, perhaps in place. Returns whether it may be paired.
+template <int Terms>
+CONSTSHAPE_DETAIL_INLINE bool pack_paired_row(const float* from, const float* input_scales, float* to) {
+  constexpr int pairs = pairs_among(Terms);
+  Vector energies[3]{};
+  Vector excess{};
+  const auto take = [&]<int Used>(int i, Count<Used>, int part) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+    const Vector x = load<Vector, 1, Used>(from + i) * load<Vector>(input_scales + i);
+    store<1>(to + i, x);
+    energies[part] += x * x;
+    return x;
+  };
+  for (int i = 0; i < pairs; i += lanes) {
+    excess += take(i, Count<lanes>{}, 0) * take(pairs + i, Count<lanes>{}, 1);
+    take(2 * pairs + i, Count<lanes>{}, 2);
+  }
+  in_pieces<Terms - 3 * pairs, lanes>([&](int i, auto used)
+                                          CONSTSHAPE_DETAIL_INLINE_LAMBDA { take(3 * pairs + i, used, 0); });
+
+  const Vector energy = energies[0] + energies[1] + energies[2];
+  const float total = sum_of_lanes(energy);
+  // A lane that has 1/256 of an even share holds a large input.
+  const float large = sum_of_lanes(energy * (256.0F * lanes) < total ? Vector{} : splat<Vector>(1));
+  const float scale = is_moderate(total) ? power_of_two_near_root(total * (1.0F / Terms)) : 1;
+  const float inverse = 1 / scale;
+  for (int i = 0; i < Terms; i += lanes) store<1>(to + i, load<Vector>(to + i) * inverse);
+  to[in_whole_vectors(Terms) + PairedRow::scale] = scale;
+  to[in_whole_vectors(Terms) + PairedRow::excess] = sum_of_lanes(excess) * inverse * inverse;
+  return is_moderate(total) && large >= least_large_inputs;
+}
+
+}  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail
