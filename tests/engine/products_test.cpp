@@ -4,6 +4,7 @@
 #include <constshape/profile.hpp>
 
 #include "micro/hosted.hpp"
+#include "support/last_words.hpp"
 #include "support/task_by_task.hpp"
 #include "support/transformers.hpp"
 
@@ -26,4 +27,44 @@ TEST_CASE("a profile has the MACs of attention, and no step for the slices that 
   REQUIRE(profile.steps.size() == 1);
   CHECK(profile.steps[0].macs == 2 * 6 * 6 * 8);
   CHECK(profile.steps[0].bytes == 4 * 6 * 8 * 4);
+}
+
+namespace {
+
+/// An engine's interface to the kernels that need no network.
+template <auto Function>
+struct Applied {
+  template <class Net, class...>
+  struct Engine {
+    explicit Engine(const cs::Weights<Net>& /*weights*/) {}
+
+    void run(const auto& a, const auto& b, auto& out) const {
+      cs::cpu::apply<Function>(cs::View<const float, typename Net::template InputAt<0>>(a.data()),
+                               cs::View<const float, typename Net::template InputAt<1>>(b.data()),
+                               cs::View<float, typename Net::Output>(out.data()));
+    }
+  };
+};
+
+constexpr cs::Tensor turned_product(cs::Tensor a, cs::Tensor b) {
+  return cs::matmul(a, cs::transpose(b, {cs::axis(1), cs::axis(0)}));
+}
+constexpr cs::Tensor to_memory(cs::Tensor a, cs::Tensor b) { return cs::attention(a, b, b, {.heads = 2}); }
+
+template <auto Function, class... Inputs>
+void check_applied() {
+  test::check_against_reference<Applied<Function>::template Engine, cs::Network<Function, Inputs...>>();
+}
+
+}  // namespace
+
+TEST_CASE("products and attention run with no network too") {
+  check_applied<turned_product, cs::Shape<9, 300>, cs::Shape<21, 300>>();
+  check_applied<to_memory, cs::Shape<18, 10>, cs::Shape<7, 10>>();
+}
+
+TEST_CASE("a product cannot write over a tensor that it reads through a view") {
+  const cs::Buffer<float, cs::Shape<4, 4>> a{};
+  cs::Buffer<float, cs::Shape<4, 4>> b{};
+  test::check_aborts("overlaps", [&] { cs::cpu::apply<turned_product>(a, b, b); });
 }

@@ -27,7 +27,9 @@ inline constexpr float zeros[Count]{};
 template <class K>
 void run_kernel(const Operands& io) {
   using Impl = KernelFor<K, Packing::none>;
-  Impl::run(io, {{0, Impl::tasks}});
+  static_assert(Impl::scratch_bytes <= max_stack_scratch);
+  alignas(Vector) std::byte scratch[static_cast<std::size_t>(larger(1, Impl::scratch_bytes))];
+  Impl::run(io, {{0, Impl::tasks}, nullptr, scratch});
 }
 
 template <class D, int Index, class... UserLayers>
@@ -64,7 +66,7 @@ constexpr bool works_in_place(const PlanView& plan, int input) {
   bool works = graph[input].shape.size() == graph[step.result].shape.size() &&
                bytes_of(graph[input]) >= bytes_of(graph[step.result]);
   for (int i = 0; !by_element && i < graph[step.head].inputs.count; ++i)
-    works = works && behind_views(graph, graph.input_of(graph[step.head], i)) != input;
+    works = works && behind_views(graph, source_of(graph, graph[step.head], i)) != input;
   return works;
 }
 

@@ -21,10 +21,12 @@ namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
 /// What a kernel may ask for. Each allows all that those before it do.
 enum class Packing : std::uint8_t {
-  none,       ///< It reads the caller's weights as they are, and has no scratch memory.
+  none,       ///< It reads the caller's weights as they are, and any scratch memory is on the stack.
   reordered,  ///< It may have scratch memory, and weights in an order of its own.
   winograd,   ///< It may transform them, and so make them larger.
 };
+
+inline constexpr std::int64_t max_stack_scratch = 96 * 1024;
 
 template <class K, Packing L>
 constexpr auto choose_convolution() {
@@ -51,10 +53,11 @@ constexpr auto choose_kernel() {
     return ChannelwiseKernel<K>{};
   else if constexpr (requires { requires has_contiguous_rows(K::value()); })
     return std::conditional_t<std::is_same_v<G, Softmax>, SoftmaxKernel<K>, LayerNormKernel<K>>{};
-  else if constexpr (L != Packing::none && requires { requires suits_tiles(K::value()); })
+  else if constexpr (requires { requires suits_tiles(K::value()); })
     return ProductKernel<K>{};
-  else if constexpr (L != Packing::none && std::is_same_v<G, Attention>)
-    return AttentionKernel<K>{};
+  else if constexpr (std::is_same_v<G, Attention>)
+    return std::conditional_t<(L != Packing::none || AttentionKernel<K>::scratch_bytes <= max_stack_scratch),
+                              AttentionKernel<K>, FormulaKernel<K>>{};
   else if constexpr (L != Packing::none && !std::is_void_v<Int8Kernel<K>>)
     return Int8Kernel<K>{};
   else if constexpr (requires { requires G::runs_whole; })

@@ -58,7 +58,7 @@ class ProductKernel : public Kernel {
 
   /// A panel has this many terms of the innermost sum. Each is added to the output, which keeps a long sum accurate.
   static constexpr int terms = g.row.space[inner];
-  static constexpr int depth = static_cast<int>(smaller(terms, 512));
+  static constexpr int depth = static_cast<int>(smaller(terms, smaller(256, 16 * 1024 / block)));
 
  public:
   static constexpr const char* name = "product";
