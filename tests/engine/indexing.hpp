@@ -95,7 +95,7 @@ void check_bad_embedding() {
   const auto status = engine.run(ids, rows);
   CHECK(says(status, "embedding `words` (line "));
   CHECK(says(status, "): the index 9 at position 2 is outside 0 to 8"));
-  std::vector<float> expected(rows.size(), NAN);
+  std::vector<float> expected(rows.values.size(), NAN);
   std::copy_n(weights.values().begin() + 8 * 20, 20, expected.begin());
   std::copy_n(weights.values().begin(), 20, expected.begin() + 20);
   check_close(rows.values, expected, 0);

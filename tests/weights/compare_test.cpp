@@ -102,3 +102,22 @@ TEST_CASE("a product whose square matrix is the wrong way round") {
       {{"input", test::counting({2, 2})}, {"square", test::saved({2, 2}, {5, 11, 11, 25})}}, cs::Source::pytorch);
   CHECK(result.hints == std::vector<std::string>{"the second tensor transposed in square"});
 }
+
+namespace {
+
+constexpr cs::Tensor turned(cs::Tensor x, cs::Tensor cosines, cs::Tensor sines) {
+  return cs::rotary("turned", x, {cosines, sines}, {.heads = 1, .pairs = cs::Pairs::halves});
+}
+
+}  // namespace
+
+TEST_CASE("a rotary embedding with the wrong pairs") {
+  using Angles = cs::Shape<1, 2>;
+  const cs::Comparison result = cs::compare(cs::Weights<cs::Network<turned, cs::Shape<1, 4>, Angles, Angles>>(),
+                                            {{"input", test::counting({1, 4})},
+                                             {"input1", test::saved({1, 2}, {0, 0})},
+                                             {"input2", test::saved({1, 2}, {1, 1})},
+                                             {"turned", test::saved({1, 4}, {-2, 1, -4, 3})}},
+                                            cs::Source::pytorch);
+  CHECK(result.hints == std::vector<std::string>{".pairs = Pairs::neighbours in turned"});
+}

@@ -213,6 +213,13 @@ TEST_CASE("features that are reversed cannot be reordered") {
   CHECK(mentions(refusal<network, Last>(file), "cannot be reordered"));
 }
 
+TEST_CASE("features that are summed as they run cannot be reordered") {
+  constexpr auto network = [](cs::Tensor x) { return head(cs::cumsum(cs::flatten(x), cs::Axis::C)); };
+  const cs::SavedTensors file{{"fc.weight", random({2, 12})}};
+  CHECK(refusal<network, First>(file) == "");
+  CHECK(mentions(refusal<network, Last>(file), "cannot be reordered"));
+}
+
 TEST_CASE("features are reshaped to the layout that the source convolves in, or the user says otherwise") {
   using Features = cs::Nc<2, 12>;
   const cs::SavedTensors file{{"conv.weight", random({1, 3, 1, 1})}};

@@ -23,7 +23,7 @@ except ImportError:
 VARIANTS = {
     "data": (lambda index, x: index == 0 or x.dtype.kind == "f", 1370),
     "first": (lambda index, x: index == 0, 1431),
-    "all": (lambda index, x: True, 1115),
+    "all": (lambda index, x: True, 1134),
     "none": (lambda index, x: False, 1530),
 }
 # The same for "data", counting only operators with one output, and not their expansions into others.

@@ -86,6 +86,15 @@ constexpr bool fits_rotary_table(const Draft& layer, const Node& cosines, const 
                        " pairs. Check .heads, and give one angle for each pair, not for each feature."});
 }
 
+constexpr bool can_make_rotary_table(const Draft& check, const RotaryTableOptions& options) {
+  if (!check.at_least(2, "features", options.features) || !check.divides(".features", options.features, "a pair", 2))
+    return false;
+  if (!options.base) return check.refuse_missing("base", " Hugging Face calls it rope_theta. It is often 10000.");
+  if (!check.finite("base", *options.base)) return false;
+  return *options.base > 0 ||
+         check.refuse(FaultKind::bad_option, {".", say("base", Label::option), " must be above 0."});
+}
+
 }  // namespace detail
 
 /// Turns pairs of features in each head of [batch axes..., positions, heads * head width]. If the table has fewer
@@ -127,13 +136,8 @@ constexpr RotaryTable rotary_table(Tensor positions, const RotaryTableOptions& o
                                    SourceLine at = SourceLine::here()) {
   const LayerName name(at);
   const detail::Draft check(name, "rotary_table", detail::operator_of<detail::InputOp>, positions);
-  if (!check.at_least(2, "features", options.features) || !check.divides(".features", options.features, "a pair", 2))
-    return {positions, positions};
-  if (!options.base)
-    check.refuse_missing("base", " Hugging Face calls it rope_theta. It is often 10000.");
-  else if (check.finite("base", *options.base) && *options.base <= 0)
-    check.refuse(FaultKind::bad_option, {".", detail::say("base", detail::Label::option), " must be above 0."});
-  if (check.follows_fault()) return {positions, positions};
+  const float base = options.base.value_or(0);
+  if (check.follows_fault() || !detail::can_make_rotary_table(check, options)) return {positions, positions};
 
   const std::int64_t pairs = options.features / 2;
   const Axis along = axis(check.in.rank());
@@ -144,7 +148,7 @@ constexpr RotaryTable rotary_table(Tensor positions, const RotaryTableOptions& o
   x = broadcast_to(x, shape.with(along, pairs), at);
   // In float and in this order, as the frameworks do it: a large position magnifies the last bit of a frequency.
   const Tensor pair = cast(detail::count_along(at, x, along), Element::float32, at);
-  const Tensor frequencies = div(1, pow(*options.base, div(pair, pairs, at), at), at);
+  const Tensor frequencies = div(1, pow(base, div(pair, pairs, at), at), at);
   const Tensor angles = mul(x, broadcast_like(frequencies, x, at), at);
   return {cos(angles, at), sin(angles, at)};
 }
