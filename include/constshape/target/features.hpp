@@ -34,7 +34,7 @@ struct Feature {
 // clang-format off
 #if defined(__x86_64__) || defined(__i386__)
 // The words are CPUID's: ECX of leaf 1; EBX, ECX and EDX of leaf 7; EAX and EDX of its subleaf 1; ECX of 0x80000001.
-static constexpr Feature features[] = {
+static constexpr Feature feature_table[] = {
     CONSTSHAPE_DETAIL_FEATURE(__SSE3__, 0, 0),          CONSTSHAPE_DETAIL_FEATURE(__SSSE3__, 0, 9),
     CONSTSHAPE_DETAIL_FEATURE(__FMA__, 0, 12),          CONSTSHAPE_DETAIL_FEATURE(__SSE4_1__, 0, 19),
     CONSTSHAPE_DETAIL_FEATURE(__SSE4_2__, 0, 20),       CONSTSHAPE_DETAIL_FEATURE(__MOVBE__, 0, 22),
@@ -55,7 +55,7 @@ static constexpr Feature features[] = {
     CONSTSHAPE_DETAIL_FEATURE(__TBM__, 6, 21)};
 #elif defined(__aarch64__)
 // The words are Linux's AT_HWCAP and AT_HWCAP2.
-static constexpr Feature features[] = {
+static constexpr Feature feature_table[] = {
     CONSTSHAPE_DETAIL_FEATURE(__ARM_FEATURE_CRC32, 0, 7),
     CONSTSHAPE_DETAIL_FEATURE(__ARM_FEATURE_ATOMICS, 0, 8),
     CONSTSHAPE_DETAIL_FEATURE(__ARM_FEATURE_FP16_VECTOR_ARITHMETIC, 0, 10),
@@ -69,7 +69,7 @@ static constexpr Feature features[] = {
     CONSTSHAPE_DETAIL_FEATURE(__ARM_FEATURE_MATMUL_INT8, 1, 13),
     CONSTSHAPE_DETAIL_FEATURE(__ARM_FEATURE_BF16_VECTOR_ARITHMETIC, 1, 14)};
 #else
-static constexpr Feature features[] = {CONSTSHAPE_DETAIL_FEATURE(__ARM_NEON, 0, 12)};
+static constexpr Feature feature_table[] = {CONSTSHAPE_DETAIL_FEATURE(__ARM_NEON, 0, 12)};
 #endif
 // clang-format on
 
@@ -78,7 +78,7 @@ using Features = std::uint64_t;
 
 static constexpr Features features_where(const auto& holds) {
   Features found = 0;
-  for (const Feature& feature : features) found = found << 1U | (holds(feature) ? 1U : 0U);
+  for (const Feature& feature : feature_table) found = found << 1U | (holds(feature) ? 1U : 0U);
   return found;
 }
 
