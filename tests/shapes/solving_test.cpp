@@ -75,8 +75,33 @@ static_assert(cs::accepted_sizes<unet, Axis::W, cs::Nhwc<1, 30, 1081, 3>>.text()
 static_assert(cs::accepted_sizes<backbone<cs::TfValid>, Axis::H, Image>.text() == "any from 15");
 static_assert(cs::accepted_sizes<fixed_head, Axis::H, Image>.text() == "25 to 32");
 static_assert(cs::accepted_sizes<two_roundings, Axis::H, Image>.text() == "6k or 6k + 4 or 6k + 5, from 4");
-static_assert(cs::accepted_sizes<ruled, Axis::H, Image>.text() == "7k to 7k + 2 or 7k + 4 to 7k + 6, from 12 to 300");
-static_assert(cs::accepted_sizes<square, Axis::H, Image>.text() == "only 32");
+static_assert(cs::accepted_sizes<ruled, Axis::H, Image>.text() ==
+              "7k to 7k + 2 or 7k + 4 to 7k + 6, from 12 to 160 (traced from 1 to 160)");
+static_assert(cs::accepted_sizes<square, Axis::H, Image>.text() == "only 32 (traced from 1 to 160)");
+
+// A block's rule can refuse any size, so none is claimed that was not traced.
+template <int Rows>
+constexpr Tensor shuns(Tensor x) {
+  cs::require(x, cs::extent(x, Axis::H) != Rows, "rows");
+  return cs::relu(x);
+}
+constexpr Tensor shuns_a_length(Tensor x) {
+  cs::require(x, cs::extent(cs::flatten(x), Axis::C) != 390, "length");
+  return x;
+}
+constexpr Tensor shuns_a_short_part(Tensor x) {
+  cs::require(x, cs::extent(cs::slice(x, {{Axis::W, 0, 90}}), Axis::W) != 7, "width");
+  return x;
+}
+constexpr Tensor keeps_channels(Tensor x) {
+  return cs::conv("mix", x, cs::TfValid{}, {.filters = cs::extent(x, Axis::C), .kernel = 3});
+}
+
+constexpr auto nearby = cs::accepted_sizes<shuns<390>, Axis::H, Image>;
+static_assert(!nearby.contains(390) && !nearby.covers(390) && nearby.covers(160) && !nearby.at_least(390));
+static_assert(!nearby.between(200, 400).covers(390));
+static_assert(cs::accepted_sizes<shuns<390>, Axis::W, Image>.text() == "any from 1");
+static_assert(cs::accepted_sizes<keeps_channels, Axis::H, Image>.text() == "any from 3");
 
 constexpr auto fours = cs::accepted_sizes<unet, Axis::H, Image>;
 static_assert(fours.first == 4 && !fours.last && fours.period == 4 && fours.contains(1'000'000) && !fours.contains(0));
@@ -84,14 +109,15 @@ static_assert(fours.at_least(9) == 12 && fours.at_most(9) == 8 && fours.at_least
 static_assert(fours.between(5, 17).text() == "4k, from 8 to 16" && fours.between(5, 7).text() == "none");
 
 template <auto Function, Axis Along, class Input>
-void check_against_every_size() {
+void check_against_every_size(std::int64_t from = 1, std::int64_t to = 400) {
   constexpr cs::SizeSet sizes = cs::accepted_sizes<Function, Along, Input>;
   const cs::ShapeValue working = cs::nearest_inputs<Function, Input>.above.value_or(cs::ShapeValue{});
   for (std::int64_t size = 1; size <= 400; ++size) {
     CAPTURE(size);
     const cs::Fault fault =
         test::fault_of([](Tensor x, Tensor /*y*/) { return Function(x); }, working.with(Along, size));
-    CHECK(sizes.contains(size) == !fault);
+    CHECK(sizes.covers(size) == (size >= from && size <= to));
+    CHECK(sizes.contains(size) == (!fault && sizes.covers(size)));
   }
 }
 
@@ -100,12 +126,15 @@ TEST_CASE("the accepted sizes are those that trace") {
   check_against_every_size<unet, Axis::H, Image>();
   check_against_every_size<two_roundings, Axis::H, Image>();
   check_against_every_size<fixed_head, Axis::H, Image>();
-  check_against_every_size<ruled, Axis::H, Image>();
+  check_against_every_size<ruled, Axis::H, Image>(1, 160);
+  check_against_every_size<shuns<200>, Axis::H, cs::Nhwc<1, 250, 4, 1>>(122, 378);
+  check_against_every_size<shuns_a_length, Axis::W, Signal>(1, 228);
+  check_against_every_size<shuns_a_short_part, Axis::W, Signal>(1, 228);
   check_against_every_size<shuffled, Axis::W, Image>();
   check_against_every_size<frames, Axis::W, Signal>();
   check_against_every_size<turned, Axis::W, Signal>();
   check_against_every_size<rescaled, Axis::W, Signal>();
-  check_against_every_size<folded, Axis::W, cs::Nwc<1, 70, 1>>();
+  check_against_every_size<folded, Axis::W, cs::Nwc<1, 70, 1>>(1, 198);
 }
 
 // Three SAME halvings give ceil(n / 8), and three VALID ones (n - 7) / 8.
@@ -118,6 +147,11 @@ static_assert(!cs::inputs_giving<backbone<cs::TfSame>, cs::Nhwc<1, 7, 7, 9>, Ima
 static_assert(cs::inputs_giving<unet, cs::Nhwc<1, 8, 12, 5>, Image>.along(Axis::W).text() == "only 12");
 static_assert(cs::inputs_giving<unet, cs::Nhwc<1, 8, 13, 5>, Image>.along(Axis::H).empty());
 static_assert(cs::inputs_giving<frames, cs::Nwc<1, 49, 20>, Signal>.largest == cs::Nwc<1, 980, 1>::value);
+
+// 60 columns are left as they are, and 120 or 121 are halved.
+constexpr Tensor halves_if_long(Tensor x) { return cs::extent(x, Axis::W) > 100 ? halve(x) : cs::relu(x); }
+constexpr auto sixty = cs::inputs_giving<halves_if_long, cs::Nwc<1, 60, 1>, Signal>.along(Axis::W);
+static_assert(sixty.first == 60 && sixty.at_least(61) == 120 && sixty.at_least(121) == 121 && sixty.last == 121);
 
 constexpr Tensor pooled(Tensor x) { return cs::global_avg_pool(halve(x)); }
 constexpr auto any = cs::inputs_giving<pooled, cs::Nhwc<1, 1, 1, 3>, Image>;

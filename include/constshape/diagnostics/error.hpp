@@ -292,7 +292,7 @@ constexpr bool Error<Kind, Details>::report() {
   if constexpr (Kind == K::unsolved)
     static_assert(Program::ok,
                   "constshape: the search for input sizes has no answer. Ask about a smaller part of the network, "
-                  "whose output is an image.");
+                  "whose output is an image. If a block reads the size, give an input nearer to the answer.");
   return true;
 }
 // NOLINTEND(readability-function-cognitive-complexity)

@@ -155,9 +155,14 @@ class Graph {
     return ++questions_after_fault_ < 500 ? extent : (questions_after_fault_ % 2 == 0 ? 1 : 1 << 14);
   }
 
-  /// If no block asks for a spatial extent, the size of the input has no bearing on the blocks' own rules.
-  constexpr void note_question(Axis axis) { size_was_asked_ = size_was_asked_ || (axis >= Axis::D && axis <= Axis::W); }
+  /// A block has read an extent.
+  constexpr void note_question(Axis axis, std::int64_t answer) {
+    size_was_asked_ = size_was_asked_ || (axis >= Axis::D && axis <= Axis::W);
+    told_ = told_ * 0x100'0000'01b3 + static_cast<std::uint64_t>(answer);
+  }
   constexpr bool size_was_asked() const { return size_was_asked_; }
+  /// A hash of the extents that blocks have read. Between traces that agree in it, their own rules cannot differ.
+  constexpr std::uint64_t told() const { return told_; }
 
   /// Says in which layer's shape rule the fault arose.
   constexpr void attribute_fault(const LayerName& name, const char* kind) {
@@ -342,6 +347,7 @@ class Graph {
   int read_at_fault_ = 0;
   int questions_after_fault_ = 0;
   bool size_was_asked_ = false;
+  std::uint64_t told_ = 0;
 
   std::int64_t bytes_ = 0;  ///< Of all tensors, which bounds every sum that the arena planner makes.
   Fault fault_;

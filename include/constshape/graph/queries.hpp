@@ -12,10 +12,18 @@
 
 namespace constshape {
 
+namespace detail {
+
+/// For the library's layers, whose rules the searches for a size can foresee.
+constexpr const ShapeValue& shape_in(Tensor x) { return Graph::node_of(x).shape; }
+
+}  // namespace detail
+
 /// `shape_of` and `element_of` let a block read the shape and the element type of a tensor.
 constexpr ShapeValue shape_of(Tensor x) {
-  if (detail::Graph::of(x)) detail::Graph::of(x)->note_question(Axis::W);
-  return detail::Graph::node_of(x).shape;
+  const ShapeValue& shape = detail::shape_in(x);
+  for (int i = 0; detail::Graph::of(x) && i < shape.rank(); ++i) detail::Graph::of(x)->note_question(Axis::W, shape[i]);
+  return shape;
 }
 
 constexpr Element element_of(Tensor x) { return detail::Graph::node_of(x).element; }
@@ -23,9 +31,9 @@ constexpr Element element_of(Tensor x) { return detail::Graph::node_of(x).elemen
 /// The size of a tensor along an axis. An axis that it lacks is a fault.
 constexpr std::int64_t extent(Tensor x, Axis axis, SourceLine where = SourceLine::here()) {
   if (!detail::Graph::of(x)) return 1;
-  const std::int64_t found = detail::Graph::node_of(x).shape.extent(axis);
+  const std::int64_t found = detail::shape_in(x).extent(axis);
   if (detail::Graph::follows_fault(x)) return detail::Graph::of(x)->extent_after_fault(detail::larger(found, 1));
-  detail::Graph::of(x)->note_question(axis);
+  detail::Graph::of(x)->note_question(axis, found);
   if (found > 0) return found;
   const LayerName name(where);
   detail::Draft(name, "extent", detail::operator_of<detail::InputOp>, x).select(axis);

@@ -25,6 +25,7 @@ struct UnknownSizes : stand_in::UnknownValue<Count> {
   constexpr UnknownSizes between(std::int64_t /*low*/, std::int64_t /*high*/) const { return {}; }
   constexpr stand_in::UnknownValue<Count> at_least(std::int64_t /*size*/) const { return {}; }
   constexpr stand_in::UnknownValue<Count> at_most(std::int64_t /*size*/) const { return {}; }
+  constexpr stand_in::UnknownValue<Count> covers(std::int64_t /*size*/) const { return {}; }
   constexpr stand_in::UnknownValue<Count> text() const { return {}; }
 };
 
@@ -60,6 +61,7 @@ struct Pattern {
       finished<typename From::D, Replay<PatternSearch>{pattern_search<typename From::D>(line)}>();
   static constexpr bool failed = !replay.solved;
   static constexpr SizeSet sizes = failed ? SizeSet{} : replay.result();
+  static constexpr bool partial = !sizes.covers(INT64_MAX);
 
   static constexpr Fault fault() {
     return make_fault(

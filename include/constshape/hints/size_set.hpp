@@ -28,6 +28,12 @@ class SizeSet {
     return !empty() && size >= first && size <= last.value_or(size) && in_pattern(size);
   }
 
+  /// Whether it is known if `size` works. If a block reads an extent that changes with the size, that is so only for
+  /// the sizes that were traced, and all the other members speak of those alone.
+  constexpr bool covers(std::int64_t size) const {
+    return traced_to_ == 0 || size < 1 || (size >= traced_from_ && size <= traced_to_);
+  }
+
   /// `at_least` gives the smallest that is no smaller than `size`, and `at_most` the largest that is no larger.
   constexpr std::optional<std::int64_t> at_least(std::int64_t size) const {
     return nearest(detail::larger(size, first), 1);
@@ -39,16 +45,25 @@ class SizeSet {
   /// Those from `low` to `high`.
   constexpr SizeSet between(std::int64_t low, std::int64_t high) const {
     const std::optional<std::int64_t> lowest = at_least(low);
-    if (!lowest || *lowest > high) return {};
+    const bool any = lowest && *lowest <= high;
     SizeSet part = *this;
-    part.first = *lowest;
-    part.last = at_most(high);
+    part.first = any ? *lowest : 0;
+    part.last = any ? at_most(high) : std::optional<std::int64_t>();
     return part;
   }
 
   /// "32k + 1, from 33", "4k or 4k + 3, from 4 to 640", "193 to 224", "any from 8", "only 224" or "none".
-  constexpr Text<200> text() const {
-    Text<200> words;
+  /// If it does not cover every size, it ends as in "only 32 (traced from 1 to 160)".
+  constexpr Text<256> text() const {
+    Text<256> words = members();
+    return traced_to_ == 0 ? words : words << " (traced from " << traced_from_ << " to " << traced_to_ << ")";
+  }
+
+ private:
+  friend class detail::PatternSearch;
+
+  constexpr Text<256> members() const {
+    Text<256> words;
     if (empty()) return words << "none";
     if (last == first) return words << "only " << first;
     if (period > 1)
@@ -58,9 +73,6 @@ class SizeSet {
     words << first;
     return last ? words << " to " << *last : words;
   }
-
- private:
-  friend class detail::PatternSearch;
 
   constexpr bool in_pattern(std::int64_t size) const {
     return (bits_[size % period / 64] >> size % period % 64 & 1U) != 0;
@@ -94,6 +106,8 @@ class SizeSet {
     return words;
   }
 
+  std::int64_t traced_from_ = 0;
+  std::int64_t traced_to_ = 0;             ///< 0 if it covers every size.
   std::uint64_t bits_[max_period / 64]{};  ///< One for each remainder.
 };
 

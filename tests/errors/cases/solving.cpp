@@ -61,3 +61,13 @@ constexpr cs::Tensor net(cs::Tensor x) {
 }
 static_assert(cs::inputs_giving<net, cs::Nhwc<1, 5, 5, 8>, Image>.smallest->size() == 243);  // faulty line
 }  // namespace axes_that_are_tied
+
+// unsolved: 900 | "a block reads the size" "Give an input nearer to the answer"
+namespace answer_that_was_not_traced {
+constexpr cs::Tensor net(cs::Tensor x) {
+  cs::require(x, cs::extent(x, cs::Axis::H) != 1799, "rows");
+  return stem(x);
+}
+using Wanted = cs::Nhwc<1, 5, 5, 8>;  // fault: <1, 5, => <1, 900,
+static_assert(cs::inputs_giving<net, Wanted, Image>.smallest->size() == 243);  // faulty line
+}  // namespace answer_that_was_not_traced

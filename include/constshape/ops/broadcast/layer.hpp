@@ -52,7 +52,7 @@ constexpr Tensor commit_constant(Draft& layer, Tensor like, SourceLine where) {
   if (layer.node.element != Element::int8 || layer.node.parameters == 0) layer.node.element = Element::float32;
   layer.node.inputs.count = 0;
   layer.node.shape = keep_only(layer.in, layer.node.axes);
-  return broadcast(where, "broadcast_like", layer.commit(), shape_of(like));
+  return broadcast(where, "broadcast_like", layer.commit(), detail::shape_in(like));
 }
 
 }  // namespace detail
@@ -60,7 +60,7 @@ constexpr Tensor commit_constant(Draft& layer, Tensor like, SourceLine where) {
 /// `broadcast_like` and `broadcast_to` repeat `x` along the axes that it lacks or where its extent is 1. Axes are
 /// matched by name, never by position.
 constexpr Tensor broadcast_like(const LayerName& name, Tensor x, Tensor like) {
-  return detail::Graph::of(like) ? detail::broadcast(name, "broadcast_like", x, shape_of(like)) : like;
+  return detail::Graph::of(like) ? detail::broadcast(name, "broadcast_like", x, detail::shape_in(like)) : like;
 }
 constexpr Tensor broadcast_to(const LayerName& name, Tensor x, const ShapeValue& shape) {
   return detail::broadcast(name, "broadcast_to", x, shape);

@@ -31,7 +31,8 @@ constexpr Tensor concat(const LayerName& name, const Tensors& tensors, Axis axis
   for (int i = 1; i < tensors.size(); ++i) {
     if (!detail::join(layer, tensors[i], position)) return layer.input();
     layer.add_options(static_cast<int>(layer.node.shape[position]));
-    layer.node.shape[position] = detail::checked_add(layer.node.shape[position], shape_of(tensors[i])[position]);
+    layer.node.shape[position] =
+        detail::checked_add(layer.node.shape[position], detail::shape_in(tensors[i])[position]);
   }
   return layer.commit();
 }

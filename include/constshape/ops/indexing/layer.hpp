@@ -106,11 +106,11 @@ constexpr Tensor gather(const LayerName& name, Tensor x, Tensor indices, Axis ax
   if (!layer.needs_tensor(indices) || !layer.select(axis) || !detail::needs_indices(layer, element_of(indices)) ||
       !detail::has_entries_for(layer, indices, layer.in.extent(axis)))
     return x;
-  layer.node.shape = detail::gathered_shape(layer.in, layer.in.position(axis), shape_of(indices));
+  layer.node.shape = detail::gathered_shape(layer.in, layer.in.position(axis), detail::shape_in(indices));
   if (!layer.node.shape.well_formed())
     return layer.refuse(
         FaultKind::mixed_layouts,
-        {"the axes of its indices, ", detail::say(shape_of(indices), detail::Label::second),
+        {"the axes of its indices, ", detail::say(detail::shape_in(indices), detail::Label::second),
          ", cannot take the place of ", detail::say(axis), " in ", detail::say(layer.in, detail::Label::first),
          ". The result needs at most 6 axes, ", "all numbered or with distinct names. Reshape the indices."});
   layer.add_input(indices);
@@ -146,7 +146,8 @@ constexpr Tensor one_hot(const LayerName& name, Tensor indices, const OneHotOpti
 /// An int32 tensor of the shape of `like`, which counts 0, 1, 2... along `axis`.
 constexpr Tensor positions_like(const LayerName& name, Tensor like, Axis axis) {
   const Tensor positions = detail::count_along(name, like, axis);
-  return shape_of(positions) == shape_of(like) ? positions : broadcast_like(positions, like, name.where);
+  return detail::shape_in(positions) == detail::shape_in(like) ? positions
+                                                               : broadcast_like(positions, like, name.where);
 }
 
 // The same, with no name.

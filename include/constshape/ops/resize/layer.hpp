@@ -68,7 +68,7 @@ constexpr Tensor resize(Draft& layer, const auto& o, ResizeOp::Options stored) {
     return layer.input();
   if ((o.factor.given() && !check_factors(layer, o.factor)) || (o.like && !layer.needs_tensor(*o.like)))
     return layer.input();
-  const ShapeValue like = o.like ? shape_of(*o.like) : layer.in;
+  const ShapeValue like = o.like ? shape_in(*o.like) : layer.in;
   if (!layer.in.same_axes(like)) return refuse_layouts(layer, like);
 
   for (int i = 0; i < layer.layout.spatial_rank; ++i) {

@@ -122,7 +122,7 @@ constexpr Tensor crop(const LayerName& name, Tensor x, const CropOptions& o) {
 /// Crops to the spatial size of `like`, as Caffe's Crop does.
 constexpr Tensor crop_like(const LayerName& name, Tensor x, Tensor like, const CropLikeOptions& options) {
   detail::Draft layer(name, "crop_like", detail::operator_of<detail::SliceOp>, x);
-  const ShapeValue target = shape_of(like);
+  const ShapeValue target = detail::shape_in(like);
   if (!layer.needs_tensor(like) || !layer.needs_image() || !at_least(layer, 0, "offset", options.offset)) return x;
   if (!layer.in.same_axes(target)) return detail::refuse_layouts(layer, target);
   return detail::crop(layer, options.offset, [&](int position, int /*i*/) { return target[position]; });
