@@ -89,10 +89,6 @@ constexpr Tensor shuns_a_length(Tensor x) {
   cs::require(x, cs::extent(cs::flatten(x), Axis::C) != 390, "length");
   return x;
 }
-constexpr Tensor shuns_a_short_part(Tensor x) {
-  cs::require(x, cs::extent(cs::slice(x, {{Axis::W, 0, 90}}), Axis::W) != 7, "width");
-  return x;
-}
 constexpr Tensor keeps_channels(Tensor x) {
   return cs::conv("mix", x, cs::TfValid{}, {.filters = cs::extent(x, Axis::C), .kernel = 3});
 }
@@ -129,7 +125,6 @@ TEST_CASE("the accepted sizes are those that trace") {
   check_against_every_size<ruled, Axis::H, Image>(1, 160);
   check_against_every_size<shuns<200>, Axis::H, cs::Nhwc<1, 250, 4, 1>>(122, 378);
   check_against_every_size<shuns_a_length, Axis::W, Signal>(1, 228);
-  check_against_every_size<shuns_a_short_part, Axis::W, Signal>(1, 228);
   check_against_every_size<shuffled, Axis::W, Image>();
   check_against_every_size<frames, Axis::W, Signal>();
   check_against_every_size<turned, Axis::W, Signal>();

@@ -41,20 +41,13 @@ class PatternSearch {
   std::int64_t period = 1;
   /// In sizes. A block's own arithmetic, or a resize, can have a period that no stride shows.
   std::int64_t least_evidence = 0;
-  std::uint64_t told = 0;  ///< To the blocks, at the size that works.
+  std::uint64_t told = 0;  ///< To the blocks, at the size that works. 0 if they ask nothing.
 
   constexpr SizeSet solve(const auto& ask) const {
     const auto answer = [&](std::int64_t size) { return size < 1 ? Answer::no : ask(line.at(size), judge); };
-    const auto blocks_notice = [&](std::int64_t size) {
-      return told != 0 && ask(line.at(size), [this](const Graph& graph) {
-                            return graph.told() == told ? Answer::no : Answer::yes;
-                          }) == Answer::yes;
-    };
-    if (!blocks_notice(line.start() + period)) {
-      const SizeSet sizes = extrapolate(answer);
-      // A slice can hide the size from the blocks at one end alone.
-      if (!blocks_notice(sizes.first) && !(sizes.last && blocks_notice(*sizes.last))) return sizes;
-    }
+    const auto told_the_same = [this](const Graph& graph) { return graph.told() == told ? Answer::yes : Answer::no; };
+    const std::int64_t further = line.start() + divide_up(ample(period), period) * period;
+    if (told == 0 || ask(line.at(further), told_the_same) == Answer::yes) return extrapolate(answer);
     return those_nearby([&](std::int64_t size) { return answer(size) == Answer::yes; });
   }
 
