@@ -141,6 +141,8 @@ class Settings(CutTest):
             (["bytes=1.5"], "not a whole number"),
             (["bytes=1,2"], "2 values, and the input is 3"),
             (["gain="], "not a number"),
+            (["gain=+-1"], "not a number"),
+            (["bytes=+-0"], "not a whole number"),
             (["gain=1e39"], "does not fit in float32"),
             (["flag=1", "bytes=1", "gain=1", "x=1"], "no input"),
         ]:

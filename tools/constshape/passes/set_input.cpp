@@ -16,7 +16,7 @@ std::string_view trimmed(std::string_view text, std::string_view marks) {
 
 template <class T>
 std::optional<Number> parsed(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc{} && end == text.data() + text.size() ? std::optional<Number>(value) : std::nullopt;
