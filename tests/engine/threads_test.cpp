@@ -156,3 +156,37 @@ TEST_CASE("threads report the first index that is out of range") {
     CHECK(status.index() == first + 1);
   }
 }
+
+namespace {
+
+constexpr cs::Tensor rows_of(cs::Tensor x, std::int64_t begin, std::int64_t end) {
+  return cs::slice(x, {{cs::axis(0), begin, end}});
+}
+constexpr cs::Tensor product_of_parts(cs::Tensor x) { return cs::matmul(rows_of(x, 0, 2), rows_of(x, 10, 14)); }
+constexpr cs::Tensor repeated_row(cs::Tensor x) {
+  return cs::matmul(cs::broadcast_like(rows_of(x, 0, 1), x), rows_of(x, 10, 14));
+}
+constexpr cs::Tensor two_rows(cs::Tensor x) { return rows_of(x, 5, 7); }
+constexpr cs::Tensor chosen_rows(cs::Tensor x, cs::Tensor ids) { return cs::gather(x, ids, cs::axis(0)); }
+constexpr cs::Tensor short_text(cs::Tensor ids) { return cs::embedding("words", ids, {.entries = 100, .features = 4}); }
+
+template <auto Function, class... Inputs>
+std::int64_t words_moved() {
+  using Net = cs::Network<Function, Inputs...>;
+  cs::cpu::Engine<Net> engine{cs::Weights<Net>()};
+  const cs::cpu::Profile profile = cs::cpu::profile(engine, {.runs = 1});
+  REQUIRE(profile.steps.size() == 1);
+  return profile.steps[0].bytes / 4;
+}
+
+}  // namespace
+
+TEST_CASE("a profile counts only the part of a tensor or a table that is read") {
+  using Table = cs::Shape<100, 4>;
+  using Ids = cs::Of<std::int32_t, cs::Shape<3>>;
+  CHECK(words_moved<product_of_parts, Table>() == 2 * 4 + 4 * 4 + 2 * 4);
+  CHECK(words_moved<repeated_row, Table>() == 4 + 4 * 4 + 100 * 4);
+  CHECK(words_moved<two_rows, Table>() == 2 * 4 + 2 * 4);
+  CHECK(words_moved<chosen_rows, Table, Ids>() == 3 + 3 * 4 + 3 * 4);
+  CHECK(words_moved<short_text, Ids>() == 3 + 3 * 4 + 3 * 4);
+}

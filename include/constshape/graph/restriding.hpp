@@ -53,4 +53,20 @@ constexpr int source_of(const GraphView& graph, const Node& node, int index) {
   return id;
 }
 
+/// How many elements of `source` the tensor `id` shows, which is that or a view of it.
+constexpr std::int64_t elements_seen(const GraphView& graph, int id, int source) {
+  const ShapeValue& shape = graph[id].shape;
+  std::int64_t count = 1;
+  for (int i = 0; i < shape.rank(); ++i) {
+    bool repeats = false;
+    for (int view = id, position = i; view != source && !repeats; view = graph.input_of(graph[view])) {
+      const Restriding how = restriding(graph, graph[view]);
+      repeats = how.step[position] == 0 || graph.input_shape(graph[view])[how.along[position]] == 1;
+      position = how.along[position];
+    }
+    if (!repeats) count *= shape[i];
+  }
+  return count;
+}
+
 }  // namespace constshape::detail

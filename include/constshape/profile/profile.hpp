@@ -24,7 +24,7 @@ struct StepProfile {
   int threads = 1;           ///< How many shared it.
   double seconds = 0;        ///< The median.
   std::int64_t macs = 0;     ///< Multiply-accumulates.
-  std::int64_t bytes = 0;    ///< Its tensors and its packed weights, each counted once.
+  std::int64_t bytes = 0;    ///< What it reads and writes of tensors and packed weights, counted once.
   double share_of_peak = 0;  ///< Of its threads. A kernel that saves multiplications can pass 1.
 };
 
@@ -147,7 +147,9 @@ inline Profile profile_of(Program& program, ProfileOptions options) {
                     .bytes = cost.tensor_bytes};
     for (int s = steps.first; s < steps.end; ++s) {
       join(row.kernel, " + ", program.kernel(s).name);
-      row.bytes += program.weights().bytes(s);
+      const Node& layer = plan.graph[plan.steps[s].head];
+      const std::int64_t weights = program.weights().bytes(s);
+      row.bytes += PassCost::picks(layer) ? smaller(weights, bytes_of(layer)) : weights;
     }
     const double most = (head.element == Element::int8 ? int8_peak : float_peak) * row.threads * row.seconds;
     row.share_of_peak = most > 0 ? static_cast<double>(row.macs) / most : 0;

@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <utility>
@@ -28,19 +29,31 @@ struct PassCost {
 
   PassCost(const PlanView& plan, Range steps) {
     const GraphView& graph = plan.graph;
-    std::vector<int> read;
+    std::map<int, std::map<int, std::int64_t>> parts;  // For each tensor, the elements that each view of it gives.
     for (int s = steps.first; s < steps.end; ++s) {
-      macs += graph[plan.steps[s].head].macs;
-      for (int i = s == steps.first ? 0 : 1; i < operand_count(graph, plan.steps[s]); ++i) {
-        const int id = operand(graph, plan.steps[s], i);
-        if (std::count(read.begin(), read.end(), id) == 0) tensor_bytes += bytes_of(graph[id]);
-        read.push_back(id);
+      const Step& step = plan.steps[s];
+      const Node& head = graph[step.head];
+      macs += head.macs;
+      for (int i = s == steps.first ? 0 : 1; i < operand_count(graph, step); ++i) {
+        const int source = operand(graph, step, i);
+        const int view = head.op->reads_strided && i < head.inputs.count ? graph.input_of(head, i) : source;
+        const std::int64_t seen = elements_seen(graph, view, source);
+        parts[source][view] = picks(head) ? smaller(seen, head.shape.size()) : seen;
       }
+    }
+    for (const auto& [source, views] : parts) {
+      const std::int64_t size = graph[source].shape.size();
+      std::int64_t read = 0;
+      for (const auto& [view, count] : views) read += count;
+      tensor_bytes += smaller(read, size) * (bytes_of(graph[source]) / size);
     }
     const Step& last = plan.steps[steps.end - 1];
     const bool writes_only_its_part = graph[last.head].op->step_per_input;
-    tensor_bytes += bytes_of(graph[writes_only_its_part ? read.front() : last.result]);
+    tensor_bytes += bytes_of(graph[writes_only_its_part ? operand(graph, last, 0) : last.result]);
   }
+
+  /// Whether a layer, such as a slice or a lookup, reads at most one element of a tensor or a table for each result.
+  static bool picks(const Node& node) { return node.op->restrides || node.op->checks_indices; }
 
   /// Threads take some microseconds to meet, and to pass tensors between their caches.
   bool deserves_threads() const { return macs + 2 * tensor_bytes >= 1'000'000; }
