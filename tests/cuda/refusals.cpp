@@ -54,11 +54,19 @@ constexpr cs::Tensor own_layer(cs::Tensor x) {
   static_cast<void>(engine.enqueue(host, device));
 #elif defined(wrong_device_shape)
   static_cast<void>(engine.run(host, cs::cuda::DeviceView<float, cs::Nc<1, 9>>(nullptr)));
+#elif defined(view_of_temporary_device_buffer)
+  [[maybe_unused]] const auto view = cs::cuda::DeviceBuffer<float, Row>().view();
+#elif defined(view_of_temporary_mapped_buffer)
+  [[maybe_unused]] const auto view = cs::cuda::MappedBuffer<float, Row>().device_view();
+#elif defined(temporary_assigned_to_device_view)
+  auto view = device.view();
+  view = cs::cuda::DeviceBuffer<float, Row>();
 #elif defined(layer_without_element)
   cs::cuda::Engine<cs::Network<counted, Row>, test::CountPositive> other;
 #elif defined(too_much_shared_memory)
   cs::cuda::detail::shared_memory<float[12 * 1024 + 1]>();
 #endif
+  [](cs::cuda::DeviceView<const float, Row> /*view*/) {}(cs::cuda::DeviceBuffer<float, Row>());
   return engine.run(host, device);
 }
 

@@ -1,6 +1,14 @@
 add_doctest(views UNOPTIMISED LABELS portable sanitized narrow
             SOURCES containers_test.cpp engines_test.cpp regions_test.cpp strided_test.cpp)
 
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  set(includes "$<TARGET_PROPERTY:constshape::constshape,INTERFACE_INCLUDE_DIRECTORIES>")
+  add_test(NAME dangling_views COMMAND_EXPAND_LISTS
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Xclang -verify "-I$<JOIN:${includes},;-I>"
+            ${CMAKE_CURRENT_SOURCE_DIR}/errors/dangling.cpp)
+  set_tests_properties(dangling_views PROPERTIES LABELS portable)
+endif()
+
 if(NOT CONSTSHAPE_FULL_TESTS)
   return()
 endif()

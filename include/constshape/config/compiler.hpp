@@ -95,6 +95,13 @@
 #define CONSTSHAPE_DETAIL_END_CXX26
 #endif
 
+// After a parameter, or a member function's own qualifiers: the result points into it. Clang warns if it dies first.
+#ifdef CONSTSHAPE_DETAIL_CLANG
+#define CONSTSHAPE_DETAIL_LIFETIME_BOUND [[clang::lifetimebound]]
+#else
+#define CONSTSHAPE_DETAIL_LIFETIME_BOUND
+#endif
+
 // CUDA.
 
 #ifdef CONSTSHAPE_DETAIL_NVCC

@@ -44,9 +44,22 @@ class View {
 
   /// From a buffer or a view. A wrong shape is an error that names the axis.
   template <detail::Shaped Other>
-    requires(!std::is_same_v<std::remove_cvref_t<Other>, View>)
+    requires(!std::is_same_v<std::remove_cvref_t<Other>, View> && !detail::TemporaryBuffer<Other>)
   CONSTSHAPE_HOST_DEVICE constexpr View(Other&& other) {  // NOLINT(bugprone-forwarding-reference-overload)
     if constexpr (detail::Report<detail::ViewCheck<Other, T, Shape>>::passed) data_ = detail::origin_of(other);
+  }
+
+  /// A temporary buffer can be passed to a function that takes a view. It dies at the end of that statement.
+  template <detail::TemporaryBuffer Other>
+  CONSTSHAPE_HOST_DEVICE constexpr View(
+      Other&& other CONSTSHAPE_DETAIL_LIFETIME_BOUND)  // NOLINT(bugprone-forwarding-reference-overload)
+      : View(other) {}
+
+  /// Not part of the interface: it gives an error that says what to write.
+  template <detail::TemporaryBuffer Other>
+  constexpr View& operator=(Other&& /*other*/) {
+    detail::ErrorOf<detail::DanglingView<Other>>::report();
+    return *this;
   }
 
   /// Not part of the interface: it gives an error that says what to write.
@@ -90,8 +103,18 @@ class Buffer {
   CONSTSHAPE_HOST_DEVICE constexpr T* data() { return elements_; }
   CONSTSHAPE_HOST_DEVICE constexpr const T* data() const { return elements_; }
   CONSTSHAPE_HOST_DEVICE static constexpr std::size_t size() { return Shape::size; }
-  CONSTSHAPE_HOST_DEVICE constexpr View<T, Shape> view() { return View<T, Shape>(data()); }  ///< Of all its elements.
-  CONSTSHAPE_HOST_DEVICE constexpr View<const T, Shape> view() const { return View<const T, Shape>(data()); }
+
+  /// Of all its elements. For a temporary it does not compile.
+  CONSTSHAPE_HOST_DEVICE constexpr View<T, Shape> view() & CONSTSHAPE_DETAIL_LIFETIME_BOUND {
+    return View<T, Shape>(data());
+  }
+  CONSTSHAPE_HOST_DEVICE constexpr View<const T, Shape> view() const& CONSTSHAPE_DETAIL_LIFETIME_BOUND {
+    return View<const T, Shape>(data());
+  }
+  constexpr View<T, Shape> view() const&& {
+    detail::ErrorOf<detail::DanglingView<Buffer>>::report();
+    return View<T, Shape>(static_cast<T*>(nullptr));
+  }
 
   CONSTSHAPE_HOST_DEVICE constexpr T* begin() { return data(); }
   CONSTSHAPE_HOST_DEVICE constexpr T* end() { return data() + size(); }

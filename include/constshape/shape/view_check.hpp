@@ -65,6 +65,16 @@ constexpr Fault temporary_buffer() {
                                          ", and would die before its view. Give it a name first."});
 }
 
+template <class T>
+concept TemporaryBuffer = Shaped<T> && is_temporary_owner<T>;
+
+/// For a use of a temporary buffer that is never needed to pass it to a function.
+template <class Buffer>
+struct DanglingView {
+  static constexpr bool failed = true;
+  static constexpr Fault fault() { return temporary_buffer(); }
+};
+
 /// Checks that `Got` can stand for memory of `T` and `Shape`. `Argument` counts from 1, or is 0 outside a call.
 template <class Got, class T, class Shape, int Argument = 0, bool DeviceAllowed = false,
           Spacing Needed = (Argument > 0 ? Spacing::strided : Spacing::packed)>

@@ -40,6 +40,21 @@ inline float first(const cs::Buffer<float, Row>& row) {
 }
 }  // namespace strided_view_of_a_temporary
 
+// no_view: temporary | "the buffer is a temporary"
+namespace whole_view_of_a_temporary {
+inline float first(const cs::Buffer<float, Row>& row) {
+  const auto view = row.view();  // faulty line: row.view => cs::Buffer<float, Row>{}.view
+  return view[0];
+}
+}  // namespace whole_view_of_a_temporary
+
+// no_view: temporary | "the buffer is a temporary"
+namespace temporary_assigned_to_a_view {
+inline void point(cs::View<const float, Row>& view, const cs::Buffer<float, Row>& row) {
+  view = row;  // faulty line: = row => = cs::Buffer<float, Row>{}
+}
+}  // namespace temporary_assigned_to_a_view
+
 // wrong_view: float64 float32 | "the container holds float64 where float32 is expected"
 namespace vector_of_doubles {
 inline float first(std::vector<float>& values) {  // fault: <float> => <double>

@@ -29,9 +29,24 @@ class DeviceView {
 
   /// From a device buffer or a device view. A wrong shape is an error that names the axis.
   template <detail::Shaped Other>
-    requires(detail::is_on_device<Other> && !std::is_same_v<std::remove_cvref_t<Other>, DeviceView>)
+    requires(detail::is_on_device<Other> && !std::is_same_v<std::remove_cvref_t<Other>, DeviceView> &&
+             !detail::TemporaryBuffer<Other>)
   CONSTSHAPE_HOST_DEVICE constexpr DeviceView(Other&& other) {  // NOLINT(bugprone-forwarding-reference-overload)
     if constexpr (detail::Report<detail::ViewCheck<Other, T, Shape, 0, true>>::passed) data_ = detail::origin_of(other);
+  }
+
+  /// A temporary buffer can be passed to a function that takes a view. It dies at the end of that statement.
+  template <detail::TemporaryBuffer Other>
+    requires detail::is_on_device<Other>
+  CONSTSHAPE_HOST_DEVICE constexpr DeviceView(
+      Other&& other CONSTSHAPE_DETAIL_LIFETIME_BOUND)  // NOLINT(bugprone-forwarding-reference-overload)
+      : DeviceView(other) {}
+
+  /// Not part of the interface: it gives an error that says what to write.
+  template <detail::TemporaryBuffer Other>
+  constexpr DeviceView& operator=(Other&& /*other*/) {
+    detail::ErrorOf<detail::DanglingView<Other>>::report();
+    return *this;
   }
 
   CONSTSHAPE_HOST_DEVICE constexpr T* data() const { return data_; }

@@ -30,8 +30,14 @@ class DeviceBuffer {
   T* data() { return on_device(); }
   const T* data() const { return on_device(); }
   static constexpr std::size_t size() { return Shape::size; }
-  DeviceView<T, Shape> view() { return *this; }  ///< Of all its elements.
-  DeviceView<const T, Shape> view() const { return *this; }
+
+  /// Of all its elements. For a temporary it does not compile.
+  DeviceView<T, Shape> view() & CONSTSHAPE_DETAIL_LIFETIME_BOUND { return *this; }
+  DeviceView<const T, Shape> view() const& CONSTSHAPE_DETAIL_LIFETIME_BOUND { return *this; }
+  DeviceView<T, Shape> view() const&& {
+    detail::ErrorOf<detail::DanglingView<DeviceBuffer>>::report();
+    return DeviceView<T, Shape>(static_cast<T*>(nullptr));
+  }
 
   /// `upload` copies from a view, a buffer or a container on the host, and `download` to one. Each follows the work
   /// that is already on the stream, or with no stream all of the device's, and returns when the copy is complete.
@@ -73,10 +79,22 @@ class MappedBuffer {
   T* data() { return on_host(); }
   const T* data() const { return on_host(); }
   static constexpr std::size_t size() { return Shape::size; }
-  View<T, Shape> view() { return View<T, Shape>(data()); }  ///< For the host.
-  View<const T, Shape> view() const { return View<const T, Shape>(data()); }
-  DeviceView<T, Shape> device_view() { return DeviceView<T, Shape>(on_device()); }  ///< For the GPU.
-  DeviceView<const T, Shape> device_view() const { return DeviceView<const T, Shape>(on_device()); }
+
+  /// `view` is for the host, and `device_view` for the GPU. For a temporary they do not compile.
+  View<T, Shape> view() & CONSTSHAPE_DETAIL_LIFETIME_BOUND { return View<T, Shape>(data()); }
+  View<const T, Shape> view() const& CONSTSHAPE_DETAIL_LIFETIME_BOUND { return View<const T, Shape>(data()); }
+  View<T, Shape> view() const&& {
+    detail::ErrorOf<detail::DanglingView<MappedBuffer>>::report();
+    return View<T, Shape>(static_cast<T*>(nullptr));
+  }
+  DeviceView<T, Shape> device_view() & CONSTSHAPE_DETAIL_LIFETIME_BOUND { return DeviceView<T, Shape>(on_device()); }
+  DeviceView<const T, Shape> device_view() const& CONSTSHAPE_DETAIL_LIFETIME_BOUND {
+    return DeviceView<const T, Shape>(on_device());
+  }
+  DeviceView<T, Shape> device_view() const&& {
+    detail::ErrorOf<detail::DanglingView<MappedBuffer>>::report();
+    return DeviceView<T, Shape>(static_cast<T*>(nullptr));
+  }
 
   T* begin() { return elements().data(); }
   T* end() { return begin() + size(); }
