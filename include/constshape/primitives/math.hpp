@@ -38,7 +38,10 @@ CONSTSHAPE_DETAIL_FORMULA V exponential(V x) {
 
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V magnitude(V x) {
-  return reinterpret_cast<V>(reinterpret_cast<decltype(x < V{})>(x) & 0x7FFFFFFF);
+  if constexpr (lanes_of<V> == 1)
+    return ::fabsf(x);
+  else
+    return reinterpret_cast<V>(reinterpret_cast<decltype(x < V{})>(x) & 0x7FFFFFFF);
 }
 
 /// 2^x of a vector that is nowhere above 0, in half the steps of `exponential`. What might be subnormal is 0.

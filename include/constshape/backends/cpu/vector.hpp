@@ -118,6 +118,14 @@ using Floats = typename VectorOf<Lanes>::Type;
 
 using Vector = Floats<lanes>;
 
+template <class V>
+CONSTSHAPE_DETAIL_INLINE float lane_at(V x, [[maybe_unused]] int index) {
+  if constexpr (lanes_of<V> == 1)
+    return x;
+  else
+    return x[index];
+}
+
 /// By halves, which takes few instructions.
 template <class V>
 CONSTSHAPE_DETAIL_INLINE float sum_of_lanes(V x) {

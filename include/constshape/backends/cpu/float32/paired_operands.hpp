@@ -104,13 +104,14 @@ class PairedPacker {
       energy += load<Vector>(at(place)) * load<Vector>(at(place));
       size += magnitude(load<Vector>(at(place)));
     }
-    Vector scales{};
-    for (int i = 0; i < lanes; ++i) scales[i] = is_moderate(energy[i]) ? power_of_two_near_root(energy[i] / terms) : 1;
+    float scales[lanes];
+    for (int i = 0; i < lanes; ++i)
+      scales[i] = is_moderate(lane_at(energy, i)) ? power_of_two_near_root(lane_at(energy, i) / terms) : 1;
 
     constexpr float bounds[] = {0x1p-5F, 0x1p-8F, 0x1p-11F, 0x1p-14F};
     Vector below[std::size(bounds)]{};
     for (int place = 0; place < layout_.terms; ++place) {
-      const Vector weights = load<Vector>(at(place)) * (1 / scales);
+      const Vector weights = load<Vector>(at(place)) * (1 / load<Vector>(scales));
       store<1>(at(place), weights);
       CONSTSHAPE_DETAIL_UNROLL
       for (std::size_t b = 0; b < std::size(bounds); ++b)
@@ -122,10 +123,11 @@ class PairedPacker {
 
     bool even = true;
     for (int i = 0; i < lanes; ++i) {
-      block[PairedLayout::filter_scales + i] = is_zero(size[i]) ? 0 : scales[i];
-      for (std::size_t b = 0; b < std::size(bounds) && !is_zero(size[i]); ++b)
-        even = even && is_moderate(energy[i]) &&
-               below[b][i] < static_cast<float>(least_large_inputs + unused_) + 4 * bounds[b] * terms;
+      const bool dead = is_zero(lane_at(size, i));
+      block[PairedLayout::filter_scales + i] = dead ? 0 : scales[i];
+      for (std::size_t b = 0; b < std::size(bounds) && !dead; ++b)
+        even = even && is_moderate(lane_at(energy, i)) &&
+               lane_at(below[b], i) < static_cast<float>(least_large_inputs + unused_) + 4 * bounds[b] * terms;
     }
     return even;
   }
