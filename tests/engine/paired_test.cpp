@@ -1,5 +1,5 @@
-// Winograd's inner product. Only Zen 4 and later, and the build with 16 generic lanes, choose it; elsewhere these
-// cases check the direct kernel.
+// Winograd's inner product. Only Zen 3 and later, and the builds with generic lanes, choose it; elsewhere these cases
+// check the direct kernel.
 
 #include <algorithm>
 #include <cmath>
@@ -85,7 +85,7 @@ constexpr cs::Tensor strided(cs::Tensor x) {
 using paired::Trial;
 
 TEST_CASE("pairs: terms, rows and filters that fill no whole tile, with a residual added in place") {
-  test::check_kernel<paired::block, cs::Shape<2, 13, 149>, cs::Shape<2, 13, 139>>(paired::kernel);
+  test::check_kernel<paired::block, cs::Shape<2, 13, 309>, cs::Shape<2, 13, 139>>(paired::kernel);
 }
 
 TEST_CASE("pairs: windows are gathered, in several bands") {

@@ -3,6 +3,8 @@
 #include <constshape/cpu.hpp>
 #include <constshape/profile.hpp>
 
+#include <memory>
+
 #include "micro/hosted.hpp"
 #include "support/last_words.hpp"
 #include "support/task_by_task.hpp"
@@ -61,6 +63,24 @@ void check_applied() {
 TEST_CASE("products and attention run with no network too") {
   check_applied<turned_product, cs::Shape<9, 300>, cs::Shape<21, 300>>();
   check_applied<to_memory, cs::Shape<18, 10>, cs::Shape<7, 10>>();
+}
+
+namespace {
+
+/// Its keys lie 4,096 bytes apart, where a cache holds few of them.
+constexpr cs::Tensor far_apart(cs::Tensor x) {
+  const auto part = [&](int start, int width) { return cs::slice(x, {{cs::axis(1), start, start + width}}); };
+  return cs::attention(part(0, 43), part(100, 43), part(200, 77), {.heads = 1, .causal = true});
+}
+
+}  // namespace
+
+TEST_CASE("attention copies keys that would leave the cache, for several bands of queries") {
+  using Net = cs::Network<far_apart, cs::Shape<269, 1024>>;
+  test::check_against_reference<test::TaskByTask, Net>();
+  const cs::cpu::Profile profile =
+      cs::cpu::profile(*std::make_unique<cs::cpu::Engine<Net>>(cs::Weights<Net>{}), {.runs = 1});
+  CHECK(profile.steps.size() == 1);
 }
 
 TEST_CASE("a product cannot write over a tensor that it reads through a view") {

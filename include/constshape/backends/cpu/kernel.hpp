@@ -56,8 +56,8 @@ constexpr auto choose_kernel() {
   else if constexpr (requires { requires suits_tiles(K::value()); })
     return ProductKernel<K>{};
   else if constexpr (std::is_same_v<G, Attention>)
-    return std::conditional_t<(L != Packing::none || AttentionKernel<K>::scratch_bytes <= max_stack_scratch),
-                              AttentionKernel<K>, FormulaKernel<K>>{};
+    return std::conditional_t<(L != Packing::none || AttentionKernel<K, false>::scratch_bytes <= max_stack_scratch),
+                              AttentionKernel<K, L != Packing::none>, FormulaKernel<K>>{};
   else if constexpr (L != Packing::none && !std::is_void_v<Int8Kernel<K>>)
     return Int8Kernel<K>{};
   else if constexpr (requires { requires G::runs_whole; })

@@ -27,6 +27,14 @@ CONSTSHAPE_DETAIL_INLINE T* afresh(T* pointer) {
   return pointer;
 }
 
+/// Left to itself, g++ may load a vector again for each use.
+CONSTSHAPE_DETAIL_INLINE Vector held(Vector x) {
+#if defined(__FMA__) && defined(CONSTSHAPE_DETAIL_GCC) && !defined(CONSTSHAPE_DETAIL_ANY_LANES)
+  __asm__ volatile("" : "+v"(x));
+#endif
+  return x;
+}
+
 /// Left to itself, g++ moves sums from one x86 register to another, and runs out of them.
 CONSTSHAPE_DETAIL_INLINE void multiply_add(Vector& sum, Vector a, Vector b) {
 #if defined(__FMA__) && defined(CONSTSHAPE_DETAIL_GCC) && !defined(CONSTSHAPE_DETAIL_ANY_LANES)

@@ -10,7 +10,7 @@
 
 // INT8_LANES is defined where int8 layers have vector kernels, and INT8_DOT where one instruction adds four products
 // of bytes to each lane. SPARE_ADDERS is defined where a core can add vectors while it does all the multiply-adds that
-// it can.
+// it can. Such a core has kernels of its own, and so a namespace, but ISA_NAME is still that of its instructions.
 // clang-format off
 // NOLINTBEGIN(modernize-macro-to-enum)
 #if !defined(CONSTSHAPE_DETAIL_GNU_EXTENSIONS)  // Scalar, as below.
@@ -18,11 +18,12 @@
 #  define CONSTSHAPE_DETAIL_ISA generic
 #  define CONSTSHAPE_DETAIL_ANY_LANES
 #  define CONSTSHAPE_DETAIL_SPARE_ADDERS
-#  define CONSTSHAPE_DETAIL_REGISTERS 32
+#  define CONSTSHAPE_DETAIL_REGISTERS (CONSTSHAPE_DETAIL_LANES == 16 ? 32 : 16)
 #elif defined(__AVX512F__)
 #  if defined(__AVX512BW__) && defined(__AVX512VNNI__)
 #    if defined(__znver3__) || defined(__znver4__) || defined(__znver5__)  // Older compilers take Zen 4 and 5 for 3.
 #      define CONSTSHAPE_DETAIL_ISA avx512_zen
+#      define CONSTSHAPE_DETAIL_ISA_NAME avx512_vnni
 #      define CONSTSHAPE_DETAIL_SPARE_ADDERS
 #    else
 #      define CONSTSHAPE_DETAIL_ISA avx512_vnni
@@ -42,6 +43,10 @@
 #  if defined(__AVXVNNI__)
 #    define CONSTSHAPE_DETAIL_ISA avx_vnni
 #    define CONSTSHAPE_DETAIL_INT8_DOT
+#  elif defined(__znver3__)
+#    define CONSTSHAPE_DETAIL_ISA avx2_zen
+#    define CONSTSHAPE_DETAIL_ISA_NAME avx2
+#    define CONSTSHAPE_DETAIL_SPARE_ADDERS
 #  else
 #    define CONSTSHAPE_DETAIL_ISA avx2
 #  endif
@@ -76,17 +81,21 @@
 #  define CONSTSHAPE_DETAIL_LANES 1
 #  define CONSTSHAPE_DETAIL_REGISTERS 16
 #endif
+#ifndef CONSTSHAPE_DETAIL_ISA_NAME
+#  define CONSTSHAPE_DETAIL_ISA_NAME CONSTSHAPE_DETAIL_ISA
+#endif
 #ifdef __i386__  // It has too few registers.
 #  undef CONSTSHAPE_DETAIL_INT8_LANES
+#  undef CONSTSHAPE_DETAIL_SPARE_ADDERS
 #endif
 // NOLINTEND(modernize-macro-to-enum)
 // clang-format on
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA {
 
-/// "avx512_zen", "avx512_vnni", "avx512", "avx512f", "avx_vnni", "avx2", "avx", "sse2", "neon_dotprod", "neon" or
-/// "scalar". The compiler's -march flag chooses it.
-inline constexpr const char* instruction_set = CONSTSHAPE_DETAIL_SPELL(CONSTSHAPE_DETAIL_ISA);
+/// "avx512_vnni", "avx512", "avx512f", "avx_vnni", "avx2", "avx", "sse2", "neon_dotprod", "neon" or "scalar". The
+/// compiler's -march flag chooses it.
+inline constexpr const char* instruction_set = CONSTSHAPE_DETAIL_SPELL(CONSTSHAPE_DETAIL_ISA_NAME);
 
 namespace detail {
 
@@ -100,6 +109,7 @@ inline constexpr int lanes = CONSTSHAPE_DETAIL_LANES;
 #endif
 
 inline constexpr int registers = CONSTSHAPE_DETAIL_REGISTERS;
+inline constexpr bool has_many_registers = registers >= 32;
 
 template <int Lanes>
 struct VectorOf {

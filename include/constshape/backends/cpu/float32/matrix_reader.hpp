@@ -14,21 +14,21 @@ namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 /// The lanes of one half of two vectors, by turns.
 template <int Half, class V, int... Lane>
 CONSTSHAPE_DETAIL_INLINE V interleaved(V a, V b, std::integer_sequence<int, Lane...> /*lanes*/) {
-  return V{(Lane % 2 == 0 ? a : b)[Half * lanes / 2 + Lane / 2]...};
+  return V{(Lane % 2 == 0 ? a : b)[Half * lanes_of<V> / 2 + Lane / 2]...};
 }
 
-template <class V>
-CONSTSHAPE_DETAIL_INLINE void transpose(V (&rows)[lanes]) {
+template <class V, int Side>
+CONSTSHAPE_DETAIL_INLINE void transpose(V (&rows)[Side]) {
   CONSTSHAPE_DETAIL_UNROLL
-  for (int round = 1; round < lanes; round *= 2) {
-    V next[lanes];
+  for (int round = 1; round < Side; round *= 2) {
+    V next[Side];
     CONSTSHAPE_DETAIL_UNROLL
-    for (int i = 0; i < lanes / 2; ++i) {
-      next[2 * i] = interleaved<0>(rows[i], rows[i + lanes / 2], std::make_integer_sequence<int, lanes>{});
-      next[2 * i + 1] = interleaved<1>(rows[i], rows[i + lanes / 2], std::make_integer_sequence<int, lanes>{});
+    for (int i = 0; i < Side / 2; ++i) {
+      next[2 * i] = interleaved<0>(rows[i], rows[i + Side / 2], std::make_integer_sequence<int, Side>{});
+      next[2 * i + 1] = interleaved<1>(rows[i], rows[i + Side / 2], std::make_integer_sequence<int, Side>{});
     }
     CONSTSHAPE_DETAIL_UNROLL
-    for (int i = 0; i < lanes; ++i) rows[i] = next[i];
+    for (int i = 0; i < Side; ++i) rows[i] = next[i];
   }
 }
 
@@ -71,12 +71,11 @@ CONSTSHAPE_DETAIL_INLINE void read_matrix(const T* from, const Visit& visit) {
 }
 
 /// Copies a matrix, times a factor, to rows of whole vectors.
-template <int Rows, int Columns, int RowStride, int ColumnStride>
+template <int Rows, int Columns, int RowStride, int ColumnStride, int Pitch = in_whole_vectors(Columns)>
 CONSTSHAPE_DETAIL_NOINLINE void pack_matrix(const float* from, float* to, float factor = 1) {
   read_matrix<Rows, Columns, RowStride, ColumnStride>(
-      from, [&](std::ptrdiff_t row, std::ptrdiff_t column, int /*used*/, Vector x) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-        store<1>(to + (row * in_whole_vectors(Columns) + column), x * factor);
-      });
+      from, [&](std::ptrdiff_t row, std::ptrdiff_t column, int /*used*/, Vector x)
+                CONSTSHAPE_DETAIL_INLINE_LAMBDA { store<1>(to + (row * Pitch + column), x * factor); });
 }
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

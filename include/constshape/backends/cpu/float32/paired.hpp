@@ -29,11 +29,12 @@ constexpr bool has_terms_in_rows(const Conv& g) { return g.taps() == 1 && g.a[in
 /// In cycles for each pixel, pairs must save more than it takes to pack its terms.
 constexpr bool suits_pairs([[maybe_unused]] const Conv& g) {
 #ifdef CONSTSHAPE_DETAIL_SPARE_ADDERS
-  const std::int64_t saved = std::int64_t{pairs_among(g.products())} * (g.filters() / paired_block) * 3 / 4;
+  const int saved_in_block = pairs_among(g.products()) * 3 / 4 - (has_many_registers ? 0 : 18);
   const std::int64_t gathering = has_terms_in_rows(g) ? 0 : 8 * g.taps() + g.products() / (g.a[inner] == 1 ? 8 : 1);
-  return lanes == 2 * least_large_inputs && g.space[loop::group] == 1 && volume(g.space) / g.filters() >= 8 &&
+  const std::int64_t packing = 30 + (g.products() / 5 + gathering) * 16 / lanes;
+  return lanes >= least_large_inputs && g.space[loop::group] == 1 && volume(g.space) / g.filters() >= 8 &&
          !is_long_product(g.products()) && pixel_step(g, g.out) >= 0 && pixel_step(g, g.b) >= 0 &&
-         saved > 30 + g.products() / 5 + gathering;
+         std::int64_t{saved_in_block} * (g.filters() / paired_block) > packing;
 #else
   return false;
 #endif
@@ -49,11 +50,10 @@ class PairedKernel : public Kernel {
   static constexpr int blocks = divide_up(g.filters(), paired_block);
 
   static constexpr int rows = volume(g.space) / g.filters();
-  static constexpr int pitch = paired_pitch(terms);
-  static constexpr int tile_rows = 10;
-  static constexpr RowTiles tiles{rows, tile_rows};
-  static constexpr int band_bytes = 512 * 1024;
-  static constexpr RowTiles bands{tiles.count, static_cast<int>(larger(4, band_bytes / (tiles.size * pitch * 4)))};
+  using Inputs = PairedInputs<terms>;
+  static constexpr RowTiles tiles{rows, paired_rows};
+  static constexpr int band_bytes = (has_many_registers ? 512 : 256) * 1024;
+  static constexpr RowTiles bands{tiles.count, static_cast<int>(larger(4, band_bytes / int{sizeof(Inputs)}))};
 
   /// For the epilogue, all pixels are in one row.
   static constexpr Conv flat = [] {
@@ -68,7 +68,8 @@ class PairedKernel : public Kernel {
       smaller(64, divide_up(layout.block_size() * 4, std::int64_t{pairs} * larger(1, bands.size - 1))));
 
   struct Scratch {
-    alignas(Vector) float inputs[bands.size * tiles.size][pitch];
+    Inputs inputs[bands.size];
+    alignas(Vector) float row[in_whole_vectors(terms)];
     bool paired[bands.size];  ///< For each tile.
   };
 
@@ -96,22 +97,21 @@ class PairedKernel : public Kernel {
       in_pieces<g.filters(), paired_block>(wanted, [&]<int Filters>(int first, Count<Filters>) {
         const auto visit = [&]<int Rows>(int row, Count<Rows>) {
           const int turn = tiles.tile_at(row) - band.first;
-          run_tile<Rows, Filters>(io, s.inputs[row - tiles.start(band.first)],
-                                  packed + layout.block(first / paired_block), s.paired[turn], turn,
-                                  {{0, 0, 0, row, 0, first}});
+          run_tile<Rows, Filters>(io, s.inputs + turn, packed + layout.block(first / paired_block), s.paired[turn],
+                                  turn, {{0, 0, 0, row, 0, first}});
         };
-        for_each_tile<rows, tile_rows>(visit, band);
+        for_each_tile<rows, paired_rows>(visit, band);
       });
     });
   }
 
  private:
   CONSTSHAPE_DETAIL_NOINLINE static void pack_band(const Operands& io, const float* packed, Range band, Scratch& s) {
-    float* to = s.inputs[0];
     for (int tile = band.first; tile < band.end; ++tile) {
       bool paired = true;
-      for (int row = tiles.start(tile); row < tiles.start(tile + 1); ++row, to += pitch)
-        paired &= pack_paired_row<terms>(terms_of(io, row, to), packed + PairedLayout::input_scales, to);
+      for (int row = 0; row < tiles.pixels(tile); ++row)
+        paired &= s.inputs[tile - band.first].pack(row, terms_of(io, tiles.start(tile) + row, s.row),
+                                                   packed + PairedLayout::input_scales, s.row);
       s.paired[tile - band.first] = paired;
     }
   }
@@ -134,7 +134,7 @@ class PairedKernel : public Kernel {
   }
 
   template <int Rows, int Filters>
-  CONSTSHAPE_DETAIL_NOINLINE static void run_tile(const Operands& io, const float* inputs, const float* block,
+  CONSTSHAPE_DETAIL_NOINLINE static void run_tile(const Operands& io, const Inputs* inputs, const float* block,
                                                   bool paired, int turn, const Point& first) {
     PairedTile<Rows, Filters, terms> tile{};
     tile.sum(inputs, block, paired,

@@ -1,7 +1,7 @@
 #pragma once
 
-// Readies the two sides of a paired product. It adds inputs to weights, so both are scaled to about 1, by powers of
-// two. Each result is then rounded as coarsely as the lengths of its inputs and of its weights allow, and not as its
+// A paired product adds inputs to weights, so both are scaled to about 1, by powers of two.
+// Each result is then rounded as coarsely as the lengths of its inputs and of its weights allow, and not as its
 // own terms do. The two differ much only if the large inputs meet small weights. So a block of filters is paired only
 // if each has few small weights, and a row only if it has more large inputs than that.
 
@@ -22,8 +22,12 @@ inline constexpr int least_large_inputs = 8;
 /// The filters of one tile.
 inline constexpr int paired_block = 2 * lanes;
 
-/// Of a sum's terms, so many are paired with as many that follow. As many again are multiplied plainly meanwhile.
-constexpr int pairs_among(int terms) { return terms / (3 * lanes) * lanes; }
+/// A turn of the inner loop takes a pair of terms, and plain ones meanwhile. A small tile is short of loads, which
+/// pairs need more of, so it takes two plain terms.
+inline constexpr int turn_terms = has_many_registers ? 3 : 4;
+
+/// A sum is cut into `turn_terms` runs of so many terms, and a rest. The first two runs are paired.
+constexpr int pairs_among(int terms) { return terms / (turn_terms * lanes) * lanes; }
 
 /// Where the packed weights have their parts, in floats.
 struct PairedLayout {
@@ -33,7 +37,7 @@ struct PairedLayout {
   /// A factor for each input. Half the pairs get a negative one, so that their products cancel as they are summed.
   static constexpr std::ptrdiff_t input_scales = 0;
 
-  // Within a block. Its weights are in the order of their use: a pair and a plain one by turns, and then the rest.
+  // Within a block. Its weights are in the order of their use: turn by turn, and then the rest.
   static constexpr std::ptrdiff_t filter_scales = 0;
   static constexpr std::ptrdiff_t excesses = paired_block;              ///< The sums of the products of paired weights.
   static constexpr std::ptrdiff_t is_uneven = excesses + paired_block;  ///< Not 0 if it may not be paired.
@@ -86,7 +90,7 @@ class PairedPacker {
     to_[PairedLayout::input_scales + term] = is_zero(size) ? 0 : scale;
     unused_ += is_zero(size) ? 1 : 0;
 
-    const std::ptrdiff_t place = term < 3 * pairs_ ? term % pairs_ * 3 + term / pairs_ : term;
+    const std::ptrdiff_t place = term < turn_terms * pairs_ ? term % pairs_ * turn_terms + term / pairs_ : term;
     const auto packed = [&](int f) {
       return to_ + (layout_.block(f / paired_block) + PairedLayout::weights + place * paired_block + f % paired_block);
     };
@@ -118,7 +122,8 @@ class PairedPacker {
         below[b] += magnitude(weights) < bounds[b] ? splat<Vector>(1) : Vector{};
     }
     LongSum<Vector, longest_sum> excess;
-    for (int pair = 0; pair < pairs_; ++pair) excess.add(load<Vector>(at(3 * pair)) * load<Vector>(at(3 * pair + 1)));
+    for (int pair = 0; pair < pairs_; ++pair)
+      excess.add(load<Vector>(at(turn_terms * pair)) * load<Vector>(at(turn_terms * pair + 1)));
     store<1>(block + PairedLayout::excesses, excess.total());
 
     bool even = true;
@@ -139,45 +144,5 @@ class PairedPacker {
   int pairs_ = pairs_among(layout_.terms);
   int unused_ = 0;
 };
-
-/// What a tile needs to know of a row, which is kept after its inputs.
-struct PairedRow {
-  static constexpr int scale = 0;
-  static constexpr int excess = 1;  ///< The sum of the products of paired inputs.
-};
-
-/// How far apart rows lie. It is an odd number of vectors, which spreads them over the cache's sets.
-constexpr int paired_pitch(int terms) { return ((divide_up(terms, lanes) + 1) | 1) * lanes; }
-
-/// Scales a row of inputs, perhaps in place. Returns whether it may be paired.
-template <int Terms>
-CONSTSHAPE_DETAIL_INLINE bool pack_paired_row(const float* from, const float* input_scales, float* to) {
-  constexpr int pairs = pairs_among(Terms);
-  Vector energies[3]{};
-  Vector excess{};
-  const auto take = [&]<int Used>(int i, Count<Used>, int part) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-    const Vector x = load<Vector, 1, Used>(from + i) * load<Vector>(input_scales + i);
-    store<1>(to + i, x);
-    energies[part] += x * x;
-    return x;
-  };
-  for (int i = 0; i < pairs; i += lanes) {
-    excess += take(i, Count<lanes>{}, 0) * take(pairs + i, Count<lanes>{}, 1);
-    take(2 * pairs + i, Count<lanes>{}, 2);
-  }
-  in_pieces<Terms - 3 * pairs, lanes>([&](int i, auto used)
-                                          CONSTSHAPE_DETAIL_INLINE_LAMBDA { take(3 * pairs + i, used, 0); });
-
-  const Vector energy = energies[0] + energies[1] + energies[2];
-  const float total = sum_of_lanes(energy);
-  // A lane that has 1/256 of an even share holds a large input.
-  const float large = sum_of_lanes(energy * (256.0F * lanes) < total ? Vector{} : splat<Vector>(1));
-  const float scale = is_moderate(total) ? power_of_two_near_root(total * (1.0F / Terms)) : 1;
-  const float inverse = 1 / scale;
-  for (int i = 0; i < Terms; i += lanes) store<1>(to + i, load<Vector>(to + i) * inverse);
-  to[in_whole_vectors(Terms) + PairedRow::scale] = scale;
-  to[in_whole_vectors(Terms) + PairedRow::excess] = sum_of_lanes(excess) * inverse * inverse;
-  return is_moderate(total) && large >= least_large_inputs;
-}
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail
