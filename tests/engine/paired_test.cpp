@@ -142,6 +142,31 @@ TEST_CASE("pairs: large inputs that meet small weights spoil nothing") {
   Trial().with_weights([](float, std::size_t k, std::size_t unit) { return k == unit ? 1.0F : 0.0F; }).check();
 }
 
+TEST_CASE("pairs: a few equal large inputs that all meet small weights spoil nothing") {
+  for (const float small : {0.0F, 1e-5F}) {
+    Trial()
+        .with_inputs([](float x, std::size_t k, std::size_t) { return k < 8 ? 1e5F : x; })
+        .with_weights([&](float w, std::size_t k, std::size_t unit) { return k < 8 && unit == 77 ? w * small : w; })
+        .check();
+  }
+  Trial()
+      .with_inputs([](float x, std::size_t k, std::size_t) { return k < 16 ? 1e6F : x; })
+      .with_weights([](float w, std::size_t k, std::size_t) { return k < 16 ? w * 1e-20F : w; })
+      .check();
+}
+
+TEST_CASE("pairs: scaling overflows nowhere that a plain sum does not") {
+  constexpr float no_data = std::numeric_limits<float>::lowest();
+  Trial()
+      .with_inputs([](float x, std::size_t k, std::size_t row) { return k == 3 && row == 7 ? no_data : x; })
+      .with_weights([](float w, std::size_t k, std::size_t unit) { return unit == 5 && k != 3 ? w * 1e4F : w; })
+      .check();
+  Trial()
+      .with_inputs([](float x, std::size_t k, std::size_t) { return k == 3 ? 1e30F : x; })
+      .with_weights([](float w, std::size_t k, std::size_t unit) { return unit == 5 && k != 3 ? w * 1e14F : w; })
+      .check();
+}
+
 TEST_CASE("pairs: an infinity or a NaN reaches only its own row or filter") {
   for (const float odd : {std::numeric_limits<float>::infinity(), std::nanf("")}) {
     Trial().with_inputs([&](float x, std::size_t k, std::size_t row) { return k == 3 && row == 7 ? odd : x; }).check();

@@ -57,8 +57,9 @@ struct PairedInputs {
     for (int run = 0; run < turn_terms; ++run) energy += energies[run];
     const float total = sum_of_lanes(energy);
     // A lane that has 1/256 of an even share holds a large input.
-    const float large = sum_of_lanes(energy * (256.0F * lanes) < total ? Vector{} : splat<Vector>(1));
-    const float size = is_moderate(total) ? power_of_two_near_root(total * (1.0F / Terms)) : 1;
+    const float large_lanes = sum_of_lanes(energy * (256.0F * lanes) < total ? Vector{} : splat<Vector>(1));
+    const float extreme = total < 1 ? 1 : 0x1p20F;  // It leaves room for a sum before the filter's scale is applied.
+    const float size = is_moderate(total) ? power_of_two_near_root(total * (1.0F / Terms)) : extreme;
     const float inverse = 1 / size;
 
     lay_out(room, inverse, values + row * row_step);
@@ -66,7 +67,7 @@ struct PairedInputs {
     for (int i = in_turns; i < Terms; i += lanes) store<1>(tail + (i - in_turns), load<Vector>(room + i) * inverse);
     tail[scale_at] = size;
     tail[excess_at] = sum_of_lanes(products) * inverse * inverse;
-    return is_moderate(total) && large >= least_large_inputs;
+    return is_moderate(total) && large_lanes >= least_large_inputs;
   }
 
  private:

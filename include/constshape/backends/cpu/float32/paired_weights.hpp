@@ -16,8 +16,11 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-/// How many of a row's inputs must be large. A filter may have fewer weights than this that are 0.
+/// How many of a row's inputs must be large.
 inline constexpr int least_large_inputs = 8;
+
+/// Half of those then meet weights that are not small.
+inline constexpr int most_small_weights = least_large_inputs / 2;
 
 /// The filters of one tile.
 inline constexpr int paired_block = 2 * lanes;
@@ -56,12 +59,40 @@ CONSTSHAPE_DETAIL_INLINE float power_of_two_near_root(float x) {
   return CONSTSHAPE_DETAIL_BIT_CAST(float, (exponent + 128) / 2 << 23U);
 }
 
+/// Within a factor of the square root of 2 of a normal number.
+CONSTSHAPE_DETAIL_INLINE float power_of_two_near(float x) {
+  return CONSTSHAPE_DETAIL_BIT_CAST(float, CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, x * 1.41421356F) & 0x7F800000U);
+}
+
 /// By its bits, so that -ffast-math cannot overlook NaN.
 CONSTSHAPE_DETAIL_INLINE bool is_moderate(float energy) {
   constexpr auto least = CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, 0x1p-100F);
   constexpr auto most = CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, 0x1p100F);
   return CONSTSHAPE_DETAIL_BIT_CAST(std::uint32_t, energy) - least < most - least;
 }
+
+/// How many weights of each filter in a vector are near 0, once the filter is scaled.
+class SmallWeights {
+ public:
+  CONSTSHAPE_DETAIL_INLINE void count(Vector weights) {
+    CONSTSHAPE_DETAIL_UNROLL
+    for (std::size_t b = 0; b < std::size(bounds); ++b)
+      below_[b] += magnitude(weights) < bounds[b] ? splat<Vector>(1) : Vector{};
+  }
+
+  /// A bell curve puts a share of 0.8 times a bound below it. Five times that may pass. Unused inputs do not count.
+  bool are_few(int lane, int terms, int unused) const {
+    for (std::size_t b = 0; b < std::size(bounds); ++b)
+      if (lane_at(below_[b], lane) >
+          static_cast<float>(most_small_weights + unused) + 4 * bounds[b] * static_cast<float>(terms))
+        return false;
+    return true;
+  }
+
+ private:
+  static constexpr float bounds[] = {0x1p-5F, 0x1p-8F, 0x1p-11F, 0x1p-14F};
+  Vector below_[std::size(bounds)]{};
+};
 
 /// Packs weights that are [term][filter].
 class PairedPacker {
@@ -77,7 +108,7 @@ class PairedPacker {
   }
 
  private:
-  /// An input counts as much as its weights do, and not at all if they are 0.
+  /// An input counts as much as its weights do, and not at all if they are 0. None is enlarged, lest it overflow.
   void copy_term(int term, const float* weights) {
     const int whole = layout_.filters / lanes * lanes;
     Vector sizes{};
@@ -86,7 +117,7 @@ class PairedPacker {
     for (int f = whole; f < layout_.filters; ++f) size += std::abs(weights[f]);
     const float mean = size / static_cast<float>(layout_.filters);
     const float sign = term < pairs_ && term % 2 == 1 ? -1 : 1;
-    const float scale = sign * (is_moderate(mean * mean) ? power_of_two_near_root(mean * mean) : 1);
+    const float scale = sign * (is_moderate(mean) ? std::min(1.0F, power_of_two_near(mean)) : 1);
     to_[PairedLayout::input_scales + term] = is_zero(size) ? 0 : scale;
     unused_ += is_zero(size) ? 1 : 0;
 
@@ -98,41 +129,40 @@ class PairedPacker {
     for (int f = whole; f < layout_.filters; ++f) *packed(f) = weights[f] / scale;
   }
 
-  /// For a vector of filters. Returns whether each has no more small weights than a bell curve may give it.
+  /// Of a vector of filters.
+  static float* weights_at(float* block, std::ptrdiff_t place) {
+    return block + PairedLayout::weights + place * paired_block;
+  }
+
+  /// Brings a vector of filters to about 1. Returns whether they may be paired.
   bool scale_filters(float* block) const {
-    const auto at = [&](std::ptrdiff_t place) { return block + PairedLayout::weights + place * paired_block; };
-    const auto terms = static_cast<float>(layout_.terms);
+    const auto at = [&](std::ptrdiff_t place) { return load<Vector>(weights_at(block, place)); };
     Vector energy{};
     Vector size{};
     for (int place = 0; place < layout_.terms; ++place) {
-      energy += load<Vector>(at(place)) * load<Vector>(at(place));
-      size += magnitude(load<Vector>(at(place)));
+      energy += at(place) * at(place);
+      size += magnitude(at(place));
     }
+    const Vector mean_square = energy / static_cast<float>(layout_.terms);
     float scales[lanes];
     for (int i = 0; i < lanes; ++i)
-      scales[i] = is_moderate(lane_at(energy, i)) ? power_of_two_near_root(lane_at(energy, i) / terms) : 1;
+      scales[i] = is_moderate(lane_at(energy, i)) ? power_of_two_near_root(lane_at(mean_square, i)) : 1;
 
-    constexpr float bounds[] = {0x1p-5F, 0x1p-8F, 0x1p-11F, 0x1p-14F};
-    Vector below[std::size(bounds)]{};
+    SmallWeights small;
     for (int place = 0; place < layout_.terms; ++place) {
-      const Vector weights = load<Vector>(at(place)) * (1 / load<Vector>(scales));
-      store<1>(at(place), weights);
-      CONSTSHAPE_DETAIL_UNROLL
-      for (std::size_t b = 0; b < std::size(bounds); ++b)
-        below[b] += magnitude(weights) < bounds[b] ? splat<Vector>(1) : Vector{};
+      const Vector weights = at(place) * (1 / load<Vector>(scales));
+      store<1>(weights_at(block, place), weights);
+      small.count(weights);
     }
     LongSum<Vector, longest_sum> excess;
-    for (int pair = 0; pair < pairs_; ++pair)
-      excess.add(load<Vector>(at(turn_terms * pair)) * load<Vector>(at(turn_terms * pair + 1)));
+    for (int pair = 0; pair < pairs_; ++pair) excess.add(at(turn_terms * pair) * at(turn_terms * pair + 1));
     store<1>(block + PairedLayout::excesses, excess.total());
 
     bool even = true;
     for (int i = 0; i < lanes; ++i) {
       const bool dead = is_zero(lane_at(size, i));
       block[PairedLayout::filter_scales + i] = dead ? 0 : scales[i];
-      for (std::size_t b = 0; b < std::size(bounds) && !dead; ++b)
-        even = even && is_moderate(lane_at(energy, i)) &&
-               lane_at(below[b], i) < static_cast<float>(least_large_inputs + unused_) + 4 * bounds[b] * terms;
+      even = even && (dead || (is_moderate(lane_at(energy, i)) && small.are_few(i, layout_.terms, unused_)));
     }
     return even;
   }
