@@ -68,11 +68,11 @@ TEST_CASE("a lookup refuses indices that it cannot take") {
 TEST_CASE("a rotary embedding refuses a table that does not fit") {
   const cs::ShapeValue longer{cs::Layout::none, {6, 4}};
   const cs::ShapeValue wider{cs::Layout::none, {5, 8}};
-  CHECK_REFUSED(cs::rotary("r", x, {y, y}, three_heads), mismatched_extent, "r", "its table, 6x4, does not fit", rows,
+  CHECK_REFUSED(cs::rotary("r", x, {y, y}, three_heads), misfit_operand, "r", "its table, 6x4, does not fit", rows,
                 longer);
-  CHECK_REFUSED(cs::rotary("r", x, {y, y}, three_heads), mismatched_extent, "r",
+  CHECK_REFUSED(cs::rotary("r", x, {y, y}, three_heads), misfit_operand, "r",
                 "its table has 8 angles for each position, and a head of 8 features has only 4 pairs", rows, wider);
-  CHECK_REFUSED(cs::rotary("r", x, {y, x}, three_heads), mismatched_extent, "r", "its cosines are 5x8", rows, wider);
+  CHECK_REFUSED(cs::rotary("r", x, {y, x}, three_heads), misfit_operand, "r", "its cosines are 5x8", rows, wider);
   CHECK_REFUSED(cs::rotary("r", x, {whole(y), y}, three_heads), wrong_element, "r", "its table is int32", rows, wider);
   CHECK_REFUSED(cs::rotary("r", x, {y, y}, three_heads), wrong_layout, "r", "it turns the last axis", test::planar);
   CHECK_REFUSED(cs::rotary("r", x, {y, y}, {.heads = 3}), missing_option, "r", "the option .pairs", rows, wider);

@@ -41,14 +41,14 @@ constexpr Tensor scores_by_hand(Tensor x) {
 static_assert(Network<scores_by_hand, Shape<10, 64>>::arena_bytes == (10 * 64 + 4 * 10 * 10) * 4);
 
 TEST_CASE("products refuse") {
-  CHECK_REFUSED(matmul(x, y), mismatched_extent, "matmul", "the batches differ: 2 along 0 of 2x3x4, and 1 along 0",
+  CHECK_REFUSED(matmul(x, y), misfit_operand, "matmul", "the batches differ: 2 along 0 of 2x3x4, and 1 along 0",
                 numbered({2, 3, 4}), numbered({1, 4, 5}));
   CHECK_REFUSED(matmul(x, y), mixed_layouts, "matmul", "3x4 meets 4. Give each two", numbered({3, 4}), numbered({4}));
   CHECK_REFUSED(matmul(x, y), mixed_layouts, "matmul", "NHWC 2x8x10x4 meets NCHW", test::image, test::planar);
   CHECK_REFUSED(matmul(x, y > 0), mixed_elements, "matmul", "float32 meets boolean");
   CHECK_REFUSED(contract(x, y, H), unknown_axis, "contract", "its second tensor, NC 2x4, has no axis H", test::image,
                 test::features);
-  CHECK_REFUSED(contract(x, y, C), mismatched_extent, "contract", "the batches differ: 5 along W", tokens, memory);
+  CHECK_REFUSED(contract(x, y, C), misfit_operand, "contract", "the batches differ: 5 along W", tokens, memory);
   CHECK_REFUSED(contract(x, y, C), wrong_layout, "contract", "it matches axes by name", tokens, numbered({12}));
   CHECK_REFUSED(einsum("ij,ij", x, y), bad_option, "einsum", "the equation ij,ij must have a letter for each axis");
   CHECK_REFUSED(einsum("...i,i->", x, y), bad_option, "einsum", "the equation ...i,i-> must have a letter");
@@ -62,10 +62,10 @@ TEST_CASE("attention refuses tensors that do not fit") {
   CHECK_REFUSED(attention(x, y, y, {.heads = 2}), wrong_layout, "attention", "its keys are NCW 2x12x7", tokens,
                 {Layout::ncw, {2, 12, 7}});
   CHECK_REFUSED(attention(x, x, x, {.heads = 2}), wrong_layout, "attention", "its queries are NC 2x4", test::features);
-  CHECK_REFUSED(attention(x, y, x, {.heads = 2}), mismatched_extent, "attention", "there are 7 keys", tokens, memory);
-  CHECK_REFUSED(attention(x, y, y, {.heads = 2}), mismatched_extent, "attention", "the batches differ: 2 in", tokens,
+  CHECK_REFUSED(attention(x, y, x, {.heads = 2}), misfit_operand, "attention", "there are 7 keys", tokens, memory);
+  CHECK_REFUSED(attention(x, y, y, {.heads = 2}), misfit_operand, "attention", "the batches differ: 2 in", tokens,
                 numbered({3, 7, 12}));
-  CHECK_REFUSED(attention(x, y, y, {.heads = 2}), mismatched_extent, "attention", "a head is 6 wide in the queries",
+  CHECK_REFUSED(attention(x, y, y, {.heads = 2}), misfit_operand, "attention", "a head is 6 wide in the queries",
                 tokens, numbered({2, 7, 6}));
 }
 
@@ -82,9 +82,9 @@ TEST_CASE("attention refuses options that do not fit") {
 
 TEST_CASE("attention refuses masks that do not fit") {
   constexpr auto nan = MaskedRow::nan;
-  CHECK_REFUSED(attention(x, x, x, {.heads = 2, .mask = y, .masked_row = nan}), mismatched_extent, "attention",
+  CHECK_REFUSED(attention(x, x, x, {.heads = 2, .mask = y, .masked_row = nan}), misfit_operand, "attention",
                 "its mask, 2x5, has 2 along 0 for 5 queries", tokens, numbered({2, 5}));
-  CHECK_REFUSED(attention(x, x, x, {.heads = 2, .mask = y, .masked_row = nan}), mismatched_extent, "attention",
+  CHECK_REFUSED(attention(x, x, x, {.heads = 2, .mask = y, .masked_row = nan}), misfit_operand, "attention",
                 "its mask, 2x3x5x5, has 3 along 1 for 2 heads", tokens, numbered({2, 3, 5, 5}));
   CHECK_REFUSED(attention(x, x, x, {.heads = 2, .key_mask = y, .masked_row = nan}), wrong_layout, "attention",
                 "its mask is 2x5x5", tokens, numbered({2, 5, 5}));

@@ -180,6 +180,10 @@ constexpr bool Error<Kind, Details>::report() {
     static_assert(Program::ok,
                   "constshape: the inputs differ along an axis. Give both branches the same policy and stride, crop "
                   "or pad one, or expand an extent of 1 with broadcast_like.");
+  if constexpr (Kind == K::misfit_operand)
+    static_assert(Program::ok,
+                  "constshape: an operand has another extent than the layer's other operands call for. Correct it, or "
+                  "the order of its axes.");
   if constexpr (Kind == K::unknown_axis)
     static_assert(Program::ok,
                   "constshape: the tensor has no such axis, or it is listed twice, or given as a number. Name each "

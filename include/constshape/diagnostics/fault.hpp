@@ -56,6 +56,7 @@ enum class FaultKind : std::uint8_t {
   not_portable,       ///< An `expect_portable` does not hold.
   unsolved,           ///< A search for input sizes has no answer.
   wrong_map,          ///< The map that `run` is given does not have each input and output by name.
+  misfit_operand,     ///< An operand of a product, an attention or a rotation does not fit the others.
 };
 
 /// Where something is written in the user's source.

@@ -73,7 +73,7 @@ using Net = cs::Network<net, Rows>;
 #include "use_network.inc"
 }  // namespace rms_norm_without_epsilon
 
-// mismatched_extent: turned 16 8 | "a head of 16 features has only 8 pairs" "Check .heads"
+// misfit_operand: turned 16 8 | "a head of 16 features has only 8 pairs" "Check .heads"
 namespace table_wider_than_a_head {
 constexpr cs::Tensor net(cs::Tensor x, cs::Tensor at) {
   const cs::RotaryTable table = cs::rotary_table(at, {.features = 32, .base = 10000});

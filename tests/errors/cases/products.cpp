@@ -18,7 +18,7 @@ using Net = cs::Network<net, Tokens>;
 #include "use_network.inc"
 }  // namespace heads_do_not_divide
 
-// mismatched_extent: mix 127 128
+// misfit_operand: mix 127 128
 // | "has 127 along C for 128 keys"
 namespace mask_of_another_length {
 constexpr cs::Tensor net(cs::Tensor x, cs::Tensor ids) {
@@ -29,7 +29,7 @@ using Net = cs::Network<net, Tokens, cs::Of<std::int32_t, cs::Nc<1, 128>>>;
 #include "use_network.inc"
 }  // namespace mask_of_another_length
 
-// mismatched_extent: scores 384 128
+// misfit_operand: scores 384 128
 // | "the axes that are summed over differ" "Transpose one tensor"
 namespace transposition_forgotten {
 constexpr cs::Tensor net(cs::Tensor x) {

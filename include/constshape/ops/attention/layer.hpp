@@ -78,7 +78,7 @@ class AttentionRule {
   constexpr bool differ(const char* before, std::int64_t got, const char* in, const ShapeValue& first, const char* but,
                         std::int64_t expected, const char* also_in, const ShapeValue& second,
                         const char* advice) const {
-    return layer_.refuse(FaultKind::mismatched_extent,
+    return layer_.refuse(FaultKind::misfit_operand,
                          {before, say(got, Label::got), in, say(first, Label::first), but,
                           say(expected, Label::expected), also_in, say(second, Label::second), advice});
   }
@@ -176,7 +176,7 @@ class AttentionRule {
   }
 
   constexpr bool refuse_mask(const ShapeValue& mask, int position, std::int64_t wanted, const char* what) const {
-    return layer_.refuse(FaultKind::mismatched_extent,
+    return layer_.refuse(FaultKind::misfit_operand,
                          {"its mask, ", say(mask), ", has ", say(mask[position], Label::got), " along ",
                           say(mask.axis_at(position)), " for ", say(wanted, Label::expected), " ", what,
                           ". Give it one for each, with the keys along its last axis."});

@@ -75,7 +75,7 @@ constexpr Tensor commit_product(Draft& layer, const ShapeValue& b, const Product
     for (int j = 0; j < b.rank(); ++j)
       if (o.loop_of[0][i] == o.loop_of[1][j] && a[i] != b[j])
         return layer.refuse(
-            FaultKind::mismatched_extent,
+            FaultKind::misfit_operand,
             {summed ? "the axes that are summed over differ: " : "the batches differ: ", say(a[i], Label::got),
              " along ", say(a.axis_at(i)), " of ", say(a, Label::first), ", and ", say(b[j], Label::got), " along ",
              say(b.axis_at(j)), " of ", say(b, Label::second), ". ",

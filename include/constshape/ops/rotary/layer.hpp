@@ -66,21 +66,21 @@ constexpr bool fits_rotary_table(const Draft& layer, const Node& cosines, const 
                         {"its table is ", say(cosines.element != Element::float32 ? cosines.element : sines.element),
                          ", and must be float32. To make one from positions, call rotary_table."});
   if (table != sines.shape)
-    return layer.refuse(FaultKind::mismatched_extent, {"its cosines are ", say(table, Label::first), ", and its sines ",
-                                                       say(sines.shape, Label::second), ". Give both one shape."});
+    return layer.refuse(FaultKind::misfit_operand, {"its cosines are ", say(table, Label::first), ", and its sines ",
+                                                    say(sines.shape, Label::second), ". Give both one shape."});
   const int lacking = layer.in.rank() - table.rank();
   bool fits = lacking == 0 || table.rank() == 2;
   for (int i = 0; fits && i < table.rank() - 1; ++i)
     fits = table[i] == layer.in[lacking + i] || (table[i] == 1 && i < table.rank() - 2);
   if (!fits)
     return layer.refuse(
-        FaultKind::mismatched_extent,
+        FaultKind::misfit_operand,
         {"its table, ", say(table, Label::second), ", does not fit its input, ", say(layer.in, Label::first),
          ", which has ", say(layer.in[layer.in.rank() - 2], Label::expected),
          " positions. Make it [positions, pairs], or give it the input's batch axes too."});
   const std::int64_t pairs = table[table.rank() - 1];
   return pairs <= width / 2 ||
-         layer.refuse(FaultKind::mismatched_extent,
+         layer.refuse(FaultKind::misfit_operand,
                       {"its table has ", say(pairs, Label::got), " angles for each position, and a head of ",
                        say(width), " features has only ", say(width / 2, Label::limit),
                        " pairs. Check .heads, and give one angle for each pair, not for each feature."});
