@@ -16,6 +16,7 @@ inline constexpr int part_terms = 256;
 template <class T, std::int64_t Terms, bool InParts = (Terms > part_terms)>
 class LongSum {
  public:
+  CONSTSHAPE_DETAIL_MAY_CALL_HOST
   CONSTSHAPE_DETAIL_FORMULA void add(const T& term) { sum_ += term; }
   CONSTSHAPE_DETAIL_FORMULA T total() const { return sum_; }
 
@@ -26,6 +27,7 @@ class LongSum {
 template <class T, std::int64_t Terms>
 class LongSum<T, Terms, true> {
  public:
+  CONSTSHAPE_DETAIL_MAY_CALL_HOST
   CONSTSHAPE_DETAIL_FORMULA void add(const T& term) {
     part_ += term;
     if (++terms_ < part_terms) return;
@@ -34,6 +36,7 @@ class LongSum<T, Terms, true> {
     terms_ = 0;
   }
 
+  CONSTSHAPE_DETAIL_MAY_CALL_HOST
   CONSTSHAPE_DETAIL_FORMULA T total() const {
     T sum = parts_.total();
     sum += part_;

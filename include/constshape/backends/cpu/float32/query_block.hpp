@@ -48,8 +48,8 @@ class QueryBlock {
   }
 
   /// Keys come in order, from `first`. `room` is for their scores.
-  template <int Keys>
-  void add_keys(const Operands& io, const Point& at, int first, auto keys, auto values, Vector* room) {
+  template <int Keys, class KeysAt, class ValuesAt>
+  void add_keys(const Operands& io, const Point& at, int first, KeysAt keys, ValuesAt values, Vector* room) {
     if (first >= g.keys_seen_by(at[Attention::query] + Queries - 1)) return;
     Row* scores = reinterpret_cast<Row*>(room);
     for_each_tile<Keys, tile_rows>([&]<int Rows>(int key, Count<Rows>) { score<Rows>(keys, key, scores); });
