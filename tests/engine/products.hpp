@@ -89,6 +89,17 @@ constexpr Tensor hidden_nan(Tensor x, Tensor last) {
   return attention(x, x, values, {.heads = 1, .causal = true});
 }
 
+/// One feature stands for all of a head's.
+constexpr Tensor repeated_features(Tensor q, Tensor k) {
+  const Tensor keys = broadcast_to(k, Shape<11, 3>{});
+  return attention(broadcast_to(q, Shape<1, 3>{}), keys, keys, {.heads = 1});
+}
+
+/// No query sees a key, and some values are NaN.
+constexpr Tensor nan_behind_mask(Tensor x, Tensor noise) {
+  return attention(x, x, sqrt(x + 0.9F), {.heads = 1, .key_mask = noise > 9, .masked_row = MaskedRow::zeros});
+}
+
 template <template <class...> class Engine>
 void check_attention(double tolerance = 1e-4) {
   using Queries = Shape<2, 19, 12>;
@@ -106,6 +117,9 @@ void check_attention(double tolerance = 1e-4) {
   check_against_reference<Engine, Network<lowest_mask, Queries, Shape<1, 19>>>(tolerance);
   check_against_reference<Engine, Network<channels_first, Ncw<2, 6, 17>>>(tolerance);
   check_against_reference<Engine, Network<hidden_nan, Shape<19, 8>, Shape<2, 8>>>(tolerance);
+  check_against_reference<Engine, Network<grouped, Shape<1, 4>, Shape<71, 2>, Shape<71, 2>>>(tolerance);
+  check_against_reference<Engine, Network<repeated_features, Shape<1, 1>, Shape<11, 1>>>(tolerance);
+  check_against_reference<Engine, Network<nan_behind_mask, Shape<1, 9, 12>, Shape<1, 9>>>(tolerance);
 }
 
 }  // namespace test::products

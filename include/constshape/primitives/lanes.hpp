@@ -14,6 +14,14 @@ namespace constshape::detail {
 template <class V>
 inline constexpr int lanes_of = sizeof(V) / sizeof(float);  // NOLINT(bugprone-sizeof-expression): V may be float
 
+/// As many unsigned lanes, whose arithmetic may wrap.
+template <class V>
+struct BitsOf {
+#ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
+  typedef unsigned Type __attribute__((vector_size(sizeof(V))));  // NOLINT(modernize-use-using): g++ needs it
+#endif
+};
+
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V splat(float value) {
   return value - V{};  // Unlike adding 0, this is exact, so it compiles to the broadcast alone.
@@ -27,7 +35,7 @@ CONSTSHAPE_DETAIL_FORMULA V gather(const float* from, std::integer_sequence<std:
 /// Fills the first `Count` lanes from elements that lie `Stride` apart. The rest are 0.
 template <class V, int Stride = 1, int Count = lanes_of<V>>
 CONSTSHAPE_DETAIL_FORMULA V load(const float* from) {
-  if constexpr (lanes_of<V> == 1 || Stride == 0) {
+  if constexpr (lanes_of<V> == 1 || (Stride == 0 && Count == lanes_of<V>)) {
     return splat<V>(*from);
   } else if constexpr (std::is_class_v<V> && Stride == 1) {
     return *reinterpret_cast<const V*>(from);

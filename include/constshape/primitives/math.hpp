@@ -26,7 +26,7 @@ CONSTSHAPE_DETAIL_FORMULA V exponential(V x) {
     // e^x = 2^n * e^r, where n is the integer nearest x / ln 2, and e^r is a Taylor series.
     using Ints = decltype(x < V{});
     x = clamp(x, -104.0F, 89.0F);
-    const Ints n = CONSTSHAPE_DETAIL_CONVERT_LANES(x * log2_e + 200.5F, Ints) - 200;
+    const Ints n = (CONSTSHAPE_DETAIL_CONVERT_LANES(x * log2_e + 200.5F, Ints) & 0x1FF) - 200;  // The mask is for NaN.
     const V whole = CONSTSHAPE_DETAIL_CONVERT_LANES(n, V);
     const V r = x - whole * 0.693359375F + whole * 2.12194440e-4F;  // ln 2 in two parts; the first product is exact.
     const V series = polynomial(r, 1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F);
@@ -51,8 +51,9 @@ CONSTSHAPE_DETAIL_FORMULA V negative_power_of_two(V x) {
   // This sum rounds x, and has the exponent of 2^x in its lowest bits. Taking it off as a float would give the whole
   // part too, but -ffast-math would cancel that.
   constexpr float shift = 0x1.8p23F + 127;
-  const auto shifted = reinterpret_cast<Ints>(x + shift);
-  const V rest = x - CONSTSHAPE_DETAIL_CONVERT_LANES(shifted - CONSTSHAPE_DETAIL_BIT_CAST(int, shift), V);
+  const auto shifted = reinterpret_cast<typename BitsOf<V>::Type>(x + shift);
+  const auto whole = reinterpret_cast<Ints>(shifted - CONSTSHAPE_DETAIL_BIT_CAST(unsigned, shift));
+  const V rest = x - CONSTSHAPE_DETAIL_CONVERT_LANES(whole, V);
   const V minimax = polynomial(rest, 1.3264739e-3F, 9.6715167e-3F, 5.5507336e-2F, 0.24022242F, 0.693147F, 1.0F);
   const V power = minimax * reinterpret_cast<V>(shifted << 23);
   return x < -125.0F ? V{} : power;

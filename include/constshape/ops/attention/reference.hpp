@@ -26,13 +26,13 @@ class AttentionRow {
     const auto is_hidden = [](double score) { return std::isinf(score) && score < 0; };
     const bool zeros = o_.zeros_if_masked != 0 && std::all_of(weights.begin(), weights.end(), is_hidden);
     double total = 0;
-    for (double& weight : weights) total += weight = std::exp(weight - largest);
+    for (double& weight : weights) total += weight = zeros ? 0 : std::exp(weight - largest);
     const std::int64_t width = out.shape[features_] / o_.heads;
     for (std::int64_t f = 0; f < width; ++f) {
       double sum = 0;
       for (std::int64_t key = 0; const double weight : weights)
         sum += weight * call_.in(2)[at(key++, key_head() * width + f)];
-      out[at(start_[positions_], head_ * width + f)] = zeros ? 0 : sum / total;
+      out[at(start_[positions_], head_ * width + f)] = zeros ? sum : sum / total;  // 0 times NaN is NaN.
     }
   }
 

@@ -26,10 +26,14 @@ struct Equation {
     int term = 0;
     for (std::size_t i = 0; i < text.size() && mistake == nullptr; ++i) {
       const bool arrow = text[i] == '-' && i + 1 < text.size() && text[i + 1] == '>';
-      if (term == 0 ? text[i] == ',' : term == 1 && arrow)
-        i += static_cast<std::size_t>(term++);
-      else if (text[i] != ' ')
+      if (term == 0 && text[i] == ',') {
+        term = 1;
+      } else if (term == 1 && arrow) {
+        term = 2;
+        ++i;
+      } else if (text[i] != ' ') {
         add(terms[term], text[i]);
+      }
     }
     if (mistake == nullptr && term < 2) mistake = form;
     if (mistake == nullptr && !shares_every_letter())

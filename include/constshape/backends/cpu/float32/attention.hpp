@@ -37,14 +37,16 @@ class AttentionKernel : public Kernel {
   /// An odd number of the cache's lines.
   static constexpr int pitch_for(int width) { return (divide_up(width, 16) | 1) * 16; }
 
+  static constexpr int copied_keys = band > 1 ? key_block : 0;
+
   struct Scratch {
     alignas(Vector) std::byte blocks[band][block_bytes];
     union {
       Vector scores[key_block * block / lanes];
       typename LoneQuery<K>::Scratch alone;
     };
-    alignas(64) float keys[band > 1 ? key_block* pitch_for(g.key_width) : 1];
-    alignas(64) float values[band > 1 ? key_block* pitch_for(g.value_width) : 1];
+    alignas(64) float keys[larger(1, pitch_for(g.key_width) * copied_keys)];
+    alignas(64) float values[larger(1, pitch_for(g.value_width) * copied_keys)];
   };
 
  public:
