@@ -11,6 +11,8 @@ namespace constshape::tool::ir {
 namespace {
 
 using Nodes = std::vector<const Node*>;
+/// The greatest magnitude of some of the inputs.
+using Limits = std::map<const Node*, std::int32_t>;
 
 constexpr std::int32_t most_unsaturated = INT32_MAX - 1;
 
@@ -28,15 +30,16 @@ std::set<const Node*> integer_sources(const Nodes& nodes) {
   return feeding;
 }
 
-/// The first int64 that may not fit in int32, if the `sources` are within `limit`.
-const Node* first_overflow(const Nodes& nodes, const std::set<const Node*>& sources, std::int32_t limit) {
+/// The first int64 that may not fit in int32, if the inputs are within their limits.
+const Node* first_overflow(const Nodes& nodes, const Limits& limits) {
   std::vector<Bounds> known(nodes.back()->index + 1);
   const auto of_input = [&](Tensor x) { return x->is_constant() ? bounds_of(x) : known[x->index]; };
   for (const Node* node : nodes) {
     Bounds& own = known[node->index] = bounds_of(Tensor(*node));
     const bool saturates = node->is<Cast>() && is_real(node->inputs[0]->type);
-    if (sources.contains(node)) {
-      own = {limit == INT32_MAX ? INT32_MIN : -static_cast<double>(limit), static_cast<double>(limit)};
+    if (const auto found = limits.find(node); found != limits.end()) {
+      const double limit = found->second;
+      own = {limit == INT32_MAX ? INT32_MIN : -limit, limit};
     } else if (const Bounds exact = exact_bounds(*node, of_input); exact.within(own)) {
       own = exact;
     } else if (node->type == Type::int64 && !saturates && !exact.within(bounds_of(Type::int32))) {
@@ -46,20 +49,38 @@ const Node* first_overflow(const Nodes& nodes, const std::set<const Node*>& sour
   return nullptr;
 }
 
-std::int32_t input_limit(Graph& graph, const Nodes& nodes, const std::set<const Node*>& sources) {
-  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return 0;
-  const Node* culprit = first_overflow(nodes, sources, INT32_MAX);
-  if (culprit == nullptr) return 0;
-  if (const Node* always = first_overflow(nodes, sources, 1))
+Limits with_limit(Limits limits, const std::set<const Node*>& inputs, std::int64_t limit) {
+  for (const Node* input : inputs) limits[input] = static_cast<std::int32_t>(std::min<std::int64_t>(limit, INT32_MAX));
+  return limits;
+}
+
+/// The limits of the `free` inputs rise together. Each stops when something that it leads to would overflow, so a
+/// running sum of a mask does not limit the tokens beside it. An input that is left out has no limit.
+Limits input_limits(Graph& graph, const Nodes& nodes, std::set<const Node*> free) {
+  if (std::ranges::count(nodes, Type::int64, &Node::type) == 0) return {};
+  if (const Node* always = first_overflow(nodes, with_limit({}, free, 1)))
     throw Refusal("the int64 that " + title_of(*always) + " gives may not fit in int32, which is what a network " +
                   "holds it in. Compute it in int32 or in float, or cut the model before it with --outputs");
-  std::int32_t limit = 1;
-  for (std::int32_t step = 1 << 30; step > 0; step /= 2)
-    if (step < INT32_MAX - limit && !first_overflow(nodes, sources, limit + step)) limit += step;
-  graph.warnings.insert("int64 is computed in int32. So that " + title_of(*culprit) +
-                        " cannot overflow, the integer inputs that lead to an int64 must lie within +-" +
-                        std::to_string(limit));
-  return limit;
+  Limits stopped;
+  while (const Node* unlimited = first_overflow(nodes, with_limit(stopped, free, INT32_MAX))) {
+    std::int64_t limit = 1;
+    for (std::int64_t step = 1 << 30; step > 0; step /= 2)
+      if (!first_overflow(nodes, with_limit(stopped, free, limit + step))) limit += step;
+    const Limits level = with_limit(stopped, free, limit);
+    const auto stop = [&](const Node* input, const Node* culprit) {
+      stopped[input] = level.at(input);
+      graph.warnings.insert("int64 is computed in int32. So that " + title_of(*culprit) + " cannot overflow, " +
+                            quote(std::ranges::find(graph.inputs, Tensor(*input), &Port::tensor)->name) +
+                            " must lie within +-" + std::to_string(limit));
+    };
+    const std::size_t before = stopped.size();
+    for (const Node* input : free)
+      if (const Node* culprit = first_overflow(nodes, with_limit(level, {input}, 2 * limit))) stop(input, culprit);
+    if (stopped.size() == before)  // Only together do they overflow, as in a minimum.
+      for (const Node* input : free) stop(input, unlimited);
+    std::erase_if(free, [&](const Node* input) { return stopped.contains(input); });
+  }
+  return stopped;
 }
 
 bool is_unsaturated(Tensor x) { return bounds_of(x).within({-most_unsaturated, most_unsaturated}); }
@@ -94,11 +115,10 @@ std::map<const Node*, const Node*> saturated(const Nodes& nodes) {
 Int64Limits int64_limits(Graph& graph) {
   const Nodes nodes = graph.live_nodes();
   const std::map<const Node*, const Node*> casts = saturated(nodes);
-  const std::set<const Node*> sources = integer_sources(nodes);
-  const std::int32_t limit = input_limit(graph, nodes, sources);
+  Limits of_inputs = input_limits(graph, nodes, integer_sources(nodes));
 
   Int64Limits limits;
-  for (const Port& port : graph.inputs) limits.inputs.push_back(sources.contains(&*port.tensor) ? limit : 0);
+  for (const Port& port : graph.inputs) limits.inputs.push_back(of_inputs[&*port.tensor]);
   for (const Port& port : graph.outputs) {
     const auto found = casts.find(&*port.tensor);
     limits.outputs.push_back(found == casts.end() ? 0 : most_unsaturated);
