@@ -66,11 +66,11 @@ class Unsupported(OnnxTest):
     def test_what_lies_behind_an_unsupported_node_is_listed_too(self):
         nodes = [
             node("LSTM", "x", "a"),
-            node("GatherND", "w a", "b", "lookup"),
+            node("ScatterND", "w a w", "b", "lookup"),
             node("Conv", "b b", "c", "filter"),
             node("QuantizeLinear", "c w", "y", "rounding"),
         ]
-        self.check(model(nodes, [KERNEL]), "4 nodes", '"lookup" (GatherND): its indices must not depend', "--inputs")
+        self.check(model(nodes, [KERNEL]), "4 nodes", '"lookup" (ScatterND): its indices must not depend', "--inputs")
         self.check(model(nodes, [KERNEL], ("open", "open")), "4 nodes")
 
     def test_check_refuses_the_weights_that_import_would(self):
@@ -115,6 +115,22 @@ class Unsupported(OnnxTest):
         self.check(model(compared, [integers("k", 2**40)], kind=INT64), "warning", "within +-46340", code=0)
         bounded = model([node("Tanh", "x", "a"), node("Cast", "a", "y", to=INT64)])
         self.assertEqual(self.check(bounded, code=0).stderr, "")
+
+    def test_each_integer_input_has_a_limit_of_its_own(self):
+        nodes = [
+            node("Mul", "mask mask", "square", "positions"),
+            node("Mod", "square k", "a"),
+            node("Mul", "x k", "b", "it"),
+            node("Max", "a b free", "y"),
+        ]
+        others = dict.fromkeys(["mask", "free"], (INT64, (1,)))
+        said = self.check(
+            model(nodes, [integers("k", 1000)], kind=INT64, others=others),
+            '"positions" (Mul) cannot overflow, "mask" must lie within +-46340',
+            '"it" (Mul) cannot overflow, "x" must lie within +-2147483',
+            code=0,
+        )
+        self.assertNotIn("free", said.stderr)
 
     def test_opsets_and_types(self):
         self.check(model(RELU, opset=6), "opset is 6")

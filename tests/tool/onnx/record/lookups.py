@@ -42,6 +42,15 @@ def elements(g):
     ]
 
 
+def tuples(g):
+    x, ids = g.input(3, 4, 3, 2), given(g, [[[2, -3], [0, -1]], [[1, 1], [-2, 0]], [[2, 2], [1, -3]]], np.int64)
+    rows = g.Slice(ids, [1], [2], [2])
+    return [
+        *(g.GatherND(x, picks, batch_dims=batch) for picks in (ids, rows) for batch in (0, 1)),
+        g.GatherND(g.values(3, 5), rows),
+    ]
+
+
 def rotations(g):
     x, heads, ids = g.input(2, 3, 16), g.input(2, 2, 3, 8), given(g, [[4, 0, 1], [2, 2, 3]], np.int64)
     return [
@@ -105,7 +114,7 @@ def from_pytorch(name, takes_positions):
 
 def main():
     warnings.simplefilter("ignore")
-    for write in (gathers, elements, rotations, almost_rotations):
+    for write in (gathers, elements, tuples, rotations, almost_rotations):
         g = Graph(23)
         model = g.model(write(g))
         record = list(g.inputs.values()), g.answer(model)

@@ -55,26 +55,58 @@ Tensor gather_op(Call& call) {
   return gather(x, axis, positions, call.input(1)->extents, call.name);
 }
 
-/// The axes that it indexes are made one.
-Tensor gather_nd_op(Call& call) {
-  const std::int64_t batch_axes = call.integer("batch_dims", 0);
-  const Extents indices = call.integers(1, "indices");
-  const Extents& listed = call.input(1)->extents;
-  const Tensor x = call.input(0);
-  const std::int64_t depth = call.input(1)->extent(-1);
-  if (batch_axes < 0 || batch_axes >= std::ssize(listed) || depth < 1 || batch_axes + depth > x->rank() ||
-      !std::equal(listed.begin(), listed.begin() + batch_axes, x->extents.begin()))
-    throw Refusal("its indices do not fit its data");
+/// Where GatherND's indices point, once the batch and the axes that they index are made one.
+Extents known_places(Tensor x, const Extents& indices, const Extents& listed, int batch_axes) {
+  const std::int64_t depth = listed.back();
   const std::int64_t rows_in_batch = count_of(listed, batch_axes, std::ssize(listed) - 1);
-  Extents positions;
+  Extents places;
   for (std::int64_t row = 0; row * depth < std::ssize(indices); ++row) {
-    std::int64_t& position = positions.emplace_back(row / rows_in_batch);
-    for (auto axis = static_cast<int>(batch_axes); axis < batch_axes + depth; ++axis)
-      position = position * x->extent(axis) + index_along(x, axis, at(indices, row * depth + axis - batch_axes));
+    std::int64_t& place = places.emplace_back(row / rows_in_batch);
+    for (int axis = batch_axes; axis < batch_axes + depth; ++axis)
+      place = place * x->extent(axis) + index_along(x, axis, at(indices, row * depth + axis - batch_axes));
   }
+  return places;
+}
+
+/// The same at run time. Each index looks up its own share of the place, so one that is out of range is reported.
+Tensor looked_up_places(Call& call, Tensor x, Tensor indices, int batch_axes) {
+  const Extents rows = without_axis(indices->extents, indices->rank() - 1);
+  const auto end = static_cast<int>(batch_axes + indices->extent(-1));
+  const auto multiples = [&](const Extents& extents, int axis) {
+    const std::int64_t stride = count_of(x->extents, axis, end);
+    return call.graph.constant(
+        call.graph.budget.derive(Type::int32, extents, {}, [=](std::int64_t i) { return i * stride; }));
+  };
+  Extents batch = rows;
+  std::fill(batch.begin() + batch_axes, batch.end(), 1);
+  Tensor places = batch_axes > 0 ? multiples(batch, batch_axes) : Tensor();
+  for (int axis = batch_axes; axis < end; ++axis) {
+    const Tensor index = reshape(slice(indices, indices->rank() - 1, {axis - batch_axes, 1}), rows);
+    const Tensor share = take(multiples({x->extent(axis)}, axis + 1), index, 0, true,
+                              call.operation.fallback + ".axis" + std::to_string(axis));
+    places = places ? places + share : share;
+  }
+  return places;
+}
+
+Tensor gather_nd_op(Call& call) {
+  const std::int64_t given = call.integer("batch_dims", 0);
+  const Tensor indices = call.input(1);
+  const Tensor x = call.input(0);
+  const std::int64_t depth = indices->extent(-1);
+  if (given < 0 || given >= indices->rank() || depth < 1 || given + depth > x->rank() ||
+      !std::equal(x->extents.begin(), x->extents.begin() + given, indices->extents.begin()))
+    throw Refusal("its indices do not fit its data");
+  const auto batch_axes = static_cast<int>(given);
+  const Extents rows = without_axis(indices->extents, indices->rank() - 1);
   Extents merged(x->extents.begin() + batch_axes + depth - 1, x->extents.end());
   merged[0] = count_of(x->extents, 0, batch_axes + depth);
-  return gather(reshape(x, merged), 0, positions, {listed.begin(), listed.end() - 1}, call.name);
+  const Tensor table = reshape(x, merged);
+  if (indices->is_constant())
+    return gather(table, 0, known_places(x, call.integers(1, "indices"), indices->extents, batch_axes), rows,
+                  call.name);
+  if (batch_axes + depth == 1) return take(x, reshape(indices, rows), 0, true, call.name);
+  return take(table, looked_up_places(call, x, indices, batch_axes), 0, false, call.name);
 }
 
 Tensor gather_elements_op(Call& call) {

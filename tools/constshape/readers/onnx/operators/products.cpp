@@ -78,6 +78,26 @@ Tensor for_each_head(Tensor x, std::int64_t heads) {
   return reshape(broadcast(single, extents), {x->extent(0), heads, x->extent(2), x->extent(3)});
 }
 
+/// A mask is broadcast. From opset 24 it may also be short, and then hides the keys that it leaves out.
+Tensor mask_for(Call& call, std::int64_t keys, Type type) {
+  const Tensor mask = cast(with_rank(call.input(3), std::max(1, call.input(3)->rank())), type);
+  const std::int64_t given = mask->extent(-1);
+  const bool may_be_short = call.node.opset >= 24;
+  if (given == keys || (given == 1 && !may_be_short)) return mask;
+  if (given > keys || !may_be_short)
+    fault(mask->is_constant() ? call.input(1) : mask, "its mask of " + text_of(mask->extents) +
+                                                          " does not have an entry for each of " +
+                                                          std::to_string(keys) + " keys");
+  if (given == 1)
+    throw Refusal(
+        "its mask of " + text_of(mask->extents) + " has one entry for " + std::to_string(keys) +
+        " keys, which from opset 24 may stand for them all or for the first alone. Expand or pad it in the model");
+  Pad border{Extents(mask->extents.size()), Extents(mask->extents.size()), PadMode::constant,
+             type == Type::boolean ? 0 : -HUGE_VAL};
+  border.after.back() = keys - given;
+  return pad(mask, border);
+}
+
 /// Applies the mask, the causal rule, the window and the count of real keys. `past` keys come from a cache.
 Tensor masked_scores(Call& call, Tensor scores, std::int64_t past) {
   const std::int64_t queries = scores->extent(2);
@@ -86,17 +106,10 @@ Tensor masked_scores(Call& call, Tensor scores, std::int64_t past) {
     return range(call.scalar(Type::int32, first), call.scalar(Type::int32, first + count), call.scalar(Type::int32, 1));
   };
   const auto keep = [&](Tensor allowed) { scores = select(allowed, scores, -HUGE_VAL); };
-  if (call.has(3)) {
-    const Tensor mask = with_rank(call.input(3), std::max(1, call.input(3)->rank()));
-    const bool is_bool = mask->type == Type::boolean;
-    Pad border{Extents(mask->extents.size()), Extents(mask->extents.size()), PadMode::constant,
-               is_bool ? 0 : -HUGE_VAL};
-    border.after.back() = std::max<std::int64_t>(0, keys - mask->extent(-1));
-    if (is_bool)
-      keep(pad(mask, border));
-    else
-      scores = scores + pad(cast(mask, scores->type), border);
-  }
+  if (call.has(3) && call.input(3)->type == Type::boolean)
+    keep(mask_for(call, keys, Type::boolean));
+  else if (call.has(3))
+    scores = scores + mask_for(call, keys, scores->type);
   const Tensor key = count_from(0, keys);
   const Tensor real_keys = call.has(6) ? reshape(cast(call.input(6), Type::int32), {-1, 1, 1, 1}) : Tensor();
   if (real_keys) keep(binary(F::less, key, real_keys));
