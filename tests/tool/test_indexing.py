@@ -37,6 +37,7 @@ class Layers(ToolTest):
         self.assert_calls(TFLITE / "text.tflite", embedding=1, rms_norm=1, mul=0)
         self.assert_calls(TFLITE / "lookups.tflite", embedding=1, gather=1, one_hot=1, select=0)
         self.assert_calls(TFLITE / "late_axes.tflite", rms_norm=1, reduce_mean=0)
+        self.assert_calls(TFLITE / "text_int8_table.tflite", embedding=1, gather=0, dequantize=0)
         self.assertNotIn("from_end", self.declaration(TFLITE / "lookups.tflite"))
 
     def test_no_large_index_wraps_round_into_range(self):

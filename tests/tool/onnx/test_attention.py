@@ -49,8 +49,8 @@ OPTIONS = {
     "dynamo_llama_sdpa": [f".heads = 4, .key_heads = 2, .mask = m, {LOWEST}"],
     "torchscript17_sdpa_bool_mask": [f".heads = 2, .mask = m, {ZEROS}"],
     "torchscript17_bert_sdpa": [f".heads = 2, .key_mask = m, {ZEROS}"],
-    "torchscript17_gpt2_sdpa": [f".heads = 2, .mask = m, {ZEROS}"],
-    "torchscript17_llama_sdpa": [f".heads = 4, .key_heads = 2, .mask = m, {ZEROS}"],
+    "torchscript17_gpt2_sdpa": [f".heads = 2, .causal = true, .key_mask = m, {ZEROS}"],
+    "torchscript17_llama_sdpa": [f".heads = 4, .key_heads = 2, .causal = true, .key_mask = m, {ZEROS}"],
     "reported_masked_row": [f".heads = 2, .mask = m, {ZEROS}"],
     "tf2onnx_attention": [
         ".heads = 2, .causal = true",
@@ -62,6 +62,8 @@ OPTIONS = {
         ".heads = 2, .key_heads = 1, .causal = true, .past = 2",
         f".heads = 1, .mask = m, {ZEROS}",
     ],
+    "tf2onnx_attention_with_dropout": [".heads = 2, .causal = true", f".heads = 2, .mask = m, {ZEROS}"],
+    "opset23_shifted_scores": [".heads = 1, .scale = 1.0F"],
     "opset23_idle_masks": [".heads = 1, .scale = 1.0F"],
     "opset23_almost_attention": [],
 }
@@ -108,6 +110,10 @@ class Recovery(ToolTest):
         options = self.options("opset23_almost_causal")
         self.assertEqual([(".mask" in each, ".causal" in each) for each in options], [(True, False)] * 6)
 
+    def test_taking_off_a_rows_largest_score_is_no_mask(self):
+        layers = self.layers("opset23_shifted_scores")
+        self.assertEqual((layers["matmul"], layers["reduce_max"]), (1, 1))  # Those of the other output.
+
     def test_a_block_reads_as_if_written_by_hand(self):
         self.assertIn('attention("blocks.0.attn.attention", q, k, v, {.heads = 2})', self.function("dynamo_timm_vit"))
 
@@ -143,6 +149,17 @@ class Mistakes(ToolTest):
         ]:
             with self.subTest(says):
                 self.check(node(op, inputs, "y", "culprit", **attributes), says, code=1)
+
+    def test_a_mask_is_broadcast_and_is_short_only_from_opset_24(self):
+        def masked(keys, opset):
+            nodes = [node("Attention", "x x x mask", "y", "culprit", q_num_heads=1, kv_num_heads=1)]
+            return self.write("model.onnx", model(nodes, shape=(2, 3, 4), opset=opset, others={"mask": (1, (3, keys))}))
+
+        self.assertNotIn("pad(", (self.imported(masked(1, 23)) / "network.hpp").read_text())
+        self.assertIn("pad(", (self.imported(masked(2, 24)) / "network.hpp").read_text())
+        self.tool("check", masked(1, 24), code=2, says=["culprit", "for them all or for the first alone"])
+        for keys, opset in [(2, 23), (4, 23), (4, 24)]:
+            self.tool("check", masked(keys, opset), code=1, says=["culprit", "an entry for each of 3 keys"])
 
     def test_malformed_equations_are_refused(self):
         for equation, says in [

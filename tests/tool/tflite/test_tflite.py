@@ -90,6 +90,9 @@ class Declarations(DeclarationTest):
             self.assert_layers(name, f"reduce_max greater slice:memory {projections} {attentions}")
             self.assert_has(name, "{.heads = 2, .causal = true}", "{.heads = 2, .mask = mask, .masked_score = -2.37")
 
+    def test_attention_that_keras_clears_behind_its_mask(self):
+        self.assert_has("attention_with_dropout", ".causal = true}", "MaskedRow::zeros")
+
     def test_what_tensorflow_spells_out_is_one_layer(self):
         self.assert_has("activations", "silu(", "mish(", "hard_sigmoid(", "1.6732632F")
         # The converter's log(1 + exp(x)) overflows above 88, in LiteRT too, and softplus does not.

@@ -175,6 +175,22 @@ Tensor guarded_softmax(Tensor y) {
              : Tensor();
 }
 
+bool are_same(Tensor a, Tensor b) {
+  return a == b || (has_values(a) && has_values(b) && a->extents == b->extents &&
+                    all_elements(a, [&](std::int64_t i) { return a->array().at(i).real == b->array().at(i).real; }));
+}
+
+/// The softmax, if `y` is one that is zeros wherever a mask has hidden its scores. Keras writes this.
+Tensor cleared_softmax(Tensor y) {
+  const std::optional<Fill> after = fill_of(y);
+  if (!after || after->value != 0 || !after->kept->is<Softmax>() || after->kept->shared) return {};
+  const std::optional<Fill> before = fill_of(after->kept->inputs[0]);
+  return before && before->value <= hides_fully && before->use == after->use &&
+                 are_same(before->condition, after->condition)
+             ? after->kept
+             : Tensor();
+}
+
 /// The innermost loop of the batch, if it goes on where the features end. Otherwise 1.
 std::int64_t heads_beside_features(const View& view) {
   const Loops& batch = view.axes[batch_axis];
@@ -287,15 +303,17 @@ Tensor attention_with(const Node& node, const Indexed& weights, const Indexed& v
   for (const Indices& indices : {batch, queries, keys}) view.axes.push_back(loops_along(weights, indices, weights));
   bool shared = false;
   view = before_rearranging(view, shared);
-  const Tensor guarded = guarded_softmax(view.base);
+  const Tensor cleared = cleared_softmax(view.base);
+  const Tensor guarded = cleared ? cleared : guarded_softmax(view.base);
   const Tensor softmax = guarded ? guarded : view.base;
   // Weights that something else reads are worked out anyway.
   if (!softmax->is<Softmax>() || shared || view.base->shared || softmax->size() != weights.tensor->size() ||
       coalesced(view.axes[key_axis]) != coalesced(at(view_of(softmax).axes, softmax->as<Softmax>()->axis)))
     return {};
   view.base = softmax->inputs[0];
-  const std::optional<Scores> scores = scores_of(view);
-  if (!scores) return {};
+  std::optional<Scores> scores = scores_of(view);
+  if (!scores || (cleared && scores->masks.size() != 1)) return {};
+  if (cleared) scores->masks[0].value = -HUGE_VAL;
 
   const View of_values{
       values.tensor,

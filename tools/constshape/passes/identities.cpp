@@ -60,6 +60,18 @@ Tensor without_neutral_number(const Node& node) {
   return {};
 }
 
+/// Models take each row's largest element off, so that nothing overflows. The layer does that itself.
+Tensor unshifted_softmax(const Node& node) {
+  const Tensor x = operand_of(node.inputs[0], F::sub);
+  if (!x || node.type == Type::quantized) return {};
+  Tensor shift = node.inputs[0]->inputs[1];
+  if (shift->is<Broadcast>()) shift = shift->inputs[0];
+  const auto* largest = shift->as<Reduce>();
+  const bool shifts = largest && largest->reduction == Reduction::max && largest->keep_axes && shift->inputs[0] == x &&
+                      largest->axes == Positions{node.as<Softmax>()->axis};
+  return shifts && x->extents == node.inputs[0]->extents ? make(node.op, {x}, node.label) : Tensor();
+}
+
 }  // namespace
 
 Tensor drop_identities(const Node& node) {
@@ -69,6 +81,7 @@ Tensor drop_identities(const Node& node) {
     return op->target == x->inputs[0]->extents
                ? x->inputs[0]
                : make(Reshape{op->target, true}, x->inputs, node.label.name.empty() ? x->label : node.label);
+  if (node.is<Softmax>()) return unshifted_softmax(node);
   if (!node.is<Elementwise>() || node.type == Type::quantized || std::ranges::all_of(node.inputs, &Node::is_constant))
     return {};
   if (const Tensor y = with_bare_numbers(node)) return y;

@@ -11,8 +11,6 @@ namespace {
 
 using Use = Mask::Use;
 
-/// Beside a score of any likely size, one this low has a weight of exactly 0.
-constexpr double hides_fully = -1e9;
 /// In float, adding one this low to such a score gives the same as putting it in the score's place.
 constexpr double absorbs = -1e30;
 
@@ -22,16 +20,11 @@ class Masks {
 
   std::optional<Masking> combine(const std::vector<Mask>& given) {
     for (const Mask& mask : given) add(mask);
-    // Beside another mask, a query may see no key, and then it matters just how low the hidden scores are.
-    const double hidden = masks_.size() == 1 ? hides_fully : -HUGE_VAL;
-    for (std::size_t i = masks_.size(); i-- > 0;) {
-      const bool overwrites = is_fill(masks_[i]) && std::isfinite(masks_[i].value);
-      take_causal(i, hidden);
-      if (overwrites) break;  // It would show again what the earlier ones hide.
-    }
+    take_causal_masks();
     if (const std::optional<Mask> fill = masks_.size() == 1 ? as_fill(masks_[0]) : std::nullopt) {
       masks_.clear();
       add(*fill);
+      take_causal_masks();
     }
     if (!std::ranges::all_of(masks_, [&](const Mask& mask) { return static_cast<bool>(spread(mask.view)); }))
       return std::nullopt;
@@ -100,6 +93,16 @@ class Masks {
     const std::vector<Mask> parts = depth > 0 ? parts_of(mask) : std::vector<Mask>();
     for (const Mask& part : parts) add(part, depth - 1);
     if (parts.empty()) masks_.push_back(mask);
+  }
+
+  void take_causal_masks() {
+    // Beside another mask, a query may see no key, and then it matters just how low the hidden scores are.
+    const double hidden = masks_.size() == 1 ? hides_fully : -HUGE_VAL;
+    for (std::size_t i = masks_.size(); i-- > 0;) {
+      const bool overwrites = is_fill(masks_[i]) && std::isfinite(masks_[i].value);
+      take_causal(i, hidden);
+      if (overwrites) break;  // It would show again what the earlier ones hide.
+    }
   }
 
   void take_causal(std::size_t i, double hidden) {

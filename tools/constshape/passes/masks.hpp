@@ -6,6 +6,9 @@
 
 namespace constshape::tool::ir {
 
+/// Beside a score of any likely size, one this low has a weight of exactly 0.
+inline constexpr double hides_fully = -1e9;
+
 /// One thing that is done to the scores.
 struct Mask {
   enum class Use : std::uint8_t {

@@ -67,8 +67,16 @@ def attention(x):
     return layers.MultiHeadAttention(2, 3, 4, name="cross")(x, memory)
 
 
+def attention_with_dropout(x):
+    """With dropout Keras takes another path, on which a query that sees no key gets zeros."""
+    allowed = keras.ops.einsum("bqd,bkd->bqk", x, x) > 17
+    x = layers.MultiHeadAttention(2, 3, dropout=0.1, name="causal")(x, x, use_causal_mask=True)
+    return layers.MultiHeadAttention(2, 3, dropout=0.1, name="masked")(x, x, attention_mask=allowed)
+
+
 SHAPES = {
     attention: (5, 4),
+    attention_with_dropout: (5, 4),
     classifier: (9, 10, 3),
     grey: (7, 6, 1),
     activations: (2, 3, 4),

@@ -90,6 +90,15 @@ def almost_causal(g):
     return [g.MatMul(g.Softmax(mask(g.MatMul(q, k))), v) for mask in maskings]
 
 
+def shifted_scores(g):
+    q, k, v = (g.input(2, 4, 4) for _ in range(3))
+    along_keys, along_queries = g.MatMul(q, k), g.MatMul(k, q)
+    return [
+        g.MatMul(g.Softmax(g.Sub(along_keys, g.ReduceMax(along_keys, [-1]))), v),
+        g.Softmax(g.Sub(along_queries, g.ReduceMax(along_queries, [1]))),
+    ]
+
+
 def idle_masks(g):
     q, k, v = (g.input(2, 4, 4) for _ in range(3))
     scores = g.Where(np.ones((4, 4), bool), g.Add(g.MatMul(q, k), np.zeros((2, 1, 4), np.float32)), -np.inf)
@@ -98,4 +107,4 @@ def idle_masks(g):
 
 if __name__ == "__main__":
     record(23, einstein_sums, einsum_dense, batched_products)
-    record(23, attention_operator, almost_attention, almost_causal, idle_masks)
+    record(23, attention_operator, almost_attention, almost_causal, shifted_scores, idle_masks)

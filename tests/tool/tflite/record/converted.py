@@ -65,6 +65,12 @@ def three_attentions(x: Any) -> Any:
     return kl.MultiHeadAttention(2, 3, 4, name="cross")(x, memory)
 
 
+def attention_with_dropout(x: Any) -> Any:
+    allowed = keras.ops.einsum("bqd,bkd->bqk", x, x) > 1.2
+    x = kl.MultiHeadAttention(2, 3, dropout=0.1, name="causal")(x, x, use_causal_mask=True)
+    return kl.MultiHeadAttention(2, 3, dropout=0.1, name="masked")(x, x, attention_mask=allowed)
+
+
 def keras_2_layer_norm(x: Any, gamma: Any, beta: Any) -> Any:
     return tf.nn.batch_normalization(x, *tf.nn.moments(x, -1, keepdims=True), beta, gamma, 1e-3)
 
@@ -158,6 +164,7 @@ stack(
 stack("pools", (9, 10, 2), kl.AveragePooling2D((3, 2), (2, 1), "same"), kl.MaxPool2D((2, 3), (1, 2), "same"))
 both_batches("dense_per_position", (3, 4), attention)
 both_batches("multi_head_attention", (5, 4), three_attentions)
+stack("attention_with_dropout", (5, 4), attention_with_dropout, batch=2)
 stack("dense_on_image", (2, 3, 4), kl.Dense(5, activation="relu", name="fc"), given=(2, 2, 3, 4))
 stack("batch_norm_alone", (2, 3, 4), kl.ReLU(), kl.BatchNormalization(name="bn"), kl.Rescaling(0.5, 1, name="rescale"))
 stack("prelu", (2, 3, 4), kl.PReLU(name="each"), kl.PReLU(shared_axes=(1, 2), name="shared"))
@@ -278,12 +285,15 @@ function(
 )
 
 
-def text() -> bytes:
+def text(setting: Any = plain) -> bytes:
     ids = keras.Input((3,), 2, dtype="int32", name="ids")
     model = keras.Model(ids, kl.RMSNormalization(name="norm")(kl.Embedding(256, 4, name="words")(ids)))
     for weight in model.weights:
         weight.assign(values(weight.path, weight.shape))
-    return bytes(tf.lite.TFLiteConverter.from_keras_model(model).convert())
+    converter = tf.lite.TFLiteConverter.from_keras_model(model)
+    setting(converter)
+    return bytes(converter.convert())
 
 
 CASES.append(Case("text", text))
+CASES.append(Case("text_int8_table", lambda: text(per_channel)))

@@ -1,5 +1,6 @@
 // Operators on one tensor that keep its shape.
 
+#include "ir/indexing.hpp"
 #include "readers/tflite/int8.hpp"
 #include "readers/tflite/operators/operators.hpp"
 
@@ -70,7 +71,14 @@ Tensor quantize_op(Call& call) {
 }
 
 Tensor dequantize_op(Call& call) {
-  return call.op.is_quantised ? unary(F::dequantize, call.data(), call.name) : cast(call.data(), Type::float32);
+  const Tensor x = call.data();
+  if (!call.op.is_quantised) return cast(x, Type::float32);
+  const auto* lookup = x->as<Gather>();
+  if (lookup == nullptr || !x->inputs[0]->is_constant()) return unary(F::dequantize, x, call.name);
+  // As floats, a table is an embedding's weights. In int8 all of it would be made in the arena.
+  const Array& table = x->inputs[0]->array();
+  return take(call.graph.constant({Type::float32, table.extents, table.elements}), x->inputs[1], lookup->axis,
+              lookup->options.from_end, x->label.name);
 }
 
 }  // namespace
