@@ -37,8 +37,8 @@ def save_weights(model: keras.Model, path: str | Path) -> None:
 
 
 def save_activations(model: keras.Model, x: Any, path: str | Path) -> None:
-    """For `compare`: the input, and each layer's output. A layer that runs twice keeps its first."""
-    saved = {"input": as_array(x)}
+    """For `compare`: the inputs, and each layer's output. A layer that runs twice keeps its first."""
+    saved = {f"input{i or ''}": as_array(each) for i, each in enumerate(x if isinstance(x, (list, tuple)) else [x])}
 
     def recorded(name: str, call: Callable[..., Any]) -> Callable[..., Any]:
         def record(*args: Any, **kwargs: Any) -> Any:

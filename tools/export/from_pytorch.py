@@ -1,5 +1,6 @@
 """Saves a PyTorch model's weights and activations under the names that `Source::pytorch` expects."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,9 +17,10 @@ def save_weights(model: torch.nn.Module, path: str | Path) -> None:
     save_file({name: copy_of(tensor) for name, tensor in model.state_dict().items()}, path)
 
 
-def save_activations(model: torch.nn.Module, x: torch.Tensor, path: str | Path) -> None:
-    """For `compare`: the input, and each module's output. One that runs twice keeps its first. Calls `model.eval()`."""
-    saved = {"input": copy_of(x)}
+def save_activations(model: torch.nn.Module, x: torch.Tensor | Sequence[torch.Tensor], path: str | Path) -> None:
+    """For `compare`: the inputs, and each module's output. One that runs twice keeps its first. Calls `model.eval()`."""
+    inputs = [x] if isinstance(x, torch.Tensor) else x
+    saved = {f"input{i or ''}": copy_of(each) for i, each in enumerate(inputs)}
 
     def record(name: str, module: torch.nn.Module, _inputs: object, output: object) -> None:
         if isinstance(module, torch.nn.MultiheadAttention) and isinstance(output, tuple):
@@ -29,7 +31,7 @@ def save_activations(model: torch.nn.Module, x: torch.Tensor, path: str | Path) 
     hooks = [module.register_forward_hook(partial(record, name)) for name, module in model.named_modules() if name]
     try:
         with torch.no_grad():
-            model.eval()(x)
+            model.eval()(*inputs)
     finally:
         for hook in hooks:
             hook.remove()
