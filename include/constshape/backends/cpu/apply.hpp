@@ -29,7 +29,8 @@ void run_kernel(const Operands& io) {
   using Impl = KernelFor<K, Packing::none>;
   static_assert(Impl::scratch_bytes <= max_stack_scratch);
   alignas(Vector) std::byte scratch[static_cast<std::size_t>(larger(1, Impl::scratch_bytes))];
-  Impl::run(io, {{0, Impl::tasks}, nullptr, scratch});
+  const Share share{Range{0, Impl::tasks}, nullptr, scratch};
+  Impl::run(io, share);
 }
 
 template <class D, int Index, class... UserLayers>
