@@ -39,10 +39,11 @@ constexpr HintSearches searches_for(const Graph& graph, Effort effort) {
   const Outcome outcome = outcome_of(graph);
   const int image = image_at_fault(graph);
   const bool too_small = outcome.kind == window_too_large;
+  const bool differs = is_mismatch(outcome.kind);
   const bool misfit = (outcome.kind == requirement && graph.size_was_asked()) || outcome.kind == bad_reshape ||
-                      (outcome.numbered && outcome.kind == mismatched_extent) ||
-                      (outcome.along >= 0 && (outcome.kind == mismatched_extent || outcome.kind == indivisible ||
-                                              outcome.kind == out_of_range || outcome.kind == extent_below_one));
+                      (outcome.numbered && differs) ||
+                      (outcome.along >= 0 && (differs || outcome.kind == indivisible || outcome.kind == out_of_range ||
+                                              outcome.kind == extent_below_one));
   HintSearches searches;
   if (image < 0 || !(too_small || misfit) || outcome.cost > effort.layers / 16) return searches;
 

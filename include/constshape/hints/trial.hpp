@@ -55,6 +55,10 @@ constexpr int cost_of(const Graph& graph) {
   return graph.layers() + cost_of_a_fault;
 }
 
+constexpr bool is_mismatch(FaultKind kind) {
+  return kind == FaultKind::mismatched_extent || kind == FaultKind::misfit_operand;
+}
+
 constexpr Outcome outcome_of(const Graph& graph) {
   const Fault& fault = graph.fault();
   Outcome outcome{fault.kind, -1, graph.view().size(), cost_of(graph)};
@@ -65,8 +69,7 @@ constexpr Outcome outcome_of(const Graph& graph) {
     if (fact.label == Label::axis || fact.label == Label::option)
       outcome.along = letter == 'D' ? 0 : (letter == 'H' ? 1 : (letter == 'W' ? 2 : -1));
   }
-  if (fault.kind == FaultKind::mismatched_extent && outcome.along >= 0)
-    outcome.period = period_along(graph.view(), outcome.along);
+  if (is_mismatch(fault.kind) && outcome.along >= 0) outcome.period = period_along(graph.view(), outcome.along);
   return outcome;
 }
 

@@ -5,6 +5,7 @@
 #include <constshape/graph/int8_form.hpp>
 #include <constshape/graph/parameters.hpp>
 #include <constshape/ops/common/array.hpp>
+#include <constshape/primitives/indexing.hpp>
 #include <constshape/primitives/int8_records.hpp>
 
 #include <cmath>
