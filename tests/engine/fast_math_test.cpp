@@ -47,6 +47,20 @@ TEST_CASE("the short exponential keeps its accuracy") {
   CHECK(worst < 1e-6);
 }
 
+TEST_CASE("attention still hides the later keys") {
+  constexpr auto network = [](cs::Tensor x) { return cs::attention(x * 0, x, x, {.heads = 1, .causal = true}); };
+  constexpr int positions = 49;  // The last query fills no block.
+  using Input = cs::Shape<positions, 4>;
+  cs::Buffer<float, Input> input;
+  for (int i = 0; i < positions * 4; ++i) input[i] = static_cast<float>(i - i % 4);
+  cs::Buffer<float, Input> means;
+  cs::cpu::Engine<cs::Network<network, Input>>().run(input, means);
+  for (int i = 0; i < positions * 4; ++i) {
+    REQUIRE(cs::detail::is_finite(means[i]));
+    CHECK(std::abs(means[i] - input[i] / 2) < 1e-3F);
+  }
+}
+
 TEST_CASE("is_nan and is_inf still find them") {
   constexpr auto network = [](cs::Tensor x) { return cs::outputs(cs::is_nan(x), cs::is_inf(x)); };
   using Input = cs::Shape<19>;

@@ -81,7 +81,7 @@ TEST_CASE("attention refuses options that do not fit") {
 }
 
 TEST_CASE("attention refuses masks that do not fit") {
-  constexpr auto nan = MaskedRow::nan;
+  static constexpr auto nan = MaskedRow::nan;
   CHECK_REFUSED(attention(x, x, x, {.heads = 2, .mask = y, .masked_row = nan}), misfit_operand, "attention",
                 "its mask, 2x5, has 2 along 0 for 5 queries", tokens, numbered({2, 5}));
   CHECK_REFUSED(attention(x, x, x, {.heads = 2, .mask = y, .masked_row = nan}), misfit_operand, "attention",

@@ -45,7 +45,8 @@ class SavedProjection {
     if (entry()->second.shape != form_.shape) return misshapen();
     std::vector<float> whole(form_.is_packed ? 3 * values.size() : values.size());
     if (Status status = file_.read_finite(*entry(), form_.shape, whole); !status) return status;
-    std::copy_n(whole.begin() + (form_.is_packed ? o_.part * std::ssize(values) : 0), values.size(), values.begin());
+    const std::size_t first = form_.is_packed ? static_cast<std::size_t>(o_.part) * values.size() : 0;
+    std::copy_n(whole.data() + first, values.size(), values.begin());
     return {};
   }
 

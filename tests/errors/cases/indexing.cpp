@@ -28,24 +28,6 @@ using Net = cs::Network<net, Ids>;
 #include "use_network.inc"
 }  // namespace longer_than_the_position_table
 
-// unknown_option: words num_embeddings | "write .entries"
-namespace embedding_as_in_pytorch {
-constexpr cs::Tensor net(cs::Tensor ids) {
-  return cs::embedding("words", ids, {.entries = 1000, .features = 96});  // faulty line: .entries => .num_embeddings
-}
-using Net = cs::Network<net, Ids>;
-#include "use_network.inc"
-}  // namespace embedding_as_in_pytorch
-
-// unknown_axis: gather | "an axis is given as a number"
-namespace gather_along_a_number {
-constexpr cs::Tensor net(cs::Tensor x, cs::Tensor ids) {
-  return cs::gather(x, ids, cs::axis(1));  // faulty line: cs::axis(1) => 1
-}
-using Net = cs::Network<net, Rows, Ids>;
-#include "use_network.inc"
-}  // namespace gather_along_a_number
-
 // missing_option: hot out_of_range | "OutOfRange::error in PyTorch"
 namespace one_hot_with_no_rule {
 constexpr cs::Tensor net(cs::Tensor ids) {

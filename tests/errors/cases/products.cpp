@@ -59,13 +59,3 @@ constexpr cs::Tensor net(cs::Tensor x) {
 using Net = cs::Network<net, Tokens>;
 #include "use_network.inc"
 }  // namespace letter_in_one_term
-
-// unknown_option: is_causal
-// | "write .causal"
-namespace option_of_pytorch {
-constexpr cs::Tensor net(cs::Tensor x) {
-  return cs::attention(x, x, x, {.heads = 12, .causal = true});  // faulty line: causal => is_causal
-}
-using Net = cs::Network<net, Tokens>;
-#include "use_network.inc"
-}  // namespace option_of_pytorch

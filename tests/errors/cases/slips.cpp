@@ -6,6 +6,8 @@ namespace cs = constshape;
 
 using Image = cs::Nhwc<1, 28, 28, 3>;
 using Row = cs::Nc<1, 28>;
+using Ids = cs::Of<int, cs::Shape<1, 10>>;
+using Tokens = cs::Nwc<1, 10, 96>;
 
 constexpr cs::Tensor pass(cs::Tensor x) { return x; }
 
@@ -426,6 +428,34 @@ namespace attention_with_options_of_keras {
 constexpr cs::Tensor net(cs::Tensor x) {
   return cs::multi_head_attention("mix", x, {.heads = 2, .key_width = 16});  // faulty line: heads = 2, .key_width => num_heads = 2, .key_dim
 }
-using Net = cs::Network<net, cs::Nwc<1, 10, 64>>;
+using Net = cs::Network<net, Tokens>;
 #include "use_network.inc"
 }  // namespace attention_with_options_of_keras
+
+// unknown_option: words num_embeddings | "write .entries"
+namespace embedding_as_in_pytorch {
+constexpr cs::Tensor net(cs::Tensor ids) {
+  return cs::embedding("words", ids, {.entries = 1000, .features = 96});  // faulty line: .entries => .num_embeddings
+}
+using Net = cs::Network<net, Ids>;
+#include "use_network.inc"
+}  // namespace embedding_as_in_pytorch
+
+// unknown_axis: gather | "an axis is given as a number"
+namespace gather_along_a_number {
+constexpr cs::Tensor net(cs::Tensor x, cs::Tensor ids) {
+  return cs::gather(x, ids, cs::axis(1));  // faulty line: cs::axis(1) => 1
+}
+using Net = cs::Network<net, cs::Shape<1, 10, 96>, Ids>;
+#include "use_network.inc"
+}  // namespace gather_along_a_number
+
+// unknown_option: is_causal
+// | "write .causal"
+namespace attention_with_option_of_pytorch {
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::attention(x, x, x, {.heads = 12, .causal = true});  // faulty line: causal => is_causal
+}
+using Net = cs::Network<net, Tokens>;
+#include "use_network.inc"
+}  // namespace attention_with_option_of_pytorch

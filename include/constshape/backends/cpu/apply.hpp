@@ -28,7 +28,7 @@ template <class K>
 void run_kernel(const Operands& io) {
   using Impl = KernelFor<K, Packing::none>;
   static_assert(Impl::scratch_bytes <= max_stack_scratch);
-  alignas(Vector) std::byte scratch[static_cast<std::size_t>(larger(1, Impl::scratch_bytes))];
+  alignas(arena_alignment) std::byte scratch[static_cast<std::size_t>(larger(1, Impl::scratch_bytes))];
   const Share share{Range{0, Impl::tasks}, nullptr, scratch};
   Impl::run(io, share);
 }

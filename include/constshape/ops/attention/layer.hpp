@@ -7,7 +7,6 @@
 #include <constshape/ops/common/slips.hpp>
 
 #include <cstdint>
-#include <limits>
 
 namespace constshape {
 
@@ -150,7 +149,7 @@ class AttentionRule {
       return layer_.refuse_missing("masked_row",
                                    " For a query that sees no key, scaled_dot_product_attention gives "
                                    "MaskedRow::zeros and a softmax MaskedRow::nan.");
-    o_.masked_score = given_.masked_score.value_or(-std::numeric_limits<float>::infinity());
+    o_.masked_score = given_.masked_score.value_or(minus_infinity);
     layer_.add_input(*mask);
     return true;
   }

@@ -6,7 +6,6 @@
 #include <constshape/primitives/attention.hpp>
 
 #include <cstddef>
-#include <limits>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
@@ -23,7 +22,7 @@ class LoneQuery {
   static void run(const Operands& io, const Point& at, Scratch& s) {
     const int keys = g.keys_seen_by(at[Attention::query]);
     const float largest = score(io, at, keys, s.scores);
-    for (int key = keys; key < in_whole_vectors(keys); ++key) s.scores[key] = -std::numeric_limits<float>::infinity();
+    for (int key = keys; key < in_whole_vectors(keys); ++key) s.scores[key] = minus_infinity;
     LongSum<Vector, g.keys / lanes + 1> total;
     for (int key = 0; key < keys; key += lanes) {
       const Vector weights = decay(load<Vector>(s.scores + key) - largest);

@@ -8,7 +8,6 @@
 #include <constshape/primitives/attention.hpp>
 
 #include <cstddef>
-#include <limits>
 #include <type_traits>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
@@ -109,8 +108,7 @@ class QueryBlock {
   /// The block's first query sees the keys before `seen`, and each later one sees one more.
   static void hide_future(int keys, int seen, Row* scores) {
     for (int key = seen < 0 ? 0 : seen; key < keys; ++key)
-      for (int query = 0; query <= key - seen && query < pitch; ++query)
-        floats(scores + key)[query] = -std::numeric_limits<float>::infinity();
+      for (int query = 0; query <= key - seen && query < pitch; ++query) floats(scores + key)[query] = minus_infinity;
   }
 
   /// Turns scores into weights.
