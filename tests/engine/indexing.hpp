@@ -82,7 +82,7 @@ using Two = Integers<cs::Shape<2>>;
 using ThreeLookups = cs::Network<three_lookups, cs::Shape<2, 2>, Two, Two, Two>;
 
 bool says(const auto& status, std::string_view words) {
-  const auto message = status.message();
+  const auto& message = status.message();
   return !status.ok() && std::string_view(message).find(words) != std::string_view::npos;
 }
 

@@ -8,6 +8,7 @@
 
 #include "kernel_check.hpp"
 
+namespace {
 namespace paired {
 
 #ifdef CONSTSHAPE_DETAIL_SPARE_ADDERS
@@ -81,6 +82,7 @@ constexpr cs::Tensor strided(cs::Tensor x) {
 }
 
 }  // namespace paired
+}  // namespace
 
 using paired::Trial;
 

@@ -18,7 +18,7 @@ def save_weights(model: torch.nn.Module, path: str | Path) -> None:
 
 
 def save_activations(model: torch.nn.Module, x: torch.Tensor | Sequence[torch.Tensor], path: str | Path) -> None:
-    """For `compare`: the inputs, and each module's output. One that runs twice keeps its first. Calls `model.eval()`."""
+    """For `compare`: the inputs, and each module's output. One that runs twice keeps its first. Calls `eval()`."""
     inputs = [x] if isinstance(x, torch.Tensor) else x
     saved = {f"input{i or ''}": copy_of(each) for i, each in enumerate(inputs)}
 

@@ -195,6 +195,7 @@ constexpr Fault first_not_portable(const GraphView& graph, Framework framework) 
 
 /// Each framework has a constant evaluation of its own.
 template <class D, Framework F>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): clang takes a Framework in a template argument for a cast
 inline constexpr Fault porting_fault = first_not_portable(graph_of<D>, F);
 
 template <class Net, Framework... Frameworks>
@@ -214,6 +215,7 @@ struct Porting {
 /// Whether each of these frameworks has a way to write every convolution and pool of the network with the same size
 /// and the same values.
 template <class Net, Framework First, Framework... Rest>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): clang takes a Framework in a template argument for a cast
 inline constexpr auto portable = detail::truth_of<detail::Porting<Net, First, Rest...>, Net>();
 
 /// Fails with the first layer that one of them cannot write, and the nearest that it has.

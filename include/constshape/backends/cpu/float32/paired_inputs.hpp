@@ -54,7 +54,7 @@ struct PairedInputs {
 
     Vector energy{};
     CONSTSHAPE_DETAIL_UNROLL
-    for (int run = 0; run < turn_terms; ++run) energy += energies[run];
+    for (const Vector of_run : energies) energy += of_run;
     const float total = sum_of_lanes(energy);
     // A lane that has 1/256 of an even share holds a large input.
     const float large_lanes = sum_of_lanes(energy * (256.0F * lanes) < total ? Vector{} : splat<Vector>(1));
