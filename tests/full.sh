@@ -1,11 +1,7 @@
 # shellcheck shell=bash
 # What `tests/run.sh --full` runs, on x86-64. Each build takes other seeds for its random graphs.
 
-require_packages g++-11 g++-12 clang-14 clang-19 libclang-rt-19-dev g++-aarch64-linux-gnu qemu-user \
-  lib32stdc++-12-dev libc6-dev-i386 curl ca-certificates python3-venv doxygen libopencv-core-dev libeigen3-dev \
-  libutf8proc-dev
-# Tests that run side by side must not each call apt for these.
-require_cortex_m_packages
+require_full_test_packages
 
 # Without the downloads, the tests of ResNet-18 and MiniLM are reported as skipped.
 resnet18=$(examples/resnet18/download.sh) || resnet18=""

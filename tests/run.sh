@@ -38,9 +38,7 @@ aarch64_suite() {
     -DCONSTSHAPE_WERROR=ON -DCONSTSHAPE_CUDA=OFF -DCONSTSHAPE_BUILD_EXAMPLES=OFF -DCONSTSHAPE_FIRST_SEED=300
 }
 
-require_packages g++ cmake ninja-build git pkg-config python3 libboost-dev doctest-dev nlohmann-json3-dev libstb-dev \
-  zlib1g-dev dataset-fashion-mnist libcli11-dev libprotobuf-dev protobuf-compiler libflatbuffers-dev \
-  flatbuffers-compiler flatbuffers-compiler-dev cmark-gfm
+require_test_packages
 if [[ $mode != --full ]]; then
   if [[ $mode == --aarch64 ]]; then
     aarch64_suite

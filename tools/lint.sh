@@ -4,8 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
 source tools/packages.sh
-require_packages clang-19 clang-format-19 clang-tidy-22 libclang-rt-22-dev shellcheck python3-venv \
-  libopencv-core-dev libeigen3-dev libutf8proc-dev
+require_lint_packages
 python3 -m venv build/linters
 build/linters/bin/pip install -q ruff==0.17.8 mypy==2.5.0 numpy==2.4.6
 

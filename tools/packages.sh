@@ -30,3 +30,22 @@ require_cortex_m_packages() {
   require_packages gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm cmake \
     ninja-build libboost-dev
 }
+
+require_test_packages() {
+  require_packages g++ cmake ninja-build git pkg-config python3 libboost-dev doctest-dev nlohmann-json3-dev \
+    libstb-dev zlib1g-dev dataset-fashion-mnist libcli11-dev libprotobuf-dev protobuf-compiler libflatbuffers-dev \
+    flatbuffers-compiler flatbuffers-compiler-dev cmark-gfm
+}
+
+require_full_test_packages() {
+  require_cortex_m_packages # Tests that run side by side must not each call apt for these.
+  require_packages g++-11 g++-12 clang-14 clang-19 libclang-rt-19-dev g++-aarch64-linux-gnu qemu-user \
+    lib32stdc++-12-dev libc6-dev-i386 curl ca-certificates python3-venv doxygen libopencv-core-dev libeigen3-dev \
+    libutf8proc-dev
+}
+
+require_lint_packages() {
+  require_test_packages
+  require_packages clang-19 clang-format-19 clang-tidy-22 libclang-rt-22-dev shellcheck python3-venv \
+    libopencv-core-dev libeigen3-dev libutf8proc-dev
+}

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import catalogue
@@ -31,19 +31,42 @@ class Compiler:
     command: list[str]
     folders: list[Path]
     library: Path
+    scratch: Path
+    precompiled: dict[str, Path] = field(default_factory=dict)
+
+    def run(self, folder: Path, *arguments: str) -> tuple[bool, str]:
+        """Paths are short and relative, so that the length of an error does not depend on where the project is."""
+        (folder / "include").symlink_to(self.library)
+        (folder / "cases").symlink_to(HERE / "cases")
+        folders = [f"-I{each}" for each in ["include", "cases", *self.folders]]
+        standard = [] if any(flag.startswith("-std=") for flag in self.command) else ["-std=c++20"]
+        command = [*self.command, *standard, *folders, *arguments]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600, check=False)
+        return done.returncode == 0, done.stdout + done.stderr
+
+    def precompile(self, header: str) -> None:
+        """Most of a case's time goes on its first header. Only clang prints the same errors if that is precompiled."""
+        if "clang" not in Path(self.command[0]).name:
+            return
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        if self.run(folder, "-xc++-header", f"include/{header}", "-o", "first.pch")[0]:
+            self.precompiled[header] = folder
 
     def compile(self, program: Program) -> tuple[bool, str]:
-        """Paths are short and relative, so that the length of an error does not depend on where the project is."""
-        with tempfile.TemporaryDirectory() as scratch:
-            Path(scratch, "app.cpp").write_text(program.source)
-            Path(scratch, "include").symlink_to(self.library)
-            Path(scratch, "cases").symlink_to(HERE / "cases")
-            mode = ["-x", "cu", "-ptx"] if "nvcc" in Path(self.command[0]).name else ["-fsyntax-only"]
-            folders = [f"-I{folder}" for folder in ["include", "cases", *self.folders]]
-            standard = [] if any(flag.startswith("-std=") for flag in self.command) else ["-std=c++20"]
-            command = [*self.command, *standard, *folders, *mode, "app.cpp"]
-            done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, timeout=600, check=False)
-        return done.returncode == 0, done.stdout + done.stderr
+        mode = ["-x", "cu", "-ptx"] if "nvcc" in Path(self.command[0]).name else ["-fsyntax-only"]
+        precompiled = self.precompiled.get(first_header(program))
+        if precompiled:
+            mode += ["-include-pch", str(precompiled / "first.pch")]
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            Path(folder, "app.cpp").write_text(program.source)
+            compiled, output = self.run(Path(folder), *mode, "app.cpp")
+        return compiled, output.replace(f"{precompiled}/", "") if precompiled else output
+
+
+def first_header(program: Program) -> str:
+    """Of a faulty program, if nothing but comments comes before it."""
+    found = re.match(r"(?://.*\n|\n)*#include <(constshape/.*)>", program.source)
+    return found[1] if found and program.expected else ""
 
 
 def own_words(output: str, source: str) -> str:
@@ -139,12 +162,12 @@ def main() -> int:
     matching = [program for program in programs if re.search(args.pattern, program.name)]
     chosen = [program for program in matching if args.full or not program.slow]
 
-    compiler = Compiler(
-        shlex.split(args.compiler), [folder.resolve() for folder in args.include], args.library.resolve()
-    )
     failures = 0
     results = {}
-    with ThreadPoolExecutor(args.jobs) as pool:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(args.jobs) as pool:
+        folders = [folder.resolve() for folder in args.include]
+        compiler = Compiler(shlex.split(args.compiler), folders, args.library.resolve(), Path(scratch).resolve())
+        list(pool.map(compiler.precompile, set(map(first_header, chosen)) - {""}))
         for program, (compiled, output) in zip(chosen, pool.map(compiler.compile, chosen), strict=True):
             why = problem(program, compiled, output)
             failures += why is not None
