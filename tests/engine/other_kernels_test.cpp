@@ -95,6 +95,21 @@ TEST_CASE("GELU keeps huge values, and gives 0 for their negatives") {
   test::check_close({x.begin(), x.end()}, expected, 1e-7);
 }
 
+TEST_CASE("GELU and SiLU keep infinity and NaN") {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const float values[] = {infinity, std::nanf(""), -std::nanf(""), -infinity};
+  cs::Buffer<float, cs::Shape<32>> x;
+  for (int i = 0; i < 32; ++i) x[i] = values[i % 4];
+  cs::Buffer<float, cs::Shape<32>> gelu;
+  cs::Buffer<float, cs::Shape<32>> silu;
+  cs::cpu::apply<[](cs::Tensor t) { return cs::gelu(t); }>(x, gelu);
+  cs::cpu::apply<[](cs::Tensor t) { return cs::silu(t); }>(x, silu);
+  for (int i = 0; i < 32; i += 4) {
+    CHECK((gelu[i] == infinity && std::isnan(gelu[i + 1]) && std::isnan(gelu[i + 2]) && std::isnan(gelu[i + 3])));
+    CHECK((silu[i] == infinity && std::isnan(silu[i + 1]) && std::isnan(silu[i + 2])));
+  }
+}
+
 TEST_CASE("transposed convolutions") {
   using cs::Filters, cs::Kernel, cs::Stride, cs::Dilation, cs::Pad, cs::Groups;
   check_transposed<cs::Nhwc<2, 3, 23, 5>, Filters<21>, Kernel<4>, Stride<2>, Pad<1>>();

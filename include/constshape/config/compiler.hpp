@@ -170,6 +170,13 @@
 #define CONSTSHAPE_DETAIL_UNROLL_BY(turns, gcc_turns)
 #endif
 
+// Hides a vector's value from g++ on x86, at no cost. Tests set the lanes, to ones that may fit no register.
+#if defined(CONSTSHAPE_DETAIL_GCC) && defined(__FMA__) && !defined(CONSTSHAPE_DETAIL_LANES) && !defined(__CUDACC__)
+#define CONSTSHAPE_DETAIL_CONCEAL(vector) __asm__("" : "+v"(vector))
+#else
+#define CONSTSHAPE_DETAIL_CONCEAL(vector) static_cast<void>(vector)
+#endif
+
 // The standard has no way to put a macro aside. It has a compiler ignore the pragmas that it does not know.
 
 #define CONSTSHAPE_DETAIL_PUSH_MACRO(name) CONSTSHAPE_DETAIL_PRAGMA(push_macro(name))

@@ -14,14 +14,6 @@ namespace constshape::detail {
 template <class V>
 inline constexpr int lanes_of = sizeof(V) / sizeof(float);  // NOLINT(bugprone-sizeof-expression): V may be float
 
-/// As many unsigned lanes, whose arithmetic may wrap.
-template <class V>
-struct BitsOf {
-#ifdef CONSTSHAPE_DETAIL_GNU_EXTENSIONS
-  typedef unsigned Type __attribute__((vector_size(sizeof(V))));  // NOLINT(modernize-use-using): g++ needs it
-#endif
-};
-
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V splat(float value) {
   return value - V{};  // Unlike adding 0, this is exact, so it compiles to the broadcast alone.
@@ -71,6 +63,14 @@ CONSTSHAPE_DETAIL_FORMULA V greater_of(V a, V b) {
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V lesser_of(V a, V b) {
   return a < b ? a : b;
+}
+
+/// A constant for those two. g++ makes one x86 instruction of them only if it does not know the bound.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V bound(float value) {
+  V lanes = splat<V>(value);
+  if constexpr (lanes_of<V> > 1) CONSTSHAPE_DETAIL_CONCEAL(lanes);
+  return lanes;
 }
 
 template <class V>

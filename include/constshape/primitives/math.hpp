@@ -48,15 +48,14 @@ CONSTSHAPE_DETAIL_FORMULA V magnitude(V x) {
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V negative_power_of_two(V x) {
   using Ints = decltype(x < V{});
-  // This sum rounds x, and has the exponent of 2^x in its lowest bits. Taking it off as a float would give the whole
-  // part too, but -ffast-math would cancel that.
-  constexpr float shift = 0x1.8p23F + 127;
-  const auto shifted = reinterpret_cast<typename BitsOf<V>::Type>(x + shift);
-  const auto whole = reinterpret_cast<Ints>(shifted - CONSTSHAPE_DETAIL_BIT_CAST(unsigned, shift));
-  const V rest = x - CONSTSHAPE_DETAIL_CONVERT_LANES(whole, V);
-  const V minimax = polynomial(rest, 1.3264739e-3F, 9.6715167e-3F, 5.5507336e-2F, 0.24022242F, 0.693147F, 1.0F);
-  const V power = minimax * reinterpret_cast<V>(shifted << 23);
-  return x < -125.0F ? V{} : power;
+  // This sum rounds x, and has the exponent of 2^x / 2 in its lowest bits, which at -126 is that of 0. Taking it off as
+  // a float would give the whole part too, but -ffast-math would cancel that.
+  constexpr float shift = 0x1.8p23F + 126;
+  x = greater_of(bound<V>(-126), x);
+  const auto shifted = reinterpret_cast<Ints>(x + shift);
+  const V rest = x - CONSTSHAPE_DETAIL_CONVERT_LANES(shifted - CONSTSHAPE_DETAIL_BIT_CAST(int, shift), V);
+  const V twice = polynomial(rest, 2.6529478e-3F, 1.93430334e-2F, 0.111014672F, 0.48044484F, 1.386294F, 2.0F);
+  return twice * reinterpret_cast<V>(shifted << 23);
 }
 
 /// e^x, where x is not above 0. A small result is as exact as x is.
@@ -82,18 +81,31 @@ CONSTSHAPE_DETAIL_FORMULA V logistic(V x) {
   }
 }
 
-/// The share of a standard normal distribution that lies below x.
+/// SiLU.
 template <class V>
-CONSTSHAPE_DETAIL_FORMULA V normal_share(V x) {
+CONSTSHAPE_DETAIL_FORMULA V times_logistic(V x) {
+  const V finite_below = greater_of(bound<V>(least_logistic), x);
   if constexpr (lanes_of<V> == 1) {
-    return 0.5F * (1.0F + ::erff(x * 0.707106781F));
+    return finite_below * logistic(x);
+  } else {
+    const V odds = negative_power_of_two(magnitude(x) * -log2_e);
+    return greater_of(finite_below * odds, finite_below) / (1.0F + odds);
+  }
+}
+
+/// GELU: x times the share of a standard normal distribution that lies below it.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V times_normal_share(V x) {
+  if constexpr (lanes_of<V> == 1) {
+    return x * (0.5F * (1.0F + ::erff(x * 0.707106781F)));
   } else {  // A minimax fit of the tail's logarithm.
-    const V size = lesser_of(magnitude(x), splat<V>(16));
+    const V reach = magnitude(lesser_of(x, bound<V>(16)));
+    const V size = lesser_of(reach, bound<V>(16));
     const V square = size * size;  // Two short chains of multiplications are quicker than one.
     const V even = polynomial(square, -2.334946e-6F, -1.6129365e-4F, 7.1268659e-3F, -0.4591983F, -1.0F);
     const V odd = polynomial(square, 3.3737779e-5F, -1.9170399e-4F, -5.2533615e-2F, -1.151106F);
-    const V tail = negative_power_of_two(even + odd * size);
-    return x < 0.0F ? tail : 1.0F - tail;
+    // Minus infinity gives NaN, as in the frameworks.
+    return greater_of(bound<V>(0), x) - reach * negative_power_of_two(even + odd * size);
   }
 }
 

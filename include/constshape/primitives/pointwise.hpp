@@ -82,9 +82,9 @@ CONSTSHAPE_DETAIL_FORMULA V activated(V x, [[maybe_unused]] float alpha, [[maybe
   else if constexpr (C == ActivationKind::hard_swish)
     x = x * clamp(x * (1.0F / 6) + 0.5F, 0, 1);
   else if constexpr (C == ActivationKind::silu)
-    x = greater_of(splat<V>(least_logistic), x) * logistic(x);
+    x = times_logistic(x);
   else if constexpr (C == ActivationKind::gelu)
-    x *= normal_share(x);
+    x = times_normal_share(x);
   else if constexpr (C == ActivationKind::gelu_tanh)
     x *= tanh_gate(0.797884561F * (x + 0.044715F * x * x * x));
   else if constexpr (C == ActivationKind::exp)
