@@ -67,8 +67,8 @@ Tensor unshifted_softmax(const Node& node) {
   Tensor shift = node.inputs[0]->inputs[1];
   if (shift->is<Broadcast>()) shift = shift->inputs[0];
   const auto* largest = shift->as<Reduce>();
-  const bool shifts = largest && largest->reduction == Reduction::max && largest->keep_axes && shift->inputs[0] == x &&
-                      largest->axes == Positions{node.as<Softmax>()->axis};
+  const bool shifts = largest != nullptr && largest->reduction == Reduction::max && largest->keep_axes &&
+                      shift->inputs[0] == x && largest->axes == Positions{node.as<Softmax>()->axis};
   return shifts && x->extents == node.inputs[0]->extents ? make(node.op, {x}, node.label) : Tensor();
 }
 

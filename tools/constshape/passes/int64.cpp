@@ -65,7 +65,7 @@ Limits input_limits(Graph& graph, const Nodes& nodes, std::set<const Node*> free
   while (const Node* unlimited = first_overflow(nodes, with_limit(stopped, free, INT32_MAX))) {
     std::int64_t limit = 1;
     for (std::int64_t step = 1 << 30; step > 0; step /= 2)
-      if (!first_overflow(nodes, with_limit(stopped, free, limit + step))) limit += step;
+      if (first_overflow(nodes, with_limit(stopped, free, limit + step)) == nullptr) limit += step;
     const Limits level = with_limit(stopped, free, limit);
     const auto stop = [&](const Node* input, const Node* culprit) {
       stopped[input] = level.at(input);
