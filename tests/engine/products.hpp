@@ -100,6 +100,13 @@ constexpr Tensor nan_behind_mask(Tensor x, Tensor noise) {
   return attention(x, x, sqrt(x + 0.9F), {.heads = 1, .key_mask = noise > 9, .masked_row = MaskedRow::zeros});
 }
 
+/// The keys that are NaN are hidden by floats.
+constexpr Tensor hidden_nan_keys(Tensor q, Tensor k, Tensor noise) {
+  const Tensor spoilt = k * broadcast_like(reshape(sqrt(noise), Shape<2, 35, 1>{}), k);
+  const Tensor mask = select(noise < 0, std::numeric_limits<float>::lowest(), noise);
+  return attention(q, spoilt, k, {.heads = 2, .key_mask = mask, .masked_row = MaskedRow::nan});
+}
+
 template <template <class...> class Engine>
 void check_attention(double tolerance = 1e-4) {
   using Queries = Shape<2, 19, 12>;
@@ -120,6 +127,8 @@ void check_attention(double tolerance = 1e-4) {
   check_against_reference<Engine, Network<grouped, Shape<1, 4>, Shape<71, 2>, Shape<71, 2>>>(tolerance);
   check_against_reference<Engine, Network<repeated_features, Shape<1, 1>, Shape<11, 1>>>(tolerance);
   check_against_reference<Engine, Network<nan_behind_mask, Shape<1, 9, 12>, Shape<1, 9>>>(tolerance);
+  check_against_reference<Engine, Network<hidden_nan_keys, Queries, Keys, Shape<2, 35>>>(tolerance);
+  check_against_reference<Engine, Network<hidden_nan_keys, Shape<2, 1, 12>, Keys, Shape<2, 35>>>(tolerance);
 }
 
 }  // namespace test::products

@@ -66,6 +66,7 @@ struct Attention {
   int reach = 0;  ///< A query sees the keys up to this far after its own place.
   Mask mask_kind = Mask::none;
   float masked_score = 0;  ///< For a boolean mask.
+  float absorbs = 0;       ///< An additive mask that is this low takes the score's place.
   int zeros_if_masked = 0;
 
   constexpr bool lanewise() const { return false; }
@@ -81,13 +82,19 @@ struct Attention {
     return at;
   }
 
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static V with_added(V score, V term) {
+    constexpr float low = K::value().absorbs;
+    return term <= low ? term : score + term;
+  }
+
   /// A scaled score after the mask, whose element lies at `place`.
   template <class K>
   CONSTSHAPE_DETAIL_FORMULA static float masked(float score, [[maybe_unused]] const Operands& io,
                                                 [[maybe_unused]] int place) {
     constexpr Attention g = K::value();
     if constexpr (g.mask_kind == Mask::boolean) score = io.in<bool>(3)[place] ? score : g.masked_score;
-    if constexpr (g.mask_kind == Mask::additive) score += io.in(3)[place];
+    if constexpr (g.mask_kind == Mask::additive) score = with_added<K>(score, io.in(3)[place]);
     return score;
   }
 

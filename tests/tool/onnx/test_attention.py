@@ -65,6 +65,9 @@ OPTIONS = {
     "tf2onnx_attention_with_dropout": [".heads = 2, .causal = true", f".heads = 2, .mask = m, {ZEROS}"],
     "opset23_shifted_scores": [".heads = 1, .scale = 1.0F"],
     "opset23_idle_masks": [".heads = 1, .scale = 1.0F"],
+    "opset23_hidden_nan_keys": [
+        f".heads = 1, .scale = 1.0F, .{option} = m, {NAN}" for option in ("mask", "mask", "key_mask")
+    ],
     "opset23_almost_attention": [],
 }
 

@@ -33,6 +33,9 @@ inline std::int8_t requantized(std::int8_t x, Quantization from, Quantization to
   return detail::table_entry({}, from, to, x);
 }
 
+/// In attention, adding a mask this low to a score is the same as putting it in the score's place.
+inline constexpr double absorbs = detail::AttentionOp::absorbs;
+
 /// A tensor or a number, as the layers of arithmetic and logic take it.
 using TensorOrNumber = detail::Operand;
 

@@ -11,9 +11,6 @@ namespace {
 
 using Use = Mask::Use;
 
-/// In float, adding one this low to such a score gives the same as putting it in the score's place.
-constexpr double absorbs = -1e30;
-
 class Masks {
  public:
   explicit Masks(Extents scores) : scores_(std::move(scores)) {}

@@ -46,6 +46,7 @@ constexpr Attention attention_geometry(const Site& s) {
   g.mask.key = mask.stride_at(mask.shape().rank() - 1);
   g.mask_kind = s.layer().input(3).element == Element::boolean ? Attention::Mask::boolean : Attention::Mask::additive;
   g.masked_score = o.masked_score;
+  g.absorbs = AttentionOp::absorbs;
   return g;
 }
 

@@ -11,6 +11,9 @@ struct AttentionOp : OperatorDefaults {
   static constexpr OperatorId id = operator_id("attention");
   static constexpr Traits traits{.family = Family::weighted, .reads_strided = true};
 
+  /// In float, a mask this low leaves nothing of a score that it is added to. So it takes the place of a NaN too.
+  static constexpr float absorbs = -1e30F;
+
   /// Where a mask has its axes, or -1. The keys are its last.
   struct MaskAxes {
     int batch = -1;  ///< The first of them.

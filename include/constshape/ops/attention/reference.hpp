@@ -62,6 +62,7 @@ class AttentionRow {
     if (o_.mask.queries >= 0) index[o_.mask.queries] = start_[positions_];
     index[mask.shape.rank() - 1] = key;
     if (call_.input(3).element == Element::boolean) return mask[index] != 0 ? score : double{o_.masked_score};
+    if (mask[index] <= double{AttentionOp::absorbs}) return mask[index];
     // Networks rely on this: in float, a mask such as -1e9 leaves nothing of the score that it is added to.
     return static_cast<float>(score + mask[index]);
   }

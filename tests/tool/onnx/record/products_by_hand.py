@@ -105,6 +105,21 @@ def idle_masks(g):
     return [g.MatMul(g.Softmax(scores), v)]
 
 
+def hidden_nan_keys(g):
+    """A selection hides the keys that are NaN, beside a bias or by a constant."""
+    q, k, v = (g.input(2, 4, 4) for _ in range(3))
+    bias = g.input(4, 4)
+    signs = np.array([1, -1, 1, -1], np.float32)
+    spoilt = g.Sqrt(g.Mul(g.Abs(k), signs))
+    finite = g.Not(g.IsNaN(spoilt))
+    maskings = [
+        lambda x: g.Where(finite, g.Add(x, bias), -np.inf),
+        lambda x: g.Add(g.Where(finite, x, np.finfo(np.float32).min), bias),
+        lambda x: g.Where(signs > 0, x, -np.inf),
+    ]
+    return [g.MatMul(g.Softmax(mask(g.MatMul(q, spoilt))), v) for mask in maskings]
+
+
 if __name__ == "__main__":
     record(23, einstein_sums, einsum_dense, batched_products)
-    record(23, attention_operator, almost_attention, almost_causal, shifted_scores, idle_masks)
+    record(23, attention_operator, almost_attention, almost_causal, shifted_scores, idle_masks, hidden_nan_keys)

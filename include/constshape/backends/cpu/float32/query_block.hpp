@@ -101,7 +101,8 @@ class QueryBlock {
         io.in<std::conditional_t<adds, float, bool>>(3) + start,
         [&](std::ptrdiff_t key, std::ptrdiff_t query, int /*used*/, Vector mask) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
           Vector& some = scores[key][query / lanes];
-          some = adds ? some + mask : (mask > 0.0F ? some : splat<Vector>(g.masked_score));
+          some = adds ? Attention::with_added<ForTarget<K>>(some, mask)
+                      : (mask > 0.0F ? some : splat<Vector>(g.masked_score));
         });
   }
 
