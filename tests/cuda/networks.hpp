@@ -1,12 +1,15 @@
 #pragma once
 
-// The real networks whose device code is checked and timed, at batch 1. They are torchvision's.
+// The real networks whose device code is checked and timed, at batch 1. Unless noted, they are torchvision's.
+// gpu/torch_networks.py has the same ones for the peers.
 
 #include <constshape/cuda.hpp>
 
 #include "conformance/networks/keras.hpp"
 #include "conformance/networks/torchvision.hpp"
+#include "cuda/detector.hpp"
 #include "resnet18/network.hpp"
+#include "review/published.hpp"
 #include "support/transformers.hpp"
 
 #include <cstdint>
@@ -59,8 +62,11 @@ constexpr cs::Tensor mobilenet_v2(cs::Tensor x) {
   return classify(cs::relu6(unit("last", x, 1280)));
 }
 
+template <class Shape>
+using Int8 = cs::Of<std::int8_t, Shape>;
+
 using Picture = cs::Nchw<1, 3, 224, 224>;
-using Int8Picture = cs::Of<std::int8_t, cs::Nhwc<1, 224, 224, 3>>;
+using Int8Picture = Int8<cs::Nhwc<1, 224, 224, 3>>;
 
 using Resnet18 = resnet::Net;
 using Resnet50 = cs::Network<resnet50, Picture>;
@@ -73,10 +79,35 @@ using Int8MobilenetV2 = cs::Network<mobilenet_v2, Int8Picture>;
 /// Keras's, which has two pads and a softmax more than torchvision's.
 using Densenet121 = cs::Network<conformance::keras::densenet121, cs::Nhwc<1, 224, 224, 3>>;
 
-/// timm's.
+/// timm's. It has no int8 form, since attention and layer norm have none.
 using VitTiny = cs::Network<test::transformers::vit_tiny, Picture>;
-static_assert(VitTiny::parameters == 5'717'416);
 
-static_assert(Resnet50::macs == 4'089'184'256 && MobilenetV2::macs == 300'774'272);  // torchvision's 4.09 and 0.30 G
+using Detector = cs::Network<yolo::detector<16, 80>, cs::Nchw<1, 3, 640, 640>>;
+using Int8Detector = cs::Network<yolo::detector<16, 80>, Int8<cs::Nhwc<1, 640, 640, 3>>>;
+
+// MLPerf Tiny's.
+using Keywords = cs::Network<published::keywords, cs::Nhwc<1, 49, 10, 1>>;
+using Resnet8 = cs::Network<published::resnet8, cs::Nhwc<1, 32, 32, 3>>;
+using WakeWords = cs::Network<published::mobilenet_v1<8, 2>, cs::Nhwc<1, 96, 96, 3>>;
+using Anomaly = cs::Network<published::anomaly, cs::Nc<1, 640>>;
+using Int8Keywords = cs::Network<published::keywords, Int8<cs::Nhwc<1, 49, 10, 1>>>;
+using Int8Resnet8 = cs::Network<published::resnet8, Int8<cs::Nhwc<1, 32, 32, 3>>>;
+using Int8WakeWords = cs::Network<published::mobilenet_v1<8, 2>, Int8<cs::Nhwc<1, 96, 96, 3>>>;
+using Int8Anomaly = cs::Network<published::anomaly, Int8<cs::Nc<1, 640>>>;
+
+template <class Net>
+constexpr bool has_counts(std::int64_t parameters, std::int64_t macs) {
+  return Net::parameters == parameters && Net::macs == macs;
+}
+
+// PyTorch's counts for the networks of gpu/torch_networks.py.
+static_assert(has_counts<Resnet50>(25'530'472, 4'089'184'256));
+static_assert(has_counts<MobilenetV2>(3'487'816, 300'774'272));
+static_assert(has_counts<VitTiny>(5'717'416, 1'253'683'200));
+static_assert(has_counts<Detector>(3'151'888, 4'371'456'000));
+static_assert(has_counts<Keywords>(22'604, 2'656'768));
+static_assert(has_counts<Resnet8>(77'706, 12'501'632));
+static_assert(has_counts<WakeWords>(210'850, 7'489'664));
+static_assert(has_counts<Anomaly>(265'864, 264'192));
 
 }  // namespace networks
