@@ -7,8 +7,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 # Each list is in the order in which it runs: what says most about the kernels comes first.
 all_tests=(kernels gemm mma products engine views dp4a ops int8 random_graph fashion)
 sanitized=(kernels gemm mma products engine dp4a)
-networks=(Resnet18 Resnet50 MobilenetV2 Squeezenet Googlenet Densenet121 VitTiny)
-int8_networks=(Int8Resnet50 Int8MobilenetV2)
+networks=(Resnet18 Resnet50 MobilenetV2 Squeezenet Googlenet Densenet121 VitTiny Detector
+  Keywords Resnet8 WakeWords Anomaly)
+int8_networks=(Int8Resnet50 Int8MobilenetV2 Int8Detector Int8Keywords Int8Resnet8 Int8WakeWords Int8Anomaly)
 sanitizer_tools=(memcheck racecheck synccheck initcheck)
 
 usage() {
@@ -49,7 +50,7 @@ if wanted pack; then
   exit
 fi
 
-rm -rf "$bin" "$results"/{summary.txt,{build,tests,benchmark,comparison,pytorch,sanitizer}.log}
+rm -rf "$bin" "$results"/{summary.txt,{build,tests,benchmark,comparison,pytorch,tensorrt,sanitizer}.log}
 mkdir -p "$bin" "$results"
 failed=false
 report() { printf '%4d s  %s\n' "$SECONDS" "$*" | tee -a "$results/summary.txt"; }
@@ -118,6 +119,18 @@ run() {
   fi
 }
 
+# run_peer NAME SECONDS adds its time over ours to the summary, if either of our programs has timed the networks.
+run_peer() {
+  ln -s "$root/tests/cuda/gpu/on_$1.py" "$bin/$1"
+  run "$1" "$2" "$1"
+  local ours
+  for ours in "$results"/{benchmark,comparison}.log; do
+    [[ -f $ours && -f $results/$1.log ]] || continue
+    awk -f tests/cuda/gpu/ratios.awk "$ours" "$results/$1.log" | sed "s|^|        $1 / ours: |" | tee -a "$results/summary.txt"
+    break
+  done
+}
+
 declare -A needs=([fashion]=zlib [mma]="sm_80 or later")
 can_run() {
   case $1 in
@@ -156,8 +169,9 @@ wait # No compiler disturbs the timings.
 if wanted benchmark; then run benchmark 600 benchmark; fi
 if wanted peers; then
   if $has_nvidia_libraries; then run comparison 600 comparison; else report "comparison: skipped, for want of cuDNN or cuBLAS"; fi
-  ln -s "$root/tests/cuda/gpu/on_pytorch.py" "$bin/pytorch"
-  if has_pytorch; then run pytorch 600 pytorch; else report "pytorch: skipped, for want of torchvision with CUDA"; fi
+  if has_pytorch; then run_peer pytorch 600; else report "pytorch: skipped, for want of torchvision with CUDA"; fi
+  # TensorRT builds three engines for each network, and times many kernels for each of their layers.
+  if has_tensorrt; then run_peer tensorrt 7200; else report "tensorrt: skipped, for want of TensorRT 10, onnx or torchvision with CUDA"; fi
 fi
 
 if wanted sanitizer && $has_gpu && ! command -v compute-sanitizer >/dev/null; then

@@ -4,6 +4,7 @@
 // gpu/torch_networks.py has the same ones for the peers.
 
 #include <constshape/cuda.hpp>
+#include <constshape/reference.hpp>
 
 #include "conformance/networks/keras.hpp"
 #include "conformance/networks/torchvision.hpp"
@@ -13,6 +14,7 @@
 #include "support/transformers.hpp"
 
 #include <cstdint>
+#include <type_traits>
 
 namespace networks {
 
@@ -109,5 +111,10 @@ static_assert(has_counts<Keywords>(22'604, 2'656'768));
 static_assert(has_counts<Resnet8>(77'706, 12'501'632));
 static_assert(has_counts<WakeWords>(210'850, 7'489'664));
 static_assert(has_counts<Anomaly>(265'864, 264'192));
+
+/// An engine does not compile for a network that has a layer with no kernel.
+template <class... Nets>
+inline constexpr bool have_engines = (std::is_destructible_v<cs::reference::Engine<Nets>> && ...);
+static_assert(have_engines<Int8Detector, Int8Keywords, Int8Resnet8, Int8WakeWords, Int8Anomaly>);
 
 }  // namespace networks

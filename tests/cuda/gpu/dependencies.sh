@@ -94,3 +94,6 @@ find_libraries() {
 }
 
 has_pytorch() { python3 -c 'import sys, torch, torchvision; sys.exit(not torch.cuda.is_available())' 2>/dev/null; }
+has_tensorrt() {
+  has_pytorch && python3 -c 'import sys, onnx, tensorrt; sys.exit(not tensorrt.__version__.startswith("10."))' 2>/dev/null
+}

@@ -213,4 +213,9 @@ def instantiate(name):
     """Gives the network and an input for it, in float on the CPU."""
     make, shape = NETWORKS[name]
     torch.manual_seed(0)
-    return make().eval().requires_grad_(False), torch.randn(shape)
+    model = make().eval().requires_grad_(False)
+    # Fresh batch norms fold into biases of 0, which a peer could leave out.
+    for tensor in model.state_dict().values():
+        if tensor.dim() == 1:
+            tensor += 0.01 * torch.rand_like(tensor)
+    return model, torch.randn(shape)
