@@ -15,11 +15,15 @@ namespace constshape::detail {
 struct Step {
   int head = 0;
   int folded = 0;     ///< The last batch norm or scale that is folded into the head's weights; else the head.
-  int residual = -1;  ///< A tensor that is added before the activation.
+  int residual = -1;  ///< A tensor that is added, before the activation unless `activated` is set.
   int result = 0;
   int part = 0;  ///< Which input, if each has a step.
   Activation activation{};
+  int activated = -1;  ///< The activation's node, if the residual is added to that.
 };
+
+/// Whether a back end's kernels can also add a residual after their activation.
+enum class Residuals : std::uint8_t { before_activation, on_either_side };
 
 /// Where a node's tensor is kept.
 struct Storage {
@@ -53,9 +57,10 @@ constexpr int operand(const GraphView& graph, const Step& step, int index) {
                                                       : source_of(graph, graph.nodes[step.head], index + step.part);
 }
 
-/// The node of a step that its activation follows: the add, if it has a residual.
+/// The add of a step that has a residual.
 constexpr int adding_node(const GraphView& graph, const Step& step) {
-  return step.activation.kind == ActivationKind::identity ? step.result : graph.input_of(graph[step.result]);
+  const bool is_last = step.activation.kind == ActivationKind::identity || step.activated >= 0;
+  return is_last ? step.result : graph.input_of(graph[step.result]);
 }
 
 class Schedule {
@@ -65,8 +70,13 @@ class Schedule {
   List<Lifetime> blocks;  ///< In the order of their first steps.
 
   /// `not_in_place`, if given, says for each step whether it must have a block of its own.
-  constexpr explicit Schedule(const GraphView& graph, const bool* not_in_place = nullptr)
-      : storage(graph.size(), {}), graph_(graph), list_(graph.size(), {}), tensors_(list_.begin()) {
+  constexpr explicit Schedule(const GraphView& graph, const bool* not_in_place = nullptr,
+                              Residuals residuals = Residuals::before_activation)
+      : storage(graph.size(), {}),
+        graph_(graph),
+        residuals_(residuals),
+        list_(graph.size(), {}),
+        tensors_(list_.begin()) {
     count_readers();
     for (int id = 0; id < graph.totals.nodes; ++id) add(id);
     find_last_reads();
@@ -123,7 +133,10 @@ class Schedule {
     if (tensors_[input].written < 0 || tensors_[input].readers != 1) return false;
     Step& step = steps[tensors_[input].written];
     const Node& head = graph_.nodes[step.head];
-    if (step.result != input || step.activation.kind != ActivationKind::identity) return false;
+    const bool activated = step.activation.kind != ActivationKind::identity;
+    if (step.result != input ||
+        (activated && (fusion.kind != Fusion::Kind::residual || residuals_ == Residuals::before_activation)))
+      return false;
     // An int8 activation is a table, and so a step of its own.
     if (node.element != Element::float32 &&
         (node.element != Element::int8 || (fusion.kind != Fusion::Kind::residual && !fusion.activation.clips())))
@@ -138,6 +151,7 @@ class Schedule {
       step.residual = graph_.input_of(node, 1 - index);
     else
       return false;
+    step.activated = activated ? input : -1;
     step.result = id;
     tensors_[id].written = tensors_[input].written;
     return true;
@@ -211,6 +225,7 @@ class Schedule {
   }
 
   GraphView graph_;
+  Residuals residuals_;
   List<Tracked> list_;
   Tracked* tensors_;  ///< Indexing a pointer costs no constexpr step.
 };

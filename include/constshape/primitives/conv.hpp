@@ -15,6 +15,7 @@ struct Conv : Windows {
   int channels = 1;  ///< In one group.
   int residual = 0;
   Activation activation;
+  int adds_last = 0;  ///< The residual follows the activation. Only a back end that asks for such steps gets them.
 
   CONSTSHAPE_HOST_DEVICE constexpr int taps() const {
     return windows[0].kernel * windows[1].kernel * windows[2].kernel;
@@ -53,17 +54,32 @@ struct Conv : Windows {
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static V with_residual(const Point& at, const Operands& io, V sum) {
     constexpr auto g = K::value();
-    if constexpr (g.residual != 0) sum += load<V, g.b[inner]>(io.in(1) + dot(at, g.b));
+    if constexpr (g.residual != 0) sum += load<V, g.b[inner]>(K::second(io) + dot(at, g.b));
     return sum;
   }
 
-  /// Adds the residual to a sum that has its bias, activates it and stores it.
+  /// `sum` and the residual, if that comes before the activation.
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static V start(const Point& at, const Operands& io, V sum) {
+    if constexpr (K::value().adds_last == 0) sum = with_residual<K>(at, io, sum);
+    return sum;
+  }
+
+  /// The activation of `total`, and the residual if that comes last.
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static V result([[maybe_unused]] const Point& at, [[maybe_unused]] const Operands& io,
+                                            V total) {
+    constexpr auto g = K::value();
+    total = activated<g.activation.kind>(total, g.activation.alpha, g.activation.beta);
+    if constexpr (g.adds_last != 0) total = with_residual<K>(at, io, total);
+    return total;
+  }
+
+  /// Takes a sum that has its bias through those two, and stores it.
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static void finish(const Point& at, const Operands& io, V sum) {
     constexpr auto g = K::value();
-    sum = with_residual<K>(at, io, sum);
-    store<g.out[inner]>(io.out() + dot(at, g.out),
-                        activated<g.activation.kind>(sum, g.activation.alpha, g.activation.beta));
+    store<g.out[inner]>(K::out(io) + dot(at, g.out), result<K>(at, io, start<K>(at, io, sum)));
   }
 };
 
@@ -98,7 +114,7 @@ struct Depthwise : Conv {
         const float* weights =
             io.weights + ((z * g.windows[1].kernel + y) * g.windows[2].kernel * g.filters() + at[inner]);
         for (int x = 0; x < g.windows[2].kernel; ++x, weights += g.filters())
-          if (reaches<K, 2>(at, x, from)) sum.add(load<V, g.a[inner]>(io.in() + dot(from, g.a)) * load<V>(weights));
+          if (reaches<K, 2>(at, x, from)) sum.add(load<V, g.a[inner]>(K::in(io) + dot(from, g.a)) * load<V>(weights));
       }
     }
     finish<K>(at, io, sum.total());

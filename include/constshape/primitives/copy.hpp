@@ -25,16 +25,18 @@ struct Copy : Loops {
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
     constexpr Copy g = K::value();
-    const void* constant = io.weights;
-    if constexpr (std::is_same_v<From, std::int8_t>) constant = io.int8_values;
-    if constexpr (std::is_same_v<From, std::int32_t>) constant = io.records.head;
-    const From* from =
-        static_cast<const From*>(g.from_weights != 0 ? constant : io.inputs[0]) + (g.in_offset + dot(at, g.a));
-    To* to = io.out<To>() + (g.out_offset + dot(at, g.out));
-    if constexpr (lanes_of<V> == 1)
-      *to = converted<To>(*from);
-    else
-      store<g.out[inner]>(to, load<V, g.a[inner]>(from));
+    const int from = g.in_offset + dot(at, g.a);
+    const int to = g.out_offset + dot(at, g.out);
+    if constexpr (!std::is_same_v<From, float> || !std::is_same_v<To, float>) {
+      const void* constant = io.weights;
+      if constexpr (std::is_same_v<From, std::int8_t>) constant = io.int8_values;
+      if constexpr (std::is_same_v<From, std::int32_t>) constant = io.records.head;
+      io.out<To>()[to] = converted<To>(static_cast<const From*>(g.from_weights != 0 ? constant : io.inputs[0])[from]);
+    } else if constexpr (g.from_weights != 0) {
+      store<g.out[inner]>(K::out(io) + to, load<V, g.a[inner]>(io.weights + from));
+    } else {
+      store<g.out[inner]>(K::out(io) + to, load<V, g.a[inner]>(K::in(io) + from));
+    }
   }
 };
 
@@ -66,13 +68,14 @@ struct Padding : Loops {
     constexpr Padding g = K::value();
     Point source = at;
     const bool inside = find_source<K>(source);
-    T* to = io.out<T>() + dot(at, g.out);
-    if constexpr (std::is_same_v<T, std::int8_t>)
-      *to = inside ? io.in<T>()[dot(source, g.a)] : PadRecord{io.records.head}.element();
-    else if constexpr (lanes_of<V> == 1)
-      *to = inside ? io.in<T>()[dot(source, g.a)] : converted<T>(g.value);
+    const int to = dot(at, g.out);
+    if constexpr (std::is_same_v<T, float>)
+      store<g.out[inner]>(K::out(io) + to,
+                          inside ? load<V, g.a[inner]>(K::in(io) + dot(source, g.a)) : splat<V>(g.value));
+    else if constexpr (std::is_same_v<T, std::int8_t>)
+      io.out<T>()[to] = inside ? io.in<T>()[dot(source, g.a)] : PadRecord{io.records.head}.element();
     else
-      store<g.out[inner]>(to, inside ? load<V, g.a[inner]>(io.in() + dot(source, g.a)) : splat<V>(g.value));
+      io.out<T>()[to] = inside ? io.in<T>()[dot(source, g.a)] : converted<T>(g.value);
   }
 };
 

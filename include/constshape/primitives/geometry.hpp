@@ -30,6 +30,12 @@ struct Point {
 
   CONSTSHAPE_DETAIL_FORMULA constexpr int operator[](int loop) const { return values[loop]; }
   CONSTSHAPE_DETAIL_FORMULA constexpr int& operator[](int loop) { return values[loop]; }
+
+  constexpr bool operator==(const Point& other) const {
+    for (int loop = 0; loop < loop_count; ++loop)
+      if (values[loop] != other.values[loop]) return false;
+    return true;
+  }
 };
 
 CONSTSHAPE_DETAIL_FORMULA constexpr int dot(const Point& a, const Point& b) {
@@ -135,6 +141,11 @@ struct Fixed {
     return CONSTSHAPE_DETAIL_BIT_CAST(G, Serialized<G>{{Values...}});
 #endif
   }
+
+  // Float tensors, for `load` and `store`. A back end that keeps some in fp16 hides these in a derived type.
+  CONSTSHAPE_DETAIL_FORMULA static const float* in(const Operands& io) { return io.in(); }
+  CONSTSHAPE_DETAIL_FORMULA static const float* second(const Operands& io) { return io.in(1); }
+  CONSTSHAPE_DETAIL_FORMULA static float* out(const Operands& io) { return io.out(); }
 };
 
 template <class Source, class = std::make_index_sequence<Serialized<decltype(Source::geometry())>::count>>

@@ -23,9 +23,10 @@ struct Int8Filters : Conv {
                                                       [[maybe_unused]] std::int8_t residual) {
     constexpr auto g = K::value();
     std::int8_t x = ConvRecord{io.records.head}.result(filter, sum);
+    if constexpr (g.adds_last != 0) x = clipped<g.activation.kind>(x, io);
     if constexpr (g.residual == 1) x = ArithmeticRecord{io.records.add}.result<Arithmetic::add>(x, residual);
     if constexpr (g.residual == 2) x = ArithmeticRecord{io.records.add}.result<Arithmetic::add>(residual, x);
-    return clipped<g.activation.kind>(x, io);
+    return g.adds_last != 0 ? x : clipped<g.activation.kind>(x, io);
   }
 
   /// The same, from and to memory.

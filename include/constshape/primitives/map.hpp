@@ -24,13 +24,13 @@ struct Map : Loops {
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
     constexpr Map g = K::value();
-    const V x = load<V, g.a[inner]>(io.in() + dot(at, g.a));
+    const V x = load<V, g.a[inner]>(K::in(io) + dot(at, g.a));
     V y = splat<V>(g.scalar);
-    if constexpr (g.second == Second::tensor) y = load<V, g.b[inner]>(io.in(1) + dot(at, g.b));
+    if constexpr (g.second == Second::tensor) y = load<V, g.b[inner]>(K::second(io) + dot(at, g.b));
     if constexpr (g.second == Second::weights) y = load<V, g.b[inner]>(io.weights + dot(at, g.b));
     y = g.second == Second::scalar_first ? combined<g.arithmetic>(y, x) : combined<g.arithmetic>(x, y);
     if constexpr (g.biased != 0) y += load<V, g.b[inner]>(io.biases + dot(at, g.b));
-    store<g.out[inner]>(io.out() + dot(at, g.out),
+    store<g.out[inner]>(K::out(io) + dot(at, g.out),
                         activated<g.activation.kind>(y, g.activation.alpha, g.activation.beta));
   }
 };

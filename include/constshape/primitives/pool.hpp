@@ -91,7 +91,7 @@ struct Pool : Windows {
         from[loop::height] = h.first + y * g.windows[1].dilation;
         for (int x = 0; x < w.count; ++x) {
           from[loop::width] = w.first + x * g.windows[2].dilation;
-          const V value = load<V, g.a[inner]>(io.in() + dot(from, g.a));
+          const V value = load<V, g.a[inner]>(K::in(io) + dot(from, g.a));
           if constexpr (g.average != 0)
             sum.add(value);
           else
@@ -102,7 +102,7 @@ struct Pool : Windows {
     if constexpr (g.average != 0)
       result =
           sum.total() / (static_cast<float>(d.divisor) * static_cast<float>(h.divisor) * static_cast<float>(w.divisor));
-    store<g.out[inner]>(io.out() + dot(at, g.out), result);
+    store<g.out[inner]>(K::out(io) + dot(at, g.out), result);
   }
 };
 

@@ -17,7 +17,7 @@ struct Resize : Loops {
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
     constexpr Resize g = K::value();
-    store<g.out[inner]>(io.out() + dot(at, g.out), sample<K, V, loop::depth>(at, io));
+    store<g.out[inner]>(K::out(io) + dot(at, g.out), sample<K, V, loop::depth>(at, io));
   }
 
   /// Moves `at` from the output to the input, one axis at a time.
@@ -25,7 +25,7 @@ struct Resize : Loops {
   CONSTSHAPE_DETAIL_FORMULA static V sample(Point at, const Operands& io) {
     constexpr Resize g = K::value();
     if constexpr (Loop > loop::width) {
-      return load<V, g.a[inner]>(io.in() + dot(at, g.a));
+      return load<V, g.a[inner]>(K::in(io) + dot(at, g.a));
     } else if constexpr (g.linear == 0 || g.axes[Loop - loop::depth].input == 1) {
       constexpr Resampling axis = g.axes[Loop - loop::depth];
       at[Loop] = axis.input == 1 ? 0 : axis.nearest(g.rounding, at[Loop]);

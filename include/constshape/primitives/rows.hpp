@@ -34,13 +34,13 @@ struct Rows : Loops {
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static V read(const Point& at, const Operands& io, int index) {
     constexpr auto g = K::value();
-    return load<V, g.a[inner]>(io.in() + (dot(at, g.a) + dot(point_at(g.row.space, index), g.row.a)));
+    return load<V, g.a[inner]>(K::in(io) + (dot(at, g.a) + dot(point_at(g.row.space, index), g.row.a)));
   }
 
   template <class K, class V>
   CONSTSHAPE_DETAIL_FORMULA static void write(const Point& at, const Operands& io, int index, V value) {
     constexpr auto g = K::value();
-    store<g.out[inner]>(io.out() + (dot(at, g.out) + dot(point_at(g.row.space, index), g.row.out)), value);
+    store<g.out[inner]>(K::out(io) + (dot(at, g.out) + dot(point_at(g.row.space, index), g.row.out)), value);
   }
 
   /// Combines `term(0)`, `term(1)`... in parts, which keeps a long sum accurate.

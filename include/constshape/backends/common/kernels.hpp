@@ -37,8 +37,8 @@ constexpr Site site_of(const PlanView& plan, int index) {
   };
   const int residual =
       step.residual < 0 ? 0 : (graph.input_of(graph[adding_node(graph, step)]) == step.residual ? 2 : 1);
-  return {graph,    step.head,      as_stored(plan, step.result), read(0), read(1), read(2), read(3), step.part,
-          residual, step.activation};
+  return {graph,    step.head,       as_stored(plan, step.result), read(0), read(1), read(2), read(3), step.part,
+          residual, step.activation, step.activated >= 0};
 }
 
 template <class D, int Index>
@@ -59,15 +59,16 @@ struct NoLowering {
   }
 };
 
-template <class D, int Index, class... UserLayers>
+/// `S::site` is the step.
+template <class D, class S, class... UserLayers>
 struct StepKernel {
   static constexpr auto geometry() {
-    constexpr int head = plan_of<D>.steps[Index].head;
+    constexpr int head = S::site.id;
     constexpr OperatorId id = graph_of<D>[head].op->id;
     if constexpr (graph_of<D>[head].op->listed) {
       return UserLowering<D, head, UserLayers...>::geometry();
     } else if constexpr (has_lowering<id>) {
-      return Lowering<id>::template geometry<SiteOf<D, Index>>();
+      return Lowering<id>::template geometry<S>();
     } else {
       ErrorOf<NoLowering<D, head>>::report();
       return Copy<float, float>{};
@@ -76,6 +77,6 @@ struct StepKernel {
 };
 
 template <class D, int Index, class... UserLayers>
-using KernelAt = typename Fix<StepKernel<D, Index, UserLayers...>>::Type;
+using KernelAt = typename Fix<StepKernel<D, SiteOf<D, Index>, UserLayers...>>::Type;
 
 }  // namespace constshape::detail

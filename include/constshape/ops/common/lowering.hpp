@@ -29,6 +29,7 @@ struct Site {
   int part = 0;      ///< Which input, if each has a step.
   int residual = 0;  ///< 1 if there is one; 2 if it is also the first input of its add.
   Activation activation;
+  bool adds_last = false;  ///< The residual follows the activation.
 
   constexpr const Node& node() const { return graph[id]; }
   constexpr LayerView layer() const { return {graph, node()}; }
