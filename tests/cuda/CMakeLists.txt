@@ -6,7 +6,8 @@ if(CMAKE_CROSSCOMPILING)  # QEMU cannot run AddressSanitizer.
   set(sanitizers "")
 endif()
 
-add_library(cuda_emulator STATIC emulator/fiber.cpp emulator/runtime.cpp emulator/tensor_cores.cpp emulator/threads.cpp)
+add_library(cuda_emulator STATIC emulator/fiber.cpp emulator/memory_order.cpp emulator/runtime.cpp
+  emulator/tensor_cores.cpp emulator/threads.cpp)
 target_include_directories(cuda_emulator PUBLIC emulator/include ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(cuda_emulator PUBLIC constshape::constshape)
 target_compile_options(cuda_emulator PUBLIC ${sanitizers} PRIVATE -O2)
@@ -18,9 +19,9 @@ function(add_emulated_test name optimisation)
   target_link_libraries(emulated_${name}_test PRIVATE cuda_emulator)
 endfunction()
 
-set(kernel_bodies dp4a_test.cpp engine_test.cpp gemm_test.cpp kernels_test.cpp mma_test.cpp products_test.cpp
+set(kernel_bodies dp4a_test.cpp engine_test.cpp fp16_test.cpp fusion_test.cpp gemm_test.cpp kernels_test.cpp mma_test.cpp products_test.cpp
   views_test.cpp)
-set(emulator_bodies runtime_test.cpp emulator_test.cpp example_test.cpp)
+set(emulator_bodies runtime_test.cpp emulator_test.cpp example_test.cpp profile_test.cpp)
 set(network_bodies ops_test.cpp)
 if(CONSTSHAPE_FULL_TESTS)
   list(APPEND network_bodies int8_test.cpp random_graph_test.cpp)

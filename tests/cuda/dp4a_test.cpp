@@ -17,7 +17,10 @@ template <class Shape>
 using Int8 = cs::Of<std::int8_t, Shape>;
 
 template <class Net, int Step>
-using Geometry = cs::detail::KernelAt<typename Net::Declaration, Step>;
+using Geometry = test::GeometryOf<Net, Step>;
+
+template <class K, int Splits>
+using MatrixVector = kernels::MatrixVector<K, kernels::vector_warps, Splits>;
 
 template <class Net, int Step>
 using Elements = kernels::Int8Elements<Geometry<Net, Step>>;
@@ -25,7 +28,7 @@ using Elements = kernels::Int8Elements<Geometry<Net, Step>>;
 template <class Net, int Step, template <class> class Kernel>
 constexpr bool runs_on = std::is_same_v<test::KernelOf<Net, Step>, Kernel<Geometry<Net, Step>>>;
 
-/// For a kernel that has a number: its splits, or the length of its strips.
+/// For a kernel that has a number: its splits, its rows or the length of its strips.
 template <class Net, int Step, template <class, int> class Kernel, int Number, class... Options>
 constexpr bool runs_with = std::is_same_v<test::KernelOf<Net, Step, Options...>, Kernel<Geometry<Net, Step>, Number>>;
 
@@ -123,8 +126,8 @@ TEST_CASE("int8 pools, four channels at a time") {
 
 TEST_CASE("an int8 first layer, narrow groups and a split matrix-vector product") {
   using Net = cs::Network<direct, Int8<cs::Nhwc<2, 9, 35, 3>>, Int8<cs::Nc<1, 8195>>>;
-  static_assert(runs_on<Net, 1, kernels::NarrowGroups>);
-  static_assert(runs_with<Net, 2, kernels::MatrixVector, 2>);
+  static_assert(runs_with<Net, 1, kernels::ThreadTiles, 1>);
+  static_assert(runs_with<Net, 2, MatrixVector, 2>);
   test::check_against_reference<test::OnDevice, Net>(0);
 }
 

@@ -17,7 +17,7 @@ namespace {
 using test::Example;
 using test::Image;
 using test::require_ok;
-using Engine = cs::cuda::Engine<test::ThreeSteps>;
+using Engine = test::ThreeLaunches;
 using DeviceImage = cs::cuda::DeviceBuffer<float, Image>;
 using MappedImage = cs::cuda::MappedBuffer<float, Image>;
 

@@ -11,8 +11,9 @@ template <class Net, int Rows, int Columns, int Splits, bool ByWarps = false>
 void check_tile() {
   INFO(Rows, "x", Columns, " in ", Splits);
   const cs::detail::KernelAt<typename Net::Declaration, 0> geometry;
-  test::check_kernels<Net>({test::tiled_entry<false, Rows, Columns, Splits, ByWarps>(geometry),
-                            test::tiled_entry<true, Rows, Columns, Splits, ByWarps>(geometry)});
+  test::check_kernels<Net>({test::tiled_entry<false, Rows, Columns, Splits, ByWarps>(geometry)});
+  if constexpr (kernels::Tiling{Rows, Columns, Splits, ByWarps}.suits_wmma())
+    test::check_kernels<Net>({test::tiled_entry<true, Rows, Columns, Splits, ByWarps>(geometry)});
 }
 
 template <class Net, int... Tile>
@@ -24,7 +25,7 @@ void check_block_tiles(std::integer_sequence<int, Tile...> /*tiles*/) {
 template <class Net, int... Tile>
 void check_warp_tiles(std::integer_sequence<int, Tile...> /*tiles*/) {
   using kernels::warp_tiles;
-  (check_tile<Net, warp_tiles[Tile].rows, warp_tiles[Tile].columns, kernels::most_splits({}, {}, warp_tiles[Tile]),
+  (check_tile<Net, warp_tiles[Tile].rows, warp_tiles[Tile].columns, kernels::most_splits({}, 1, warp_tiles[Tile]),
               true>(),
    ...);
 }

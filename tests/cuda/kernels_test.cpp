@@ -18,7 +18,10 @@ using test::convolution;
 using SmallGpu = cs::cuda::Multiprocessors<1>;
 
 template <class Net, int Step = 0>
-using Geometry = cs::detail::KernelAt<typename Net::Declaration, Step>;
+using Geometry = test::GeometryOf<Net, Step>;
+
+template <class K, int Splits>
+using MatrixVector = kernels::MatrixVector<K, kernels::vector_warps, Splits>;
 
 template <template <class> class Kernel, auto Function, class Input, int Step = 0>
 void check_on() {
@@ -27,7 +30,7 @@ void check_on() {
   test::check_against_reference<test::OnDevice, Net>();
 }
 
-/// For a kernel that has a number: its splits, or the length of its strips.
+/// For a kernel that has a number: its splits, its rows or the length of its strips.
 template <template <class, int> class Kernel, int Number, auto Function, class Input, int Step = 0, class... Options>
 void check_on() {
   using Net = cs::Network<Function, Input>;
@@ -106,16 +109,16 @@ TEST_CASE("depthwise strips") {
   check_on<kernels::DepthwiseStrips, 4, test::residual<3, 32>, Nhwc<1, 11, 11, 32>, 1, SmallGpu>();
 }
 
-TEST_CASE("narrow groups") { check_on<kernels::NarrowGroups, convolution<12, 3, 1, 3>, Nhwc<1, 7, 7, 6>>(); }
+TEST_CASE("narrow groups") { check_on<kernels::ThreadTiles, 1, convolution<12, 3, 1, 3>, Nhwc<1, 7, 7, 6>>(); }
 
 TEST_CASE("products with a few rows") {
-  check_on<kernels::MatrixVector, 1, test::dense<70>, Nc<3, 45>>();
-  check_on<kernels::MatrixVector, 2, test::dense<12>, Nc<1, 2100>>();
-  check_on<kernels::MatrixVector, 1, test::residual<3, 2>, Nhwc<1, 2, 2, 16>, 1>();
+  check_on<MatrixVector, 1, test::dense<70>, Nc<3, 45>>();
+  check_on<MatrixVector, 2, test::dense<12>, Nc<1, 2100>>();
+  check_on<MatrixVector, 1, test::residual<3, 2>, Nhwc<1, 2, 2, 16>, 1>();
 }
 
 TEST_CASE("the engine splits a deep product that has few tiles, and fuses its residual after the split") {
-  using Net = cs::Network<test::residual<3>, Nhwc<1, 2, 3, 128>>;
+  using Net = cs::Network<test::residual<5>, Nhwc<1, 2, 3, 96>>;
   static_assert(test::KernelOf<Net, 1, cs::cuda::Multiprocessors<132>>::Sums::split);
   test::check_against_reference<test::OnDevice, Net, cs::cuda::Multiprocessors<132>>();
 }
@@ -130,8 +133,8 @@ TEST_CASE("a transposed convolution takes the kernel that suits its phases") {
   using Net = cs::Network<upsampled, Nhwc<1, 6, 10, 8>, Nhwc<1, 3, 5, 12>>;
   static_assert(is_warp_gemm<test::KernelOf<Net, 0>>);
   test::check_against_reference<test::OnDevice, Net>();
-  check_on<kernels::NarrowGroups, test::transposed<3, 4, 2, 1, 3>, Nchw<1, 3, 4, 5>>();
-  check_on<kernels::MatrixVector, 1, test::transposed<5, 2, 1, 1, 1, 2>, cs::Nwc<1, 3, 6>>();
+  check_on<kernels::ThreadTiles, 1, test::transposed<3, 4, 2, 1, 3>, Nchw<1, 3, 4, 5>>();
+  check_on<MatrixVector, 1, test::transposed<5, 2, 1, 1, 1, 2>, cs::Nwc<1, 3, 6>>();
   check_on<kernels::Points, test::transposed<4, 2, 3>, Nhwc<1, 3, 3, 4>>();  // Some phases have no tap.
 }
 
@@ -170,7 +173,7 @@ TEST_CASE("long sums stay accurate") {
   using Vector = test::KernelOf<cs::Network<test::dense<1024>, Nc<1, 1 << 20>>, 0>;
   using Tiled = test::KernelOf<cs::Network<test::dense<64>, Nc<512, 1 << 20>>, 0>;
   CHECK(int{Vector::turns} <= 4608);
-  CHECK(Tiled::Sums::scratch_bytes / (sizeof(float) * 512 * 64) >= (1 << 20) / 4608);
+  CHECK(int{Tiled::tiling.splits} >= (1 << 20) / 4608);
 }
 
 TEST_CASE("rows in part of a warp, in a warp and in a block") {

@@ -9,11 +9,23 @@
 
 namespace test {
 
+/// The bytes of a tensor as a kernel finds them.
+template <bool InFp16, class Values>
+std::vector<std::byte> as_stored(const Values& values) {
+  if constexpr (InFp16) {
+    return as_stored<false>(std::vector<__half>(values.begin(), values.end()));
+  } else {
+    const auto bytes = std::as_bytes(std::span(values));
+    return {bytes.begin(), bytes.end()};
+  }
+}
+
 /// The engine's own program, with one kernel for the network's one step.
-template <class Output, class... Inputs>
+template <bool InputsInFp16, class Output, class... Inputs>
 void run_with(cs::cuda::detail::Program& program, Output& output, const Inputs&... inputs) {
-  const std::span<const std::byte> tensors[] = {std::as_bytes(std::span(inputs.values))...,
-                                                std::as_bytes(std::span(output.values))};
+  const std::vector<std::byte> stored[] = {as_stored<InputsInFp16>(inputs.values)...};
+  std::vector<std::span<const std::byte>> tensors(std::begin(stored), std::end(stored));
+  tensors.push_back(std::as_bytes(std::span(output.values)));
   run_on_copies(tensors, sizeof...(inputs), [&](void* const* at) {
     std::vector<cs::cuda::detail::Binding> bindings;
     for (const auto& tensor : tensors) bindings.push_back({*at++, tensor.size(), cs::cuda::detail::MemoryKind::device});
@@ -37,7 +49,7 @@ cs::cuda::detail::KernelEntry tiled_entry(cs::cuda::detail::Fixed<G, Values...> 
 }
 
 /// A second input is the residual.
-template <class Net>
+template <class Net, bool InputsInFp16 = false>
 void check_kernels(std::initializer_list<cs::cuda::detail::KernelEntry> entries) {
   using D = typename Net::Declaration;
   static_assert(cs::detail::plan_of<D>.step_count == 1);
@@ -49,10 +61,10 @@ void check_kernels(std::initializer_list<cs::cuda::detail::KernelEntry> entries)
     cs::reference::Engine<Net>(weights).run(inputs..., expected);
     for (const cs::cuda::detail::KernelEntry& entry : entries) {
       INFO("kernel ", &entry - entries.begin());
-      cs::cuda::detail::Program program(cs::detail::plan_of<D>, &entry, weights.values(), nullptr,
+      cs::cuda::detail::Program program(Kernels<Net, cs::cuda::Fp16>::plan, &entry, weights.values(), nullptr,
                                         cs::detail::prepared_int8(weights));
       Heap<typename Net::Output> got;
-      run_with(program, got, inputs...);
+      run_with<InputsInFp16>(program, got, inputs...);
       check_close(floats(got), floats(expected), has_int8(cs::detail::graph_of<D>) ? 0 : 1e-4);
     }
   };

@@ -14,7 +14,7 @@ using LastKernel =
     cs::detail::KernelAt<typename Net::Declaration, cs::detail::plan_of<typename Net::Declaration>.step_count - 1>;
 
 template <class Net>
-using ChosenKernel = decltype(kernels::choose_kernel<LastKernel<Net>, 16, false, true>());
+using ChosenKernel = decltype(kernels::choose_kernel<LastKernel<Net>, kernels::Settings<>>());
 
 template <class Net, int Rows, int Columns, int Splits, bool ByWarps = false>
 void check_product_tile() {
@@ -58,7 +58,7 @@ TEST_CASE("attention equals the reference") { test::products::check_attention<te
 TEST_CASE("only a thin product is left to the row teams") {
   using Thin = cs::Network<test::products::plain, Shape<4, 40>, Shape<40, 19>>;
   using Thick = cs::Network<test::products::plain, Shape<5, 40>, Shape<40, 19>>;
-  CHECK(std::is_same_v<ChosenKernel<Thin>, kernels::RowTeams<LastKernel<Thin>, 16>>);
+  CHECK(std::is_same_v<ChosenKernel<Thin>, kernels::RowTeams<LastKernel<Thin>, 8>>);
   CHECK(ChosenKernel<Thin>::spread == 8);  // Its second tensor is the larger, and is summed down its columns.
   CHECK(std::is_base_of_v<kernels::AwaitsInputs, ChosenKernel<Thick>>);
 }

@@ -64,7 +64,7 @@ constexpr cs::Tensor own_layer(cs::Tensor x) {
 #elif defined(layer_without_element)
   cs::cuda::Engine<cs::Network<counted, Row>, test::CountPositive> other;
 #elif defined(too_much_shared_memory)
-  cs::cuda::detail::shared_memory<float[12 * 1024 + 1]>();
+  cs::cuda::detail::shared_memory<float[99 * 256 + 1]>();
 #endif
   [](cs::cuda::DeviceView<const float, Row> /*view*/) {}(cs::cuda::DeviceBuffer<float, Row>());
   return engine.run(host, device);

@@ -18,7 +18,7 @@ namespace {
 using emulator::counts;
 using test::Image;
 using test::require_ok;
-using Engine = cs::cuda::Engine<test::ThreeSteps>;
+using Engine = test::ThreeLaunches;
 using DeviceImage = cs::cuda::DeviceBuffer<float, Image>;
 
 /// Makes every kind of call, and gives the first failure. `calls` leaves out those of the destructors.
@@ -89,7 +89,7 @@ TEST_CASE("a run is one graph launch, and copies only host memory") {
   check_run(device, host, 1, 1);
 }
 
-TEST_CASE("a mapped input is copied only if it is large and would be read again") {
+TEST_CASE("a mapped input is copied only if it would be read again, and is large or is not cached") {
   const auto copies = []<class Net>(Net /*network*/) {
     const auto weights = test::random_weights<Net>();
     const auto input = test::random_tensor<typename Net::Input>(1);
@@ -110,6 +110,12 @@ TEST_CASE("a mapped input is copied only if it is large and would be read again"
   CHECK(copies(cs::Network<test::convolution<4, 3, 16>, Image>{}) == 0);
   CHECK(copies(cs::Network<rectified, Large>{}) == 0);
   CHECK(copies(cs::Network<first_row_with_each, cs::Shape<3, 6000>>{}) == 1);
+
+  emulator::integrated = true;
+  CHECK(copies(cs::Network<test::convolution<4, 3, 16>, Image>{}) == 1);
+  CHECK(copies(cs::Network<rectified, Large>{}) == 0);
+  CHECK(copies(cs::Network<test::residual<3>, Image>{}) == 0);  // One kernel, which reads it once.
+  emulator::integrated = false;
 }
 
 TEST_CASE("each kernel but the first starts early, if its code can wait for its inputs") {
@@ -193,7 +199,7 @@ TEST_CASE("shared weights are uploaded once") {
   using Net = cs::Network<pyramid, cs::Nhwc<1, 4, 4, 8>>;
   const auto weights = test::random_weights<Net>();
   counts = {};
-  const cs::cuda::Engine<Net> engine(weights);
+  const cs::cuda::Engine<Net, cs::cuda::LayerByLayer> engine(weights);
   require_ok(engine.status());
   CHECK(counts.copies == 2);       // The weights and the biases.
   CHECK(counts.allocations == 3);  // And the arena.

@@ -17,6 +17,8 @@
 #include <cstring>
 #include <functional>
 #include <span>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace test {
@@ -68,9 +70,9 @@ inline void run_on_copies(std::span<const std::span<const std::byte>> tensors, s
 
 /// A CUDA engine that takes host tensors, and runs on them as `run_on_copies` does.
 template <class Net, class... Extras>
-class OnDevice {
+class Fused {
  public:
-  explicit OnDevice(const cs::Weights<Net>& weights) : engine_(weights) {}
+  explicit Fused(const cs::Weights<Net>& weights) : engine_(weights) {}
 
   template <class... Tensors>
   void run(Tensors&... tensors) {
@@ -90,6 +92,10 @@ class OnDevice {
   cs::cuda::Engine<Net, Extras...> engine_;
 };
 
+/// The same with a launch for each step. Most tests' networks are small, and would otherwise become one kernel.
+template <class Net, class... Extras>
+using OnDevice = Fused<Net, cs::cuda::LayerByLayer, Extras...>;
+
 /// The norm of the error over the norm of what is expected: the measure for fp16.
 inline double relative_error(std::span<const float> got, std::span<const float> expected) {
   double error = 0;
@@ -98,16 +104,41 @@ inline double relative_error(std::span<const float> got, std::span<const float> 
     error = std::hypot(error, double{got[i]} - double{expected[i]});
     size = std::hypot(size, double{expected[i]});
   }
-  return error / size;
+  return error == 0 ? 0 : error / size;
 }
 
-template <class... Extras>
-inline constexpr auto target = cs::cuda::detail::target_of<Extras...>();
+template <class Net, class... Extras>
+using Kernels = cs::cuda::detail::KernelsOf<typename Net::Declaration, Extras...>;
 
-/// The kernel that the engine chooses for a step.
+/// A step's geometry and its kernel, as `OnDevice` has them.
+template <class Net, int Step = 0, class... Extras>
+using GeometryOf = typename Kernels<Net, cs::cuda::LayerByLayer, Extras...>::template GeometryAt<Step>;
+
 template <class Net, int Step, class... Extras>
-using KernelOf = decltype(cs::cuda::detail::choose_kernel<cs::detail::KernelAt<typename Net::Declaration, Step>,
-                                                          target<Extras...>.multiprocessors, target<Extras...>.fp16,
-                                                          (target<Extras...>.mma && cs::cuda::detail::all_have_mma)>());
+using KernelOf = decltype(Kernels<Net, cs::cuda::LayerByLayer, Extras...>::template kernel_at<Step>());
+
+template <class Net, class... Extras>
+inline constexpr int launches = []<int... Step>(std::integer_sequence<int, Step...> /*steps*/) {
+  return ((decltype(Kernels<Net, Extras...>::template launched_at<Step>())::blocks > 0 ? 1 : 0) + ... + 0);
+}(std::make_integer_sequence<int, Kernels<Net, Extras...>::plan.common.step_count>{});
+
+/// Whether this build has the kernels of sm_80.
+inline constexpr bool has_mma = cs::cuda::detail::Settings<>::target.has_mma();
+
+/// Runs an engine in fp16 on random inputs and weights, and holds each output to the reference's by its norm.
+template <template <class...> class Engine, class Net, class... Extras>
+void check_in_fp16(double tolerance = 5e-3) {
+  const cs::Weights<Net> weights = random_weights<Net>();
+  const auto input = random_tensor<typename Net::Input>(100);
+  const auto check = [&]<int... O>(std::integer_sequence<int, O...> /*outputs*/) {
+    std::tuple<Heap<typename Net::template OutputAt<O>>...> expected;
+    auto got = expected;
+    cs::reference::Engine<Net>(weights).run(input, std::get<O>(expected)...);
+    Engine<Net, cs::cuda::Fp16, Extras...>(weights).run(input, std::get<O>(got)...);
+    for (const double error : {relative_error(floats(std::get<O>(got)), floats(std::get<O>(expected)))...})
+      CHECK(error < tolerance);
+  };
+  check(std::make_integer_sequence<int, Net::output_count>{});
+}
 
 }  // namespace test

@@ -17,6 +17,8 @@ constexpr cs::Tensor three_steps(cs::Tensor x) {
 using Image = cs::Nhwc<1, 3, 3, 8>;
 using ThreeSteps = cs::Network<three_steps, Image>;
 
+using ThreeLaunches = cs::cuda::Engine<ThreeSteps, cs::cuda::LayerByLayer>;
+
 struct Example {
   Heap<Image> input;
   Heap<Image> expected;

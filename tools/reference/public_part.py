@@ -38,6 +38,7 @@ GROUPS = {
     "backends/cuda": "cuda",
     "backends/micro": "micro",
     "backends": "cpu",
+    "profile/cuda": "cuda",
     "profile": "cpu",
     "runner": "cpu",
     "version": "version",

@@ -4,8 +4,8 @@
 
 #include <constshape/backends/cpu/kernel_entry.hpp>
 #include <constshape/backends/cpu/saturate.hpp>
+#include <constshape/profile/median.hpp>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <type_traits>
@@ -18,11 +18,6 @@ inline double sample_peak(any_target::Saturate work) {
   const auto start = std::chrono::steady_clock::now();
   const auto macs = static_cast<double>(work());
   return macs / std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-inline double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 
 #include <emulator.hpp>
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <functional>
@@ -22,11 +23,16 @@ using constshape::detail::Operands;
 
 struct CUstream_st {};
 
+struct CUevent_st {
+  double milliseconds = -1;  ///< Until it is recorded.
+};
+
 struct CUgraphNode_st {
   std::size_t index = 0;
   std::function<void(bool starts_early)> work;
   bool follows = true;  ///< The node before it.
   bool starts_early = false;
+  bool is_kernel = true;
 };
 
 struct CUgraph_st {
@@ -51,6 +57,8 @@ struct Work {
 
 std::map<const void*, Memory> memories;
 std::list<Work> waiting;
+std::map<const void*, std::size_t> allowed_shared_bytes;  ///< For each kernel.
+double clock_milliseconds = 0;
 int handles = 0;
 int current_device = 0;
 cudaError_t last_error = cudaSuccess;
@@ -140,23 +148,36 @@ std::span<const std::byte> allocation_at(const void* address) {
 }
 
 /// The only kernels that the runtime takes are the library's, whose parameter is known.
-std::function<void(bool)> launch_of(const void* kernel, dim3 grid, dim3 block, void** parameters) {
+std::function<void(bool)> launch_of(const void* kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
+                                    void** parameters) {
   emulator::require(grid.x > 0 && block.x > 0 && block.x * block.y * block.z <= 1024,
                     "a launch must have a block, of 1 to 1024 threads");
+  emulator::require(shared_bytes <= std::max<std::size_t>(allowed_shared_bytes[kernel], 48 << 10),
+                    "cudaFuncSetAttribute must allow dynamic shared memory beyond 48 KiB");
   return [=, arguments = *static_cast<const Arguments*>(parameters[0])](bool starts_early) {
     emulator::require(!starts_early || emulator::target >= 90, "only code for sm_90 or later can wait for its inputs");
     const Operands& io = arguments.io;
     for (const float* weights : {io.weights, io.biases}) allocation_at(weights);
-    emulator::Pending tensors{allocation_at(io.output), allocation_at(arguments.scratch)};
+    emulator::Pending tensors{allocation_at(io.output), allocation_at(arguments.scratch),
+                              allocation_at(arguments.arrivals)};
     for (const void* input : io.inputs) tensors.push_back(allocation_at(input));
     if (!starts_early) tensors.clear();
     emulator::launch(
-        grid, block, [&] { reinterpret_cast<void (*)(Arguments)>(const_cast<void*>(kernel))(arguments); }, tensors);
+        grid, block, [&] { reinterpret_cast<void (*)(Arguments)>(const_cast<void*>(kernel))(arguments); }, tensors,
+        shared_bytes);
+    if (emulator::launch_time) clock_milliseconds += emulator::launch_time(grid, block);
   };
 }
 
 std::function<void(bool)> launch_of(const cudaKernelNodeParams& p) {
-  return launch_of(p.func, p.gridDim, p.blockDim, p.kernelParams);
+  return launch_of(p.func, p.gridDim, p.blockDim, p.sharedMemBytes, p.kernelParams);
+}
+
+cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                     std::size_t dependency_count, CUgraphNode_st made) {
+  made.index = graph->nodes.size();
+  made.follows = graph->nodes.empty() || (dependency_count == 1 && dependencies[0] == &graph->nodes.back());
+  return call([&] { *node = &graph->nodes.emplace_back(made); });
 }
 
 }  // namespace
@@ -177,6 +198,10 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) {
   return call([&] { current_device = device; });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
+  return call([&] { *value = emulator::integrated ? 1 : 0; });
 }
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes) { return allocate(address, bytes, false); }
@@ -244,13 +269,28 @@ cudaError_t cudaStreamEndCapture(cudaStream_t /*stream*/, cudaGraph_t* graph) {
   return ended.status == cudaStreamCaptureStatusActive ? create(graph, ended.graph) : cudaErrorStreamCaptureInvalidated;
 }
 
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(event); }
+cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event); }
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  emulator::require(start->milliseconds >= 0 && end->milliseconds >= start->milliseconds,
+                    "both events must have been recorded, in order");
+  return call([&] { *milliseconds = static_cast<float>(end->milliseconds - start->milliseconds); });
+}
+
+/// The least that a GPU of sm_80 or later allows.
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute /*attribute*/, int value) {
+  if (value > 99 << 10) return last_error = cudaErrorInvalidValue;
+  return call([&] { allowed_shared_bytes[kernel] = static_cast<std::size_t>(value); });
+}
+
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
   return call([&] { attributes->ptxVersion = emulator::target; });
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* kernel, void** arguments) {
   const bool starts_early = launch->numAttrs > 0 && launch->attrs->val.programmaticStreamSerializationAllowed != 0;
-  const auto work = launch_of(kernel, launch->gridDim, launch->blockDim, arguments);
+  const auto work = launch_of(kernel, launch->gridDim, launch->blockDim, launch->dynamicSmemBytes, arguments);
   return call([&] { submit(launch->stream, [=] { work(starts_early); }); });
 }
 
@@ -260,11 +300,13 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) { return destroy(ex
 
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
                                    std::size_t dependency_count, const cudaKernelNodeParams* parameters) {
-  const bool follows = graph->nodes.empty() || (dependency_count == 1 && dependencies[0] == &graph->nodes.back());
-  return call([&] {
-    graph->nodes.push_back({graph->nodes.size(), launch_of(*parameters), follows});
-    *node = &graph->nodes.back();
-  });
+  return add_node(node, graph, dependencies, dependency_count, {.work = launch_of(*parameters)});
+}
+
+cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                                        std::size_t dependency_count, cudaEvent_t event) {
+  const auto record = [event](bool /*starts_early*/) { event->milliseconds = clock_milliseconds; };
+  return add_node(node, graph, dependencies, dependency_count, {.work = record, .is_kernel = false});
 }
 
 cudaError_t cudaGraphAddDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
@@ -272,6 +314,7 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_
   return call([&] {
     (*to)->follows = count == 1 && (*to)->index == (*from)->index + 1;
     (*to)->starts_early = edges != nullptr && edges->type == cudaGraphDependencyTypeProgrammatic;
+    emulator::require(!(*to)->starts_early || (*from)->is_kernel, "only a kernel can let another start early");
   });
 }
 

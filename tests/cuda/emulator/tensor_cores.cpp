@@ -14,8 +14,8 @@ constexpr unsigned own = 8;
 template <class T>
 T* own_elements(T* matrix, unsigned pitch) {
   const auto address = reinterpret_cast<std::uintptr_t>(matrix);
-  emulator::require(address % 32 == 0 && pitch * sizeof(T) % 16 == 0,
-                    "a fragment must start on a multiple of 32 bytes, and its rows on multiples of 16");
+  emulator::require(address % 32 == 0 && pitch * sizeof(T) % 32 == 0,
+                    "each row of a fragment must start on a multiple of 32 bytes");
   const auto* all = static_cast<const std::uintptr_t*>(emulator::exchange(&address, sizeof address));
   emulator::require(all[0] == address, "the lanes of a warp must name the same fragment");
   return matrix + (std::size_t{emulator::lane() / 2} * pitch + std::size_t{emulator::lane() % 2} * own);

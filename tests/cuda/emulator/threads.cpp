@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "fiber.hpp"
+#include "memory_order.hpp"
 #include "poisoned.hpp"
 
 namespace emulator {
@@ -49,6 +50,9 @@ struct Machine {  // NOLINT(bugprone-random-generator-seed): the same shuffles e
   const Pending* pending = nullptr;
   Allocation shared;
   std::size_t shared_bytes = 0;
+  std::size_t most_shared_bytes = 0;
+  unsigned barriers = 0;  ///< That the block has passed.
+  int votes[2]{};         ///< At the next barrier and the last, by turns.
   /// Warps take turns at these. A lane may be one exchange ahead of another, so there are two.
   alignas(max_exchange_bytes) std::byte mailboxes[2][warp_size * max_exchange_bytes]{};
   std::mt19937 random;
@@ -117,7 +121,9 @@ void run_block(dim3 block) {
     machine.threads[i].exchanges = 0;
     machine.threads[i].has_inputs = machine.pending->empty();
   }
-  for (bool done = false; !done;) {
+  machine.barriers = 0;
+  for (bool done = false; !done; ++machine.barriers) {
+    machine.votes[machine.barriers % 2] = 0;
     std::vector<Wait> waits;
     for (const unsigned warp : in_order((size + warp_size - 1) / warp_size)) {
       waits.push_back(run_warp(warp * warp_size, std::min(warp_size, size - warp * warp_size)));
@@ -125,12 +131,16 @@ void run_block(dim3 block) {
     }
     done = waits.front().what == Wait::For::next_block;
   }
+  end_block();
   machine.shared.reset();
 }
 
 }  // namespace
 
-void launch(dim3 grid, dim3 block, const std::function<void()>& kernel, const Pending& pending) {
+void launch(dim3 grid, dim3 block, const std::function<void()>& kernel, const Pending& pending,
+            std::size_t dynamic_shared_bytes) {
+  machine.most_shared_bytes = std::max<std::size_t>(dynamic_shared_bytes, 48 << 10);
+  ++counts.kernels;
   machine.kernel = &kernel;
   machine.pending = &pending;
   counts.early_starts += pending.empty() ? 0 : 1;
@@ -138,6 +148,7 @@ void launch(dim3 grid, dim3 block, const std::function<void()>& kernel, const Pe
     blockIdx = coordinates(index, grid);
     run_block(block);
   }
+  end_grid();
   machine.kernel = nullptr;
   machine.pending = nullptr;
 }
@@ -145,8 +156,16 @@ void launch(dim3 grid, dim3 block, const std::function<void()>& kernel, const Pe
 void* shared_memory(std::size_t bytes) {
   if (!machine.shared) machine.shared = poisoned(machine.shared_bytes = bytes);
   require(bytes == machine.shared_bytes, "a kernel must keep its shared memory in one type");
+  require(bytes <= machine.most_shared_bytes, "a launch must ask for shared memory beyond 48 KiB");
   return machine.shared.get();
 }
+
+bool is_shared(const void* address) {
+  const auto start = reinterpret_cast<std::uintptr_t>(machine.shared.get());
+  return machine.shared && reinterpret_cast<std::uintptr_t>(address) - start < machine.shared_bytes;
+}
+
+unsigned barriers_passed() { return machine.barriers; }
 
 const void* exchange(const void* value, std::size_t bytes) {
   require(bytes <= max_exchange_bytes, "a lane can exchange at most 64 bytes");
@@ -166,6 +185,14 @@ void require(bool condition, const char* rule) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
 void __syncthreads(int line) { emulator::suspend({emulator::Wait::For::block, line}); }
+
+int __syncthreads_or(int predicate, int line) {
+  int& votes = emulator::machine.votes[emulator::machine.barriers % 2];
+  votes |= predicate;
+  __syncthreads(line);
+  return votes;
+}
+
 void __syncwarp(int line) { emulator::suspend({emulator::Wait::For::warp, line}); }
 
 void cudaGridDependencySynchronize() {

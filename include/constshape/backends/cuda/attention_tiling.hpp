@@ -37,7 +37,7 @@ struct AttentionTiling {
         std::int64_t{queries} * (query_pitch(g) + weight_pitch()) + std::int64_t{keys} * key_pitch(g);
     const int held =
         2 * queries * divide_up(g.value_width, 4 * query_team) + keys * divide_up(key_pitch(g) - 1, query_team);
-    return static_cast<std::size_t>(shared) * load_bytes <= max_shared_bytes &&
+    return static_cast<std::size_t>(shared) * load_bytes <= static_shared_bytes &&
            held / query_teams <= (queries > query_teams ? 24 : 36);
   }
 };

@@ -3,6 +3,7 @@
 #include <constshape/backends/common/owner.hpp>
 #include <constshape/backends/common/port_map.hpp>
 #include <constshape/backends/cuda/binding.hpp>
+#include <constshape/backends/cuda/device_plan.hpp>
 #include <constshape/backends/cuda/memory.hpp>
 #include <constshape/backends/cuda/program.hpp>
 #include <constshape/plan/runnable.hpp>
@@ -28,6 +29,23 @@ const KernelEntry* kernel_table() {
 #include <utility>
 
 namespace constshape::cuda {
+namespace detail {
+
+/// For the profiler.
+struct Inside {
+  /// Calls `work(program, bindings)` if the tensors suit the engine, and if that can run.
+  template <class Engine, class Work, class... Tensors>
+  static Status with_bindings(Engine& engine, const Work& work, Tensors&&... tensors) {
+    if constexpr (Engine::template accepts<Tensors...>) {
+      CONSTSHAPE_DETAIL_TRY(engine.status());
+      return work(*engine.program_, Engine::bind(std::make_integer_sequence<int, sizeof...(Tensors)>{}, tensors...));
+    } else {
+      return {};
+    }
+  }
+};
+
+}  // namespace detail
 
 /// Runs a network on the current GPU, with kernels that are instantiated from its shapes. `Extras` are the types of
 /// the network's own layers, and options such as `Fp16`. All memory is allocated by the constructor.
@@ -37,14 +55,17 @@ template <class Net, class... Extras>
 class Engine {
   using Checked = typename detail::Report<detail::Runnable<Net, Extras...>>::Network;
   using D = typename Checked::Declaration;
+  using Planned = detail::DevicePlanOf<D, Extras...>;
+  friend struct detail::Inside;
 
   template <class... Tensors>
   static constexpr bool accepts =
       !detail::Report<detail::ArgumentCheck<Checked, true, Tensors...>>::failed && !detail::is_invalid<Checked>;
 
  public:
-  /// The device memory for its tensors. That is more than the network's `arena_bytes`, since threads run in any order.
-  static constexpr std::int64_t arena_bytes = detail::Report<detail::ArenaCheck<detail::arena_of<D>.bytes>>::bytes;
+  /// The device memory for its tensors. In float that is more than the network's `arena_bytes`, since threads run in
+  /// any order.
+  static constexpr std::int64_t arena_bytes = detail::Report<detail::ArenaCheck<Planned::plan.arena_bytes>>::bytes;
 
   /// All of the engine's work goes on `stream`.
   explicit Engine(const Weights<Net>& weights, cudaStream_t stream = nullptr);
@@ -67,7 +88,7 @@ class Engine {
   }
 
   /// Takes a host, device or mapped view or buffer, or a container, for each input, then for each output, and waits for
-  /// the result. An index out of range is a failure.
+  /// the result. An index out of range is a failure, and so is an overflow under `Fp16`.
   template <class... Tensors>
   Status run(Tensors&&... tensors) {
     if constexpr (accepts<Tensors...>)
@@ -114,7 +135,7 @@ class Engine {
   /// Sets the state that its layers keep between runs back to 0, once the stream has done its work.
   Status reset() { return status() ? program_->reset() : status(); }
 
-  /// Waits for the stream, and reports a failure of anything on it, or an index out of range since the last wait.
+  /// Waits for the stream, and reports a failure of anything on it, or of a run since the last wait.
   Status wait() const { return status() ? program_->wait() : status(); }
 
  private:
@@ -130,7 +151,7 @@ class Engine {
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
 template <class Net, class... Extras>
 Engine<Net, Extras...>::Engine(const Weights<Net>& weights, cudaStream_t stream)
-    : program_(std::in_place, detail::plan_of<D>, detail::kernel_table<D, Extras...>(), weights.values(), stream,
+    : program_(std::in_place, Planned::plan, detail::kernel_table<D, Extras...>(), weights.values(), stream,
                detail::prepared_int8(weights)) {}
 
 }  // namespace constshape::cuda

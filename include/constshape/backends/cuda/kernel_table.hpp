@@ -1,158 +1,138 @@
 #pragma once
 
-// Chooses the kernel for each step of a plan.
+// A network's kernels as a table of plain entries, so that the code that launches them need not be a template.
 
-#include <constshape/backends/common/kernels.hpp>
-#include <constshape/backends/cuda/kernels/attention.hpp>
-#include <constshape/backends/cuda/kernels/depthwise.hpp>
-#include <constshape/backends/cuda/kernels/gemm.hpp>
-#include <constshape/backends/cuda/kernels/matrix_vector.hpp>
-#include <constshape/backends/cuda/kernels/mma_gemm.hpp>
-#include <constshape/backends/cuda/kernels/narrow_groups.hpp>
-#include <constshape/backends/cuda/kernels/points.hpp>
-#include <constshape/backends/cuda/kernels/product_matrices.hpp>
-#include <constshape/backends/cuda/kernels/register_core.hpp>
-#include <constshape/backends/cuda/kernels/rows.hpp>
-#include <constshape/backends/cuda/kernels/small_pools.hpp>
-#include <constshape/backends/cuda/kernels/tensor_core.hpp>
-#include <constshape/backends/cuda/kernels/user_layer.hpp>
-#include <constshape/backends/cuda/kernels/warp_gemm.hpp>
-#include <constshape/backends/cuda/mma_tiling.hpp>
-#include <constshape/backends/cuda/options.hpp>
-#include <constshape/backends/cuda/phases.hpp>
-#include <constshape/backends/cuda/tiling.hpp>
+#include <constshape/backends/cuda/device_plan.hpp>
+#include <constshape/backends/cuda/kernel_choice.hpp>
+#include <constshape/backends/cuda/launch.hpp>
+#include <constshape/backends/cuda/target.hpp>
 
-#include <cstddef>
 #include <type_traits>
 #include <utility>
 
 namespace constshape::cuda::detail {
 
-template <class K, bool Half, int Rows, int Columns, int Splits, bool ByWarps>
-constexpr auto tiled_kernel() {
-  constexpr int threads = ByWarps ? warp_size : gemm_threads;
-  using Core = std::conditional_t<Half, TensorCore<Rows, Columns, threads>,
-                                  RegisterCore<typename Matrices<K>::Number, Rows, Columns, threads>>;
-  if constexpr (ByWarps)
-    return WarpGemm<K, Core, Splits>{};
-  else
-    return Gemm<K, Core, Splits>{};
+/// `Kernel` computes the step, and `Launched` is what is launched for it.
+template <class Kernel, class Launched = Kernel>
+KernelEntry entry_of(Scope scope = Scope::step) {
+  KernelEntry entry{.scope = scope, .in_fp16 = requires {requires Kernel::in_fp16;
 }
-
-template <class K, int Multiprocessors, bool Half>
-constexpr auto choose_tiled() {
-  constexpr Tiling tiling = choose_tiling(Matrices<K>::workload, {Multiprocessors, Half});
-  return tiled_kernel<K, Half, tiling.rows, tiling.columns, tiling.splits, tiling.by_warps>();
+, .name = Launched::name
+};  // namespace constshape::cuda::detail
+if constexpr (requires { Kernel::packer; }) entry.pack = Kernel::packer();
+if constexpr (Launched::blocks > 0) entry.launch = launch_of<Launched>();
+if constexpr (requires { Launched::key; }) entry.tile = as_choice(Launched::key, Launched::tiling);
+if constexpr (requires { typename Launched::Sums; }) {
+  entry.scratch_bytes = Launched::Sums::scratch_bytes;
+  entry.split_tiles = Launched::Sums::tiles;
 }
-
-template <class K, int Multiprocessors, bool Half>
-constexpr auto choose_product() {
-  if constexpr (suits_tiles(K::value()))
-    return choose_tiled<K, Multiprocessors, Half>();
-  else
-    return RowTeams<K, Multiprocessors>{};
-}
-
-template <class K, int Multiprocessors, bool Half, bool Mma>
-constexpr auto choose_convolution() {
-  constexpr Conv g = Matrices<K>::Ordinary::value();
-  if constexpr (suits_narrow_groups(g)) {
-    return NarrowGroups<K>{};
-  } else if constexpr (suits_matrix_vector(g)) {
-    return MatrixVector<K, matrix_vector_splits(g, Multiprocessors)>{};
-  } else if constexpr (Mma && (Half || in_int8<K>)) {
-    constexpr MmaTiling t = choose_mma_tiling(Matrices<K>::workload, Multiprocessors);
-    return MmaGemm<K, t.rows, t.columns, t.down, t.across, t.slices, t.splits>{};
-  } else {
-    return choose_tiled<K, Multiprocessors, Half>();
-  }
-}
-
-template <class K, int Multiprocessors>
-constexpr auto choose_attention() {
-  constexpr AttentionTiling tiling = choose_attention_tiling(K::value(), Multiprocessors);
-  if constexpr (tiling.queries > 0)
-    return TiledAttention<K, tiling.queries, tiling.keys>{};
-  else
-    return Points<K>{};
-}
-
-template <class G>
-constexpr bool is_matrix_product([[maybe_unused]] const G& g) {
-  if constexpr (is_transposed<G>)
-    return has_phases(as_transposed(g));
-  else if constexpr (std::is_base_of_v<Conv, G>)
-    return !loops_over_channels(g);
-  else
-    return false;
-}
-
-template <class G>
-inline constexpr bool has_formula = !requires { requires !G::has_formula; };
-
-template <class K, int Multiprocessors, bool Half, bool Mma>
-constexpr auto choose_kernel() {
-  using G = typename K::Geometry;
-  static_assert(has_formula<G>,
-                "constshape: a layer of your own has no element(), and its run() is for the host. Give it an "
-                "element() that is marked CONSTSHAPE_HOST_DEVICE.");
-  if constexpr (!has_formula<G>)
-    return NoKernel{};
-  else if constexpr (suits_strips(K::value()))
-    return DepthwiseStrips<K, strip_length(by_channel(K::value()), Multiprocessors)>{};
-  else if constexpr (is_matrix_product(K::value()))
-    return choose_convolution<K, Multiprocessors, Half && !in_int8<K>, Mma>();
-  else if constexpr (OfTwoTensors<K>)
-    return choose_product<K, Multiprocessors, Half>();
-  else if constexpr (std::is_same_v<G, Attention>)
-    return choose_attention<K, Multiprocessors>();
-  else if constexpr (is_small_pool(K::value()))
-    return SmallPool<K>{};
-  else if constexpr (is_global_mean(K::value()))
-    return RowTeams<typename Fix<AsMean<K>>::Type, Multiprocessors>{};
-  else if constexpr (std::is_base_of_v<Rows, G>)
-    return RowTeams<K, Multiprocessors>{};
-  else if constexpr (requires { G::runs_whole; })
-    return UserElements<K>{};
-  else
-    return Points<K>{};
-}
-
-template <class Kernel>
-KernelEntry entry_of() {
-  KernelEntry entry{{launch_of<Kernel>()}};
-  if constexpr (requires { Kernel::packer; }) entry.pack = Kernel::packer();
-  entry.in_fp16 = requires { requires Kernel::in_fp16; };
-  if constexpr (requires { requires Kernel::Sums::split; }) {
-    entry.launches[1] = launch_of<typename Kernel::Sums>();
-    entry.scratch_bytes = Kernel::Sums::scratch_bytes;
-  }
-  return entry;
+return entry;
 }
 
 /// The geometry is deduced afresh, because nvcc repeats a kernel's type, as it was first spelt, in a file of its own.
 /// A spelling that names the network may not compile there.
-template <int Multiprocessors, bool Half, bool Mma, class G, int... Values>
-KernelEntry entry_for(Fixed<G, Values...> /*geometry*/) {
-  return entry_of<decltype(choose_kernel<Fixed<G, Values...>, Multiprocessors, Half, Mma>())>();
+template <bool In, bool Second, bool Out, class G, int... Values>
+constexpr auto with_halves(Fixed<G, Values...> /*geometry*/) {
+  if constexpr (In || Second || Out)
+    return WithHalves<Fixed<G, Values...>, In, Second, Out>{};
+  else
+    return Fixed<G, Values...>{};
 }
 
-template <class D, class... Extras, int... Step>
-const KernelEntry* kernel_table(std::integer_sequence<int, Step...> /*steps*/) {
-  [[maybe_unused]] constexpr Target target = target_of<Extras...>();
-  static_assert(has_tensor_cores || !target.fp16,
+/// The steps are a pack only in these functions. As the class's they would make each member cost as much as all.
+template <class D, class... Extras>
+class KernelsOf {
+  using Planned = DevicePlanOf<D, Extras...>;
+  using S = Settings<Extras...>;
+  static_assert(S::target.architecture >= 700 || !S::target.fp16,
                 "constshape: Fp16 needs tensor cores, and this build is also for a GPU that has none. Give nvcc an "
                 "-arch of sm_70 or later, or set CMAKE_CUDA_ARCHITECTURES.");
-  [[maybe_unused]] constexpr bool half = target.fp16 && has_tensor_cores;
-  [[maybe_unused]] constexpr bool mma = target.mma && all_have_mma;
-  static const KernelEntry table[] = {entry_for<target.multiprocessors, half, mma>(KernelAt<D, Step, Extras...>{})...,
-                                      {}};
-  return table;
-}
+
+ public:
+  static constexpr DevicePlan plan = Planned::plan;
+  static constexpr bool is_one_kernel = plan.is_small && plan.arena_bytes <= std::int64_t{S::target.shared_bytes()};
+
+  template <int Step>
+  using GeometryAt = decltype(with_halves<plan.reads_fp16(Step, 0), plan.reads_fp16(Step, 1),
+                                          plan.placements[plan.common.steps[Step].result].fp16>(
+      typename Planned::template GeometryAt<Step>{}));
+
+  /// What computes a step.
+  template <int Step>
+  static constexpr auto kernel_at() {
+    constexpr Duty duty = plan.duties[Step];
+    if constexpr (duty == Duty::idle)
+      return NoKernel{};
+    else if constexpr (duty == Duty::fills_patches)
+      return typename decltype(patches_at<Step>())::Convolution{};
+    else if constexpr (duty == Duty::reads_patches)
+      return typename decltype(patches_at<Step - 1>())::Strips{};
+    else
+      return choose_kernel<GeometryAt<Step>, S, is_one_kernel>();
+  }
+
+  /// What is launched for it.
+  template <int Step>
+  static constexpr auto launched_at() {
+    constexpr Duty duty = plan.duties[Step];
+    if constexpr (is_one_kernel && Step == 0)
+      return whole_network(Numbers<plan.common.graph.totals.inputs>{}, Numbers<plan.common.step_count>{},
+                           Numbers<plan.common.graph.totals.outputs.count>{});
+    else if constexpr (is_one_kernel || duty == Duty::reads_patches)
+      return NoKernel{};
+    else if constexpr (duty == Duty::fills_patches)
+      return patches_at<Step>();
+    else
+      return kernel_at<Step>();
+  }
+
+  static const KernelEntry* table() { return table_of(Numbers<plan.common.step_count>{}); }
+
+ private:
+  template <int Count>
+  using Numbers = std::make_integer_sequence<int, Count>;
+
+  template <int Step>
+  static constexpr auto patches_at() {
+    return choose_patches<GeometryAt<Step>, GeometryAt<Step + 1>, S>();
+  }
+
+  template <int Step, int... Input>
+  static constexpr auto arena_step(std::integer_sequence<int, Input...> /*operands*/) {
+    return ArenaStep<decltype(kernel_at<Step>()), plan.offset_of(plan.common.steps[Step].result),
+                     plan.offset_of(operand(plan.common.graph, plan.common.steps[Step], Input))...>{};
+  }
+
+  template <int Port>
+  using PortAt =
+      ArenaPort<plan.offset_of(plan.common.graph.port_node(Port)), plan.bytes_of(plan.common.graph.port_node(Port))>;
+
+  template <int... Input, int... Step, int... Output>
+  static constexpr auto whole_network(std::integer_sequence<int, Input...> /*inputs*/,
+                                      std::integer_sequence<int, Step...> /*steps*/,
+                                      std::integer_sequence<int, Output...> /*outputs*/) {
+    return WholeNetwork<
+        plan.arena_bytes, TypeList<PortAt<Input>...>,
+        TypeList<decltype(arena_step<Step>(Numbers<operand_count(plan.common.graph, plan.common.steps[Step])>{}))...>,
+        TypeList<PortAt<int{sizeof...(Input)} + Output>...>>{};
+  }
+
+  static constexpr Scope scope_at(int step) {
+    if (is_one_kernel) return Scope::network;
+    return plan.duties[step] == Duty::fills_patches ? Scope::two_steps : Scope::step;
+  }
+
+  template <int... Step>
+  static const KernelEntry* table_of(std::integer_sequence<int, Step...> /*steps*/) {
+    static const KernelEntry entries[] = {
+        entry_of<decltype(kernel_at<Step>()), decltype(launched_at<Step>())>(scope_at(Step))..., {}};
+    return entries;
+  }
+};
 
 template <class D, class... Extras>
 const KernelEntry* kernel_table() {
-  return kernel_table<D, Extras...>(std::make_integer_sequence<int, plan_of<D>.step_count>{});
+  return KernelsOf<D, Extras...>::table();
 }
 
 }  // namespace constshape::cuda::detail

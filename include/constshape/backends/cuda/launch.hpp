@@ -2,6 +2,7 @@
 
 // What the host knows of a kernel.
 
+#include <constshape/backends/cuda/target.hpp>
 #include <constshape/primitives/geometry.hpp>
 
 #include <cstddef>
@@ -15,9 +16,6 @@ using namespace constshape::detail;  // NOLINT(google-build-using-namespace)
 /// The widest load. Every tensor that a kernel is given starts on a multiple of it.
 inline constexpr std::size_t load_bytes = 16;
 
-/// Of a block, on every GPU from sm_72 on.
-inline constexpr std::size_t max_shared_bytes = std::size_t{48} * 1024;
-
 /// From sm_90 on, a kernel can be launched before the last one has ended, and then waits in `await_inputs`. That hides
 /// most of the launch. But blocks that are placed on a busy GPU pile up on the multiprocessors that have room.
 // NOLINTNEXTLINE(performance-enum-size): Arguments are compared as bytes, so they must have no padding
@@ -30,26 +28,39 @@ enum class Start : std::uint64_t {
 /// The one parameter of every kernel.
 struct Arguments {
   Operands io;
-  void* scratch = nullptr;
-  Start next = Start::after_last;  ///< When the next kernel may start.
+  const Operands* steps = nullptr;  ///< If it runs several steps, all that each needs but its tensors.
+  void* scratch = nullptr;          ///< The partial sums of a split.
+  unsigned* arrivals = nullptr;     ///< How many parts of each of its tiles are done. All are 0 between launches.
+  Start next = Start::after_last;   ///< When the next kernel may start.
 };
+
+/// Under Fp16 a step has a second output: a word that it sets if a value overflows.
+inline constexpr int overflow_output = 1;
 
 /// Grids and blocks have one dimension: a kernel finds its coordinates by dividing by constants.
 struct Launch {
   void (*kernel)(Arguments) = nullptr;
   unsigned blocks = 0;
   unsigned threads = 0;
+  unsigned dynamic_shared_bytes = 0;
   Start start = Start::beside_last;
 };
+
+/// What a launch runs, from its own step on.
+enum class Scope : std::uint8_t { step, two_steps, network };
 
 using Pack = std::vector<std::byte> (*)(const std::vector<float>&);
 
 /// How to run one step of a plan.
 struct KernelEntry {
-  Launch launches[2];  ///< The second, if there is one, adds up the partial sums that the first left in the scratch.
+  Launch launch{};  ///< It has no kernel if an earlier launch runs the step, or if there is nothing to do.
+  Scope scope = Scope::step;
   std::size_t scratch_bytes = 0;
+  std::size_t split_tiles = 0;
   Pack pack = nullptr;   ///< Null if the weights are read as they are.
   bool in_fp16 = false;  ///< Whether packing narrows them.
+  const char* name = "";
+  TileChoice tile{};
 };
 
 }  // namespace constshape::cuda::detail

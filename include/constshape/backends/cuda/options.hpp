@@ -2,11 +2,12 @@
 
 // An engine's options. They are types, listed after the network in any order with the user's own layers.
 
-#include <type_traits>
+#include <cstdint>
 
 namespace constshape::cuda {
 
-/// Convolutions and products multiply in fp16 on tensor cores, and add in fp32. Tensors in memory stay float.
+/// Convolutions and products multiply in fp16 on tensor cores and add in float, and the tensors between convolutions
+/// are kept in fp16. Inputs and outputs stay float. A run in which a value overflows fp16 is a failure.
 struct Fp16 {};
 
 /// How many multiprocessors the GPU has, which decides tiles and splits. Any count gives right results on any GPU.
@@ -15,31 +16,15 @@ struct Multiprocessors {
   static_assert(Count >= 1 && Count <= 1024, "constshape: a GPU has from 1 to 1024 multiprocessors.");
 };
 
-namespace detail {
+/// No two convolutions share a launch, and a small network does not become one kernel.
+struct LayerByLayer {};
 
-struct Target {
-  int multiprocessors = 16;  ///< Jetson AGX Orin.
-  bool fp16 = false;
-  bool mma = true;
-};
+/// The tile that `tune` found fastest for the layers whose sizes give `Key`. One that does not suit them is ignored.
+template <std::uint32_t Key, int... Numbers>
+struct Tile {};
 
-/// An option for tests: the kernels that a GPU before sm_80 gets.
-struct WithoutMma {};
-
-template <class Option>
-inline constexpr int multiprocessors_in = 0;
-
-template <int Count>
-inline constexpr int multiprocessors_in<Multiprocessors<Count>> = Count;
-
+/// Several options as one, which is what `tune` writes.
 template <class... Options>
-constexpr Target target_of() {
-  static_assert(((multiprocessors_in<Options> > 0 ? 1 : 0) + ... + 0) <= 1,
-                "constshape: Multiprocessors is listed twice. Keep one.");
-  constexpr int given = (multiprocessors_in<Options> + ... + 0);
-  return {given > 0 ? given : Target{}.multiprocessors, (std::is_same_v<Options, Fp16> || ...),
-          !(std::is_same_v<Options, WithoutMma> || ...)};
-}
+struct Tuned {};
 
-}  // namespace detail
 }  // namespace constshape::cuda

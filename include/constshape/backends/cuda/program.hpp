@@ -2,19 +2,20 @@
 
 // The part of the engine that does not depend on the network's type.
 
-#include <constshape/backends/common/index_status.hpp>
 #include <constshape/backends/common/operands.hpp>
 #include <constshape/backends/cuda/binding.hpp>
 #include <constshape/backends/cuda/chain.hpp>
+#include <constshape/backends/cuda/device_plan.hpp>
 #include <constshape/backends/cuda/launch.hpp>
+#include <constshape/backends/cuda/run_faults.hpp>
 #include <constshape/backends/cuda/runtime.hpp>
+#include <constshape/backends/cuda/tensor_addresses.hpp>
 #include <constshape/backends/cuda/weight_uploader.hpp>
-#include <constshape/plan/plan.hpp>
 #include <constshape/plan/runnable.hpp>
 #include <constshape/weights/int8_prepare.hpp>
 
+#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string>
 #include <utility>
@@ -28,12 +29,13 @@ class Program {
  public:
   static constexpr const char* noun = "engine";
 
-  Program(const PlanView& plan, const KernelEntry* kernels, std::span<const float> weights, cudaStream_t stream,
+  Program(const DevicePlan& plan, const KernelEntry* kernels, std::span<const float> weights, cudaStream_t stream,
           PreparedInt8 int8 = {})
       : plan_(plan),
+        kernels_(kernels, static_cast<std::size_t>(plan.common.step_count)),
         stream_(stream),
         int8_(std::move(int8)),
-        status_(build({kernels, static_cast<std::size_t>(plan.step_count)}, weights)) {}
+        status_(build(weights)) {}
 
   const Status& status() const { return status_; }
   const PreparedInt8& int8() const { return int8_; }
@@ -44,82 +46,94 @@ class Program {
     bool capturing = false;
     CONSTSHAPE_DETAIL_TRY(find_capture(stream_, capturing));
     enqueued_ = true;
-    return submit(bindings, capturing);
+    return submit(bindings, chain_, capturing);
   }
 
-  Status run(std::span<const Binding> bindings) {
-    CONSTSHAPE_DETAIL_TRY(check(bindings));
-    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
-    CONSTSHAPE_DETAIL_TRY(finish(submit(bindings, false), stream_));
-    return take_bad_index();
-  }
+  Status run(std::span<const Binding> bindings) { return run(bindings, chain_); }
 
   Status wait() const {
     CONSTSHAPE_DETAIL_TRY(check({}));
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
     CONSTSHAPE_DETAIL_TRY(wait_for(stream_));
-    return take_bad_index();
+    return faults_.take();
   }
 
   Status reset() {
     CONSTSHAPE_DETAIL_TRY(check({}));
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
-    return clear_state();
+    return write_state(std::vector<float>(state_size()));
   }
 
   /// Waits for the whole device: the stream may be gone, and a captured graph can run on any other.
   Status wait_until_unused() const { return enqueued_ ? wait_for_device(device_) : Status(); }
 
+  // For the profiler, which runs a copy of the links, as the last run left them, with events between them.
+  const DevicePlan& plan() const { return plan_; }
+  const KernelEntry& kernel(int step) const { return kernels_[static_cast<std::size_t>(step)]; }
+  const std::vector<Chain::Link>& links() const { return chain_.links; }
+
+  Status run(std::span<const Binding> bindings, Chain& chain) {
+    CONSTSHAPE_DETAIL_TRY(check(bindings));
+    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
+    CONSTSHAPE_DETAIL_TRY(finish(submit(bindings, chain, false), stream_));
+    return faults_.take();
+  }
+
+  Status read_state(std::vector<float>& state) const {
+    state.resize(state_size());
+    return state.empty() ? Status() : copy_and_wait(state.data(), state_.get(), std::span(state).size_bytes(), stream_);
+  }
+
+  Status write_state(const std::vector<float>& state) {
+    return state.empty() ? Status() : copy_and_wait(state_.get(), state.data(), std::span(state).size_bytes(), stream_);
+  }
+
  private:
-  struct PortPlace {
-    int tensor = 0;
-    bool reread = false;       ///< By a convolution, a pool, a product or attention.
-    void* in_place = nullptr;  ///< The caller's memory, or null if the tensor passes through the arena.
-  };
+  const GraphView& graph() const { return plan_.common.graph; }
+  std::size_t input_count() const { return static_cast<std::size_t>(graph().totals.inputs); }
+  std::size_t state_size() const { return static_cast<std::size_t>(graph().totals.state); }
 
-  std::size_t input_count() const { return static_cast<std::size_t>(plan_.graph.totals.inputs); }
-
-  Status build(std::span<const KernelEntry> kernels, std::span<const float> weights) {
+  Status build(std::span<const float> weights) {
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGetDevice(&device_));
     CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
     CONSTSHAPE_DETAIL_TRY(int8_.status);
-    for (int port = 0; port < plan_.graph.ports(); ++port)
-      ports_.push_back({behind_views(plan_.graph, plan_.graph.port_node(port))});
-    for (PortPlace& port : ports_) port.reread = is_reread(port.tensor);
-
-    std::size_t scratch_bytes = 0;
-    for (const KernelEntry& kernel : kernels)
-      if (kernel.scratch_bytes > scratch_bytes) scratch_bytes = kernel.scratch_bytes;
-    CONSTSHAPE_DETAIL_TRY(allocate(arena_, static_cast<std::size_t>(plan_.arena_bytes)));
-    CONSTSHAPE_DETAIL_TRY(allocate(scratch_, scratch_bytes));
-    CONSTSHAPE_DETAIL_TRY(allocate(state_, static_cast<std::size_t>(plan_.graph.totals.state) * sizeof(float)));
-    CONSTSHAPE_DETAIL_TRY(clear_state());
-    void* bad_index = nullptr;
-    if (checks_indices(plan_.graph)) CONSTSHAPE_DETAIL_TRY(allocate(bad_index_, bad_index, sizeof(BadIndex)));
-
-    WeightUploader uploader(plan_.graph, weights, int8_, stream_, weights_);
-    for (int step = 0; step < plan_.step_count; ++step) {
-      const KernelEntry& kernel = kernels[static_cast<std::size_t>(step)];
-      Operands io;
-      CONSTSHAPE_DETAIL_TRY(uploader.upload(plan_.steps[step], kernel, io));
-      io.bad_index = static_cast<BadIndex*>(bad_index);
-      for (const Launch& launch : kernel.launches)
-        if (launch.kernel != nullptr) chain_.links.push_back({step, launch, {io, scratch_.get()}});
-    }
+    const bool is_one_kernel = !kernels_.empty() && kernels_[0].scope == Scope::network;
+    CONSTSHAPE_DETAIL_TRY(addresses_.allocate_for(plan_, is_one_kernel, device_));
+    CONSTSHAPE_DETAIL_TRY(faults_.allocate_for(plan_));
+    CONSTSHAPE_DETAIL_TRY(allocate(state_, state_size() * sizeof(float)));
+    CONSTSHAPE_DETAIL_TRY(write_state(std::vector<float>(state_size())));
+    CONSTSHAPE_DETAIL_TRY(link_steps(weights));
     locate_tensors();
     return chain_.instantiate();
   }
 
-  /// For when the stream is idle.
-  Status take_bad_index() const {
-    if (!bad_index_) return {};
-    const IndexStatus found = index_status(plan_.graph, std::exchange(*static_cast<BadIndex*>(bad_index_.get()), {}));
-    return found ? Status() : Status::error(std::string(found.message().view()));
-  }
+  Status link_steps(std::span<const float> weights) {
+    WeightUploader uploader(graph(), weights, int8_, stream_, constants_);
+    std::vector<Operands> steps(kernels_.size() + 1);
+    std::size_t scratch_bytes = 0;
+    std::size_t split_tiles = 0;
+    bool fuses = false;
+    for (int step = 0; step < plan_.common.step_count; ++step) {
+      Operands& io = steps[static_cast<std::size_t>(step)];
+      CONSTSHAPE_DETAIL_TRY(uploader.upload(plan_.common.steps[step], kernel(step), io));
+      faults_.bind(io, step);
+      scratch_bytes = std::max(scratch_bytes, kernel(step).scratch_bytes);
+      split_tiles = std::max(split_tiles, kernel(step).split_tiles);
+      fuses = fuses || kernel(step).scope != Scope::step;
+    }
 
-  Status clear_state() {
-    const std::vector<float> zeros(static_cast<std::size_t>(plan_.graph.totals.state));
-    return zeros.empty() ? Status() : copy_and_wait(state_.get(), zeros.data(), std::span(zeros).size_bytes(), stream_);
+    const Operands* table = nullptr;
+    unsigned* arrivals = nullptr;
+    if (fuses) CONSTSHAPE_DETAIL_TRY(uploader.copy(steps, table));
+    CONSTSHAPE_DETAIL_TRY(uploader.copy(std::vector<unsigned>(split_tiles), arrivals));
+    CONSTSHAPE_DETAIL_TRY(allocate(scratch_, scratch_bytes));
+    for (int step = 0; step < plan_.common.step_count; ++step)
+      if (const Launch& launch = kernel(step).launch; launch.kernel != nullptr)
+        chain_.links.push_back(
+            {step,
+             launch,
+             {steps[static_cast<std::size_t>(step)], fuses ? table + step : nullptr, scratch_.get(), arrivals}});
+    return {};
   }
 
   Status check(std::span<const Binding> bindings) const {
@@ -138,77 +152,50 @@ class Program {
                          std::to_string(current) + ". Call cudaSetDevice first.");
   }
 
-  Status submit(std::span<const Binding> bindings, bool capturing) {
-    bind(bindings);
+  Status submit(std::span<const Binding> bindings, Chain& chain, bool capturing) {
+    if (addresses_.bind(bindings)) locate_tensors();
     for (std::size_t i = 0; i < input_count(); ++i)
-      CONSTSHAPE_DETAIL_TRY(bindings[i].copy_to(address_of(ports_[i].tensor), stream_));
-    CONSTSHAPE_DETAIL_TRY(capturing ? chain_.launch_each(stream_) : chain_.replay(stream_));
-    for (std::size_t i = input_count(); i < ports_.size(); ++i)
-      CONSTSHAPE_DETAIL_TRY(bindings[i].copy_from(address_of(ports_[i].tensor), stream_));
+      CONSTSHAPE_DETAIL_TRY(bindings[i].copy_to(addresses_.of_port(i), stream_));
+    CONSTSHAPE_DETAIL_TRY(capturing ? chain.launch_each(stream_) : chain.replay(stream_));
+    for (std::size_t i = input_count(); i < bindings.size(); ++i)
+      CONSTSHAPE_DETAIL_TRY(bindings[i].copy_from(addresses_.of_port(i), stream_));
     return {};
   }
 
-  bool is_reread(int tensor) const {
-    for (const Step& step : std::span(plan_.steps, static_cast<std::size_t>(plan_.step_count))) {
-      const Node& head = plan_.graph[step.head];
-      const int reread = head.op->reads_strided ? head.inputs.count : int{head.op->filters || is_windowed(head)};
-      for (int i = 0; i < reread; ++i)
-        if (behind_views(plan_.graph, operand(plan_.graph, step, i)) == tensor) return true;
-    }
-    return false;
-  }
-
-  /// Kernels cannot use host or strided memory, an address that breaks their wide loads, or an input that they would
-  /// overwrite.
-  bool usable_in_place(std::span<const Binding> bindings, std::size_t port) const {
-    // Pinned memory is slow to read, so beyond this size a copy is quicker than reading it again.
-    constexpr std::size_t most_reread = 64 << 10;
-    const Binding& own = bindings[port];
-    if (own.kind == MemoryKind::mapped && ports_[port].reread && own.bytes > most_reread) return false;
-    bool usable = own.kind != MemoryKind::host && !own.strided && own.is_aligned();
-    if (port < input_count())
-      for (const Binding& output : bindings.subspan(input_count())) usable = usable && !output.overlaps(own);
-    return usable;
-  }
-
-  void bind(std::span<const Binding> bindings) {
-    bool moved = false;
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      void* const in_place = usable_in_place(bindings, i) ? bindings[i].data : nullptr;
-      moved = moved || in_place != ports_[i].in_place;
-      ports_[i].in_place = in_place;
-    }
-    if (moved) locate_tensors();
-  }
-
   void locate_tensors() {
-    for (Chain::Link& link : chain_.links)
-      bind_tensors(
-          link.arguments.io, plan_.graph, plan_.steps[link.step], [&](int id) { return address_of(id); },
-          static_cast<float*>(state_.get()));
+    for (Chain::Link& link : chain_.links) {
+      Operands& io = link.arguments.io;
+      const Scope scope = kernel(link.step).scope;
+      if (scope == Scope::network) {
+        locate_ports(io);
+        continue;
+      }
+      const Step* const step = plan_.common.steps + link.step;
+      const auto address_of = [&](int id) { return addresses_.of_node(id); };
+      bind_tensors(io, graph(), step[scope == Scope::two_steps ? 1 : 0], address_of, static_cast<float*>(state_.get()));
+      if (scope == Scope::two_steps) io.inputs[0] = address_of(operand(graph(), *step, 0));
+    }
   }
 
-  /// A tensor that is several ports lies at the first, and is copied to the others.
-  void* address_of(int id) const {
-    const int tensor = behind_views(plan_.graph, id);
-    void* const in_arena = static_cast<std::byte*>(arena_.get()) + plan_.offset_of(tensor);
-    for (const PortPlace& port : ports_)
-      if (port.tensor == tensor) return port.in_place != nullptr ? port.in_place : in_arena;
-    return in_arena;
+  void locate_ports(Operands& io) const {
+    for (std::size_t i = 0; i < input_count(); ++i) io.inputs[i] = addresses_.of_port(i);
+    io.output = addresses_.of_port(input_count());
+    for (std::size_t i = 1; i < static_cast<std::size_t>(graph().totals.outputs.count); ++i)
+      io.later_outputs[i - 1] = addresses_.of_port(input_count() + i);
   }
 
-  PlanView plan_;
+  DevicePlan plan_;
+  std::span<const KernelEntry> kernels_;
   cudaStream_t stream_;
   PreparedInt8 int8_;
   int device_ = 0;
   bool enqueued_ = false;  ///< Only `enqueue` leaves work running.
-  DeviceMemory arena_;
+  TensorAddresses addresses_;
+  RunFaults faults_;
   DeviceMemory scratch_;
   DeviceMemory state_;
-  MappedMemory bad_index_;  ///< On the host, so that a run with none needs no copy to find that out.
-  std::vector<DeviceMemory> weights_;
+  std::vector<DeviceMemory> constants_;  ///< The weights, and what else is uploaded once.
   Chain chain_;
-  std::vector<PortPlace> ports_;
   Status status_;  ///< Last, because `build` fills the others.
 };
 

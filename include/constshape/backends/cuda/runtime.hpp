@@ -63,6 +63,7 @@ using DeviceMemory = std::unique_ptr<void, Release<cudaFree>>;
 using MappedMemory = std::unique_ptr<void, Release<cudaFreeHost>>;
 using LaunchGraph = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, Release<cudaGraphDestroy>>;
 using ExecutableGraph = std::unique_ptr<std::remove_pointer_t<cudaGraphExec_t>, Release<cudaGraphExecDestroy>>;
+using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Release<cudaEventDestroy>>;
 
 inline Status allocate(DeviceMemory& memory, std::size_t bytes) {
   void* address = nullptr;

@@ -4,8 +4,8 @@
 
 #include <constshape/backends/cuda/int8_packing.hpp>
 #include <constshape/backends/cuda/launch.hpp>
+#include <constshape/backends/cuda/run_faults.hpp>
 #include <constshape/backends/cuda/runtime.hpp>
-#include <constshape/diagnostics/printable.hpp>
 #include <constshape/weights/fold.hpp>
 #include <constshape/weights/int8_prepare.hpp>
 
@@ -13,7 +13,6 @@
 #include <cstdint>
 #include <map>
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -40,6 +39,17 @@ class WeightUploader {
     return {};
   }
 
+  /// Uploads anything else that is to last as long. `address` is left alone if there are no values.
+  template <class Values, class T>
+  Status copy(const Values& values, T*& address) {
+    if (values.empty()) return {};
+    const std::size_t bytes = std::span(values).size_bytes();
+    DeviceMemory& memory = memories_.emplace_back();
+    CONSTSHAPE_DETAIL_TRY(allocate(memory, bytes));
+    address = static_cast<T*>(memory.get());
+    return copy_and_wait(memory.get(), values.data(), bytes, stream_);
+  }
+
  private:
   /// Steps with equal keys have the same weights.
   std::vector<double> key_of(const Step& step) const {
@@ -64,11 +74,9 @@ class WeightUploader {
   }
 
   Status check_fp16_range(const Node& layer, std::span<const float> weights) const {
-    constexpr float largest = 65504;
     for (const float weight : weights)
-      if (weight > largest || weight < -largest)
-        return Status::error(std::string(layer.kind) + " " + printable_name(graph_.name(layer)) +
-                             ": a weight, with any batch norm folded in, is beyond fp16's 65504. Leave out Fp16.");
+      if (weight > largest_fp16 || weight < -largest_fp16)
+        return beyond_fp16(graph_, layer, "a weight, with any batch norm folded in,");
     return {};
   }
 
@@ -82,16 +90,6 @@ class WeightUploader {
     if (pack == nullptr) return copy(values, io.int8_values);
     const std::int64_t lines = int8_form(graph_, node).depthwise ? 1 : node.shape[first_of(node.axes)];
     return copy(pack(transposed_floats(values, static_cast<std::size_t>(lines))), io.weights);
-  }
-
-  template <class Values, class T>
-  Status copy(const Values& values, const T*& address) {
-    if (values.empty()) return {};
-    const std::size_t bytes = std::span(values).size_bytes();
-    DeviceMemory& memory = memories_.emplace_back();
-    CONSTSHAPE_DETAIL_TRY(allocate(memory, bytes));
-    address = static_cast<const T*>(memory.get());
-    return copy_and_wait(memory.get(), values.data(), bytes, stream_);
   }
 
   const GraphView& graph_;

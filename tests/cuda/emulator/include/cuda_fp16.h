@@ -2,6 +2,8 @@
 
 // Stands in for the toolkit's header: IEEE binary16, rounded to the nearest and then to even.
 
+#include <cuda_runtime_api.h>
+
 #include <cstdint>
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): CUDA's names
@@ -22,5 +24,6 @@ struct alignas(4) __half2_raw {
 };
 
 inline __half2_raw __floats2half2_rn(float low, float high) { return {__half(low), __half(high)}; }
+inline float2 __half22float2(__half2_raw pair) { return {static_cast<float>(pair.x), static_cast<float>(pair.y)}; }
 
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

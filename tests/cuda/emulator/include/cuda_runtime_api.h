@@ -21,6 +21,14 @@ struct dim3 {
       : x(width), y(height), z(depth) {}
 };
 
+struct alignas(16) uint4 {
+  unsigned x, y, z, w;
+};
+
+struct float2 {
+  float x, y;
+};
+
 enum cudaError_t {
   cudaSuccess = 0,
   cudaErrorInvalidValue = 1,
@@ -45,12 +53,17 @@ enum cudaStreamCaptureStatus {
 
 enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal };
 
+enum cudaDeviceAttr { cudaDevAttrIntegrated = 18 };
+
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8 };
+
 enum cudaMemcpyKind { cudaMemcpyDefault = 4 };
 
 inline constexpr unsigned cudaHostAllocMapped = 2;
 inline constexpr unsigned cudaStreamNonBlocking = 1;
 
 using cudaStream_t = struct CUstream_st*;
+using cudaEvent_t = struct CUevent_st*;
 using cudaGraph_t = struct CUgraph_st*;
 using cudaGraphNode_t = struct CUgraphNode_st*;
 using cudaGraphExec_t = struct CUgraphExec_st*;
@@ -101,6 +114,7 @@ cudaError_t cudaGetLastError();
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceSynchronize();
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes);
@@ -120,12 +134,19 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
 
+cudaError_t cudaEventCreate(cudaEvent_t* event);
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* kernel, void** arguments);
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags);
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
                                    std::size_t dependency_count, const cudaKernelNodeParams* parameters);
+cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                                        std::size_t dependency_count, cudaEvent_t event);
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                                      const cudaGraphEdgeData* edges, std::size_t count);
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags);
@@ -140,6 +161,14 @@ inline dim3 blockIdx;
 
 void __syncthreads(int line = __builtin_LINE());
 void __syncwarp(int line = __builtin_LINE());
+int __syncthreads_or(int predicate, int line = __builtin_LINE());
+
+// Blocks see each other's stores as late as they may: see memory_order.cpp.
+void __stcg(uint4* to, uint4 value);
+uint4 __ldcg(const uint4* from);
+void __threadfence();
+unsigned atomicInc(unsigned* count, unsigned most);
+
 void cudaGridDependencySynchronize();
 void cudaTriggerProgrammaticLaunchCompletion();
 

@@ -94,15 +94,15 @@ class TiledAttention {
   static constexpr bool causal = geometry.is_causal();
 
  public:
+  static constexpr const char* name = "attention";
   static constexpr int threads = gemm_threads;
   static constexpr int resident_blocks = 2;
   static constexpr std::int64_t blocks = tiling.blocks(geometry);
   static constexpr Start earliest_start = Start::as_last_ends;
 
-  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
+  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments, int block) {
     constexpr Attention g = K::value();
-    Point at =
-        point_at({{g.space[0], g.space[1], g.space[2], g.space[3], g.space[Attention::head], tiles}}, block_index());
+    Point at = point_at({{g.space[0], g.space[1], g.space[2], g.space[3], g.space[Attention::head], tiles}}, block);
     // The last queries of a causal layer see most keys, so they start first.
     at[Attention::query] = (tiles - 1 - at[Attention::query]) * Queries;
     TiledAttention self;

@@ -1,6 +1,8 @@
 #pragma once
 
-// What all kernels stand on. A kernel is a type with constants `blocks` and `threads`, and `run(const Arguments&)`.
+// What all kernels stand on. A kernel is a type with constants `name`, `blocks` and `threads`, and
+// `run(const Arguments&, int block)`. One that needs no barrier takes its thread's number modulo `threads`, so that it
+// can also run within a larger block.
 
 #include <constshape/backends/cuda/launch.hpp>
 #include <constshape/backends/cuda/product.hpp>
@@ -27,6 +29,8 @@ namespace constshape::cuda::detail {
 // These hold on every GPU from sm_72 on.
 inline constexpr unsigned whole_warp = 0xFFFFFFFF;
 inline constexpr int max_threads = 1024;
+
+constexpr std::size_t shared_bytes_of_build = Target{.architecture = oldest_architecture}.shared_bytes();
 
 // Unsigned, so that dividing by a power of two is a shift.
 CONSTSHAPE_DETAIL_DEVICE int thread_over(unsigned divisor) { return static_cast<int>(threadIdx.x / divisor); }
@@ -60,15 +64,29 @@ CONSTSHAPE_DETAIL_DEVICE bool all_of(Bool... conditions) {
   return (conditions & ...);
 }
 
-/// The block's shared memory, at first undefined. A kernel keeps all of it in one type.
+template <class... Bool>
+CONSTSHAPE_DETAIL_DEVICE bool any_of(Bool... conditions) {
+  return (conditions | ...);
+}
+
+template <class T>
+inline constexpr unsigned dynamic_bytes = sizeof(T) > static_shared_bytes ? sizeof(T) : 0;
+
+/// The block's shared memory, at first undefined. A kernel keeps all of it in one type, which must be its `Memory` if
+/// it can pass the static limit.
 template <class T>
 CONSTSHAPE_DETAIL_DEVICE T& shared_memory() {
-  static_assert(sizeof(T) <= max_shared_bytes, "constshape: a kernel needs more shared memory than a block has.");
+  static_assert(sizeof(T) <= shared_bytes_of_build, "constshape: a kernel needs more shared memory than a block has.");
 #ifdef CONSTSHAPE_DETAIL_CUDA_EMULATOR
   return *static_cast<T*>(emulator::shared_memory(sizeof(T)));
 #else
-  __shared__ T storage;
-  return storage;
+  if constexpr (dynamic_bytes<T> > 0) {
+    extern __shared__ __align__(32) std::byte dynamic_storage[];
+    return *reinterpret_cast<T*>(dynamic_storage);
+  } else {
+    __shared__ T storage;
+    return storage;
+  }
 #endif
 }
 
@@ -95,14 +113,13 @@ struct AwaitsInputs {};
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads, resident_blocks<Kernel>) run_kernel(const Arguments arguments) {
   if constexpr (!std::is_base_of_v<AwaitsInputs, Kernel>) await_inputs(arguments);
-  Kernel::run(arguments);
+  Kernel::run(arguments, block_index());
 }
 
-/// Stands in for a kernel after its error.
+/// For a step that has nothing to do, or after its error.
 struct NoKernel {
-  static constexpr int blocks = 1;
-  static constexpr int threads = 1;
-  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& /*arguments*/) {}
+  static constexpr const char* name = "";
+  static constexpr int blocks = 0;
 };
 
 template <class Kernel>
@@ -110,6 +127,8 @@ Launch launch_of() {
   static_assert(Kernel::threads <= max_threads, "constshape: a kernel needs more threads than a block has.");
   static_assert(Kernel::blocks <= INT_MAX, "constshape: a kernel needs more blocks than a grid has.");
   Launch launch{&run_kernel<Kernel>, static_cast<unsigned>(Kernel::blocks), Kernel::threads};
+  if constexpr (requires { typename Kernel::Memory; })
+    launch.dynamic_shared_bytes = dynamic_bytes<typename Kernel::Memory>;
   if constexpr (requires { Kernel::earliest_start; }) launch.start = Kernel::earliest_start;
   return launch;
 }
@@ -120,8 +139,8 @@ struct ThreadForEach {
   static constexpr int threads = Count < 128 ? divide_up(Count, warp_size) * warp_size : 128;
   static constexpr int blocks = divide_up(Count, threads);
 
-  CONSTSHAPE_DETAIL_DEVICE static int item() { return block_index() * threads + thread_index(); }
-  CONSTSHAPE_DETAIL_DEVICE static bool is_spare() { return Count % threads != 0 && item() >= Count; }
+  CONSTSHAPE_DETAIL_DEVICE static int item(int block) { return block * threads + thread_modulo(threads); }
+  CONSTSHAPE_DETAIL_DEVICE static bool is_spare(int block) { return Count % threads != 0 && item(block) >= Count; }
 };
 
 }  // namespace constshape::cuda::detail

@@ -16,19 +16,18 @@ namespace constshape::cuda::detail {
 
 /// `Core` is a block's RegisterCore or TensorCore. Each of `Splits` blocks takes a part of the depth.
 template <class K, class Core, int Splits>
-struct Gemm : TilePanels<K, Core, Splits>, AwaitsInputs {
-  using M = Matrices<K>;
-  using Sums = SplitSums<K, Splits>;
-  static constexpr int row_tiles = divide_up(M::rows, Core::rows);
+struct Gemm : TiledKernel<K, Core, Splits> {
+  using Writer = TileWriter<K, Core, Core::threads>;
+  using Sums = SplitSums<Gemm::tiles, Splits, Core::threads, Writer::count>;
+  using Memory = TileMemory<Core, 2>;
+  static constexpr const char* name = "gemm";
   static constexpr int threads = Core::threads;
-  static constexpr int resident_blocks = Tiling{Core::rows, Core::columns}.resident_blocks();
-  static constexpr std::int64_t blocks = std::int64_t{Splits} * M::groups * row_tiles * Gemm::panel_count;
-  static constexpr Start earliest_start = Start::as_last_ends;
+  static constexpr std::int64_t blocks = std::int64_t{Splits} * Gemm::tiles;
 
-  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
-    const Point at = point_at({{1, 1, Splits, M::groups, row_tiles, Gemm::panel_count}}, block_index());
+  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments, int block) {
+    const Point at = point_at({{1, 1, Splits, Matrices<K>::groups, Gemm::row_tiles, Gemm::panel_count}}, block);
     const TilePlace place{at[2], at[3], at[4] * Core::rows, at[5]};
-    auto& shared = shared_memory<TileMemory<Core, 2>>();
+    auto& shared = shared_memory<Memory>();
     using Loader = TileLoader<K, Core, Splits>;
     Loader loader(arguments.io, place);
     Core core;
@@ -36,17 +35,18 @@ struct Gemm : TilePanels<K, Core, Splits>, AwaitsInputs {
     loader.fetch_first(arguments);
     for (int step = 0; step < Loader::steps; ++step) {
       typename Core::Tiles& tiles = shared.tiles[step & 1];
-      loader.put(tiles);
+      loader.put(arguments.io, tiles);
       __syncthreads();
       if (step + 1 < Loader::steps) loader.fetch(arguments.io, step + 1);
       core.multiply(tiles);
     }
 
-    const TileWriter<Sums, Core, threads> writer(arguments, place);
+    Writer writer(arguments.io, place, place.part == 0);
     __syncthreads();
     core.store(shared.sums);
     __syncthreads();
-    writer.template write<1>(arguments, &shared);
+    writer.template add<1>(&shared);
+    if (Sums::add_up(arguments, block % Gemm::tiles, place.part, writer.totals)) writer.write(arguments.io);
   }
 };
 

@@ -14,8 +14,6 @@
 
 namespace constshape::cuda::detail {
 
-using WordQuad = QuadOf<std::uint32_t>;
-
 CONSTSHAPE_DETAIL_DEVICE WordQuad& operator+=(WordQuad& a, const WordQuad& b) {
   CONSTSHAPE_DETAIL_DEVICE_UNROLL
   for (int i = 0; i < 4; ++i) a.lanes[i] += b.lanes[i];
@@ -47,11 +45,6 @@ CONSTSHAPE_DETAIL_DEVICE std::uint32_t load_word(const std::int8_t* from, [[mayb
   }
 }
 
-/// Whether the input's channels are contiguous, and can be read `bytes` at a time.
-constexpr bool has_aligned_channels(const Conv& g, int channels, int bytes) {
-  return g.a[inner] == 1 && channels % bytes == 0 && keeps_aligned(g.a, bytes);
-}
-
 /// As `FloatElements`, for a convolution in int8. A number is a word of an operand, a sum, or a result's element.
 template <class K>
 class Int8Elements {
@@ -59,10 +52,12 @@ class Int8Elements {
   static constexpr bool whole_words = channels % 4 == 0 && keeps_quads_aligned(K::value().a);
 
  public:
-  using Stored = std::int8_t;
   using Number = std::uint32_t;
   static constexpr bool reads_quads = has_aligned_channels(K::value(), channels, sizeof(WordQuad));
   static constexpr int loads_for_quad = reads_quads ? 1 : (whole_words ? 4 : 8);
+  static constexpr bool reads_words = reads_quads;
+
+  CONSTSHAPE_DETAIL_DEVICE static const std::int8_t* input(const Operands& io) { return io.in<std::int8_t>(); }
 
   template <class V>
   CONSTSHAPE_DETAIL_DEVICE static V padding(const Operands& io) {

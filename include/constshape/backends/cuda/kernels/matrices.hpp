@@ -15,9 +15,6 @@
 
 namespace constshape::cuda::detail {
 
-template <class G>
-inline constexpr bool is_transposed = std::is_same_v<G, ConvTranspose> || std::is_same_v<G, Int8ConvTranspose>;
-
 /// The ordinary convolution that gives a geometry's sums. In int8 it is over words.
 template <class K, bool = is_transposed<typename K::Geometry> || in_int8<K>>
 struct OrdinaryOf {
@@ -36,6 +33,24 @@ struct OrdinaryOf<K, true> {
   using Type = typename Fix<Source>::Type;
 };
 
+/// The pixels that a block of a convolution makes: those of its `Patch` if it has one, and otherwise any.
+template <class K>
+struct PixelsOf {
+  static constexpr Point space = OrdinaryOf<K>::Type::value().space;
+  static constexpr Point pixels{{space[0], space[1], space[2], space[3], 1, 1}};
+  CONSTSHAPE_DETAIL_DEVICE static Point origin() { return {}; }
+};
+
+template <class K>
+  requires requires { typename K::Patch; }
+struct PixelsOf<K> : K::Patch {};
+
+CONSTSHAPE_DETAIL_DEVICE Point moved_by(Point at, const Point& by, int sign = 1) {
+  CONSTSHAPE_DETAIL_DEVICE_UNROLL
+  for (int i = 0; i < loop_count; ++i) at[i] += sign * by[i];
+  return at;
+}
+
 /// An output's sum starts from its `addends`, is turned into its `results`, and goes to `write`. The output may be the
 /// residual's memory, so no compiler moves a load above a store. A thread therefore takes each of those steps for all
 /// of its outputs before the next, and waits for memory only once.
@@ -50,7 +65,7 @@ struct Matrices {
 
   static constexpr MatrixSizes product = product_of(Ordinary::value());
   static constexpr int groups = product.groups;
-  static constexpr int rows = product.rows;
+  static constexpr int rows = volume(PixelsOf<K>::pixels);
   static constexpr int columns = product.columns;
   static constexpr int depth = product.depth;
   static constexpr int column_quads = divide_up(columns, 4);
@@ -62,43 +77,54 @@ struct Matrices {
 
   /// The pixel of a row. A row past the end repeats the last, so that reading it needs no check.
   CONSTSHAPE_DETAIL_DEVICE static Point pixel(int group, int row) {
-    constexpr Point space = Ordinary::value().space;
-    Point at = point_at({{space[0], space[1], space[2], space[3], 1, 1}}, row < rows ? row : rows - 1);
+    constexpr Point space = PixelsOf<K>::pixels;
+    Point at = moved_by(point_at(space, row < rows ? row : rows - 1), PixelsOf<K>::origin());
     at[loop::group] = group;
+    at[inner] = 0;
     return at;
   }
 
-  /// A number of the input, or the four from there. It is padding unless it is `inside`.
-  template <class V>
-  CONSTSHAPE_DETAIL_DEVICE static V input(const Operands& io, bool inside, unsigned offset, int channel) {
-    const V padding = Elements::template padding<V>(io);
-    const auto* tensor = io.in<typename Elements::Stored>();
-    return inside ? Elements::template read<V>(tensor + offset, channel) : padding;
+  /// Where a number of the left matrix lies in the input. It is padding unless it is `inside`.
+  struct Source {
+    bool inside;
+    unsigned offset;
+    int channel;
+  };
+
+  /// For number `k` of a pixel's row. It is padding past the depth, which `k` may pass up to `End`. For a 1x1
+  /// convolution all of this folds to one addition.
+  template <int End>
+  CONSTSHAPE_DETAIL_DEVICE static Source source(const Point& at, int k) {
+    constexpr Conv g = Ordinary::value();
+    constexpr Point window{{1, g.windows[0].kernel, g.windows[1].kernel, g.windows[2].kernel, 1, g.channels}};
+    Point corner = at;
+    Point within = point_at(window, k);
+    bool inside = all_of(End <= depth || k < depth, meets_input<0>(corner, within), meets_input<1>(corner, within),
+                         meets_input<2>(corner, within));
+    if constexpr (by_phase) {
+      const Point phase = phase_of(at, 0);
+      inside = all_of(inside, has_tap<0>(phase, within), has_tap<1>(phase, within), has_tap<2>(phase, within));
+      corner[loop::group] = phase[0];
+    }
+    // One term is the same in every step, and the other for every row.
+    return {inside, wrapped_dot(corner, g.a) + wrapped_dot(within, g.a), within[inner]};
   }
 
-  /// Number `k` of a pixel's row of the left matrix, or the four from there. It is padding past the depth, which `k`
-  /// may pass up to `End`. For a 1x1 convolution all of this folds to one load.
+  /// The number that lies there, or the `V` that starts there.
+  template <class V>
+  CONSTSHAPE_DETAIL_DEVICE static V input(const Operands& io, const Source& from) {
+    const V padding = Elements::template padding<V>(io);
+    return from.inside ? Elements::template read<V>(Elements::input(io) + from.offset, from.channel) : padding;
+  }
+
+  /// Number `k` of a pixel's row, or the `V` from there.
   template <class V, int End>
   CONSTSHAPE_DETAIL_DEVICE static V left(const Operands& io, const Point& at, int k) {
-    if constexpr (lanes_of<V> == 4 && !Elements::reads_quads) {
+    if constexpr (lanes_of<V> == 4 && !Elements::reads_quads)
       return {left<Number, End>(io, at, k), left<Number, End>(io, at, k + 1), left<Number, End>(io, at, k + 2),
               left<Number, End>(io, at, k + 3)};
-    } else {
-      constexpr Conv g = Ordinary::value();
-      constexpr Point window{{1, g.windows[0].kernel, g.windows[1].kernel, g.windows[2].kernel, 1, g.channels}};
-      Point corner = at;
-      Point within = point_at(window, k);
-      bool inside = all_of(End <= depth || k < depth, meets_input<0>(corner, within), meets_input<1>(corner, within),
-                           meets_input<2>(corner, within));
-      if constexpr (by_phase) {
-        const Point phase = phase_of(at, 0);
-        inside = all_of(inside, has_tap<0>(phase, within), has_tap<1>(phase, within), has_tap<2>(phase, within));
-        corner[loop::group] = phase[0];
-      }
-      // One term is the same in every step, and the other for every row.
-      const unsigned offset = wrapped_dot(corner, g.a) + wrapped_dot(within, g.a);
-      return input<V>(io, inside, offset, within[inner]);
-    }
+    else
+      return input<V>(io, source<End>(at, k));
   }
 
   /// The addends of four columns. Here and in `results`, those that are no output get any value.
@@ -128,19 +154,17 @@ struct Matrices {
   /// Stores those of four results that are outputs.
   CONSTSHAPE_DETAIL_DEVICE static void write(const Operands& io, const Point& at, int column, const Numbers& values) {
     if constexpr (stores_quads) {
-      if (const Output to = output<4>(at, column); to.exists) Elements::write(io, to.at, values);
+      if (const Output to = output<4>(at, column); to.exists) Elements::write(io, in_memory(to.at), values);
     } else {
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
       for (int i = 0; i < 4; ++i)
-        if (const Output to = output<1>(at, column + i); to.exists) Elements::write(io, to.at, values[i]);
+        if (const Output to = output<1>(at, column + i); to.exists) Elements::write(io, in_memory(to.at), values[i]);
     }
   }
 
-  CONSTSHAPE_DETAIL_DEVICE static void finish(const Operands& io, const Point& at, int column, const Numbers& totals) {
-    write(io, at, column, results(io, at, column, totals));
-  }
-
  private:
+  CONSTSHAPE_DETAIL_DEVICE static Point in_memory(const Point& at) { return moved_by(at, PixelsOf<K>::origin(), -1); }
+
   /// Along one axis, turns a pixel into where its window starts, and a tap into how far within the window it lies.
   /// Says whether together they are on the input.
   template <int Axis>

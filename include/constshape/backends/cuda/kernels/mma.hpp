@@ -11,21 +11,11 @@
 //   of the sums, (g, 2t), (g, 2t + 1), (g + 8, 2t) and (g + 8, 2t + 1).
 
 #include <constshape/backends/cuda/kernels/device.hpp>
-#include <constshape/backends/cuda/kernels/int8_elements.hpp>
 #include <constshape/backends/cuda/kernels/quad.hpp>
-
-#include <cuda_fp16.h>
 
 #include <cstdint>
 
 namespace constshape::cuda::detail {
-
-// The host packs the weights, so every GPU that a build is for must be able to take the same kernel.
-#ifdef __CUDA_ARCH_LIST__
-constexpr bool all_have_mma = [](auto... architecture) { return ((architecture >= 800) && ...); }(__CUDA_ARCH_LIST__);
-#else
-constexpr bool all_have_mma = true;
-#endif
 
 /// In fp16, with sums in float.
 CONSTSHAPE_DETAIL_DEVICE void mma(Quad& sums, const WordQuad& a, std::uint32_t b0, std::uint32_t b1) {
@@ -51,21 +41,6 @@ CONSTSHAPE_DETAIL_DEVICE void mma(WordQuad& sums, const WordQuad& a, std::uint32
       : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
       : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1));
 #endif
-}
-
-CONSTSHAPE_DETAIL_DEVICE std::uint32_t as_halves(float low, float high) {
-  const __half2_raw pair = __floats2half2_rn(low, high);
-  return __builtin_bit_cast(std::uint32_t, pair);
-}
-
-/// Takes a lane's four neighbours along the depth: floats make one instruction's B, and words of int8 make two.
-CONSTSHAPE_DETAIL_DEVICE void multiply_add(Quad& sums, const WordQuad (&a)[1], const Quad& b) {
-  mma(sums, a[0], as_halves(b[0], b[1]), as_halves(b[2], b[3]));
-}
-
-CONSTSHAPE_DETAIL_DEVICE void multiply_add(WordQuad& sums, const WordQuad (&a)[2], const WordQuad& b) {
-  mma(sums, a[0], b[0], b[1]);
-  mma(sums, a[1], b[2], b[3]);
 }
 
 }  // namespace constshape::cuda::detail

@@ -94,17 +94,10 @@ struct Matrices<K> {
     }
   }
 
-  CONSTSHAPE_DETAIL_DEVICE static void finish(const Operands& io, const Point& at, int column, const Quad& totals) {
-    write(io, at, column, totals);
-  }
-
  private:
   /// `at`, moved on to the `index`th point of some of its loops.
-  CONSTSHAPE_DETAIL_DEVICE static Point moved(Point at, const Point& space, int index) {
-    const Point by = point_at(space, index);
-    CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < loop_count; ++i) at[i] += by[i];
-    return at;
+  CONSTSHAPE_DETAIL_DEVICE static Point moved(const Point& at, const Point& space, int index) {
+    return moved_by(at, point_at(space, index));
   }
 
   template <class V, int End>

@@ -2,9 +2,12 @@
 
 // Four neighbouring numbers, which a thread loads and stores in one instruction. Formulas take four floats as their V.
 
+#include <constshape/backends/cuda/alignment.hpp>
 #include <constshape/backends/cuda/kernels/device.hpp>
 #include <constshape/primitives/lanes.hpp>
 #include <constshape/primitives/pointwise.hpp>
+
+#include <cstdint>
 
 namespace constshape::cuda::detail {
 
@@ -21,6 +24,7 @@ struct alignas(load_bytes) QuadOf {
 };
 
 using Quad = QuadOf<float>;
+using WordQuad = QuadOf<std::uint32_t>;
 
 template <Arithmetic A>
 CONSTSHAPE_DETAIL_DEVICE Quad combined(Quad a, Quad b) {
@@ -57,43 +61,6 @@ CONSTSHAPE_DETAIL_DEVICE void multiply_add(Quad& sum, float factor, const Quad& 
 
 CONSTSHAPE_DETAIL_DEVICE void multiply_add(Quad& sum, const Quad& factors, const Quad& other) {
   sum += factors * other;
-}
-
-/// A tile's sums in shared memory. The spare quad moves each row to other banks.
-template <class Number, int Rows, int Columns>
-using SumTile = QuadOf<Number>[Rows][Columns / 4 + 1];
-
-/// Whether each run of `count` elements along the innermost loop is aligned, if it is contiguous.
-constexpr bool keeps_aligned(const Point& strides, int count) {
-  bool aligned = true;
-  for (int i = 0; i < inner; ++i) aligned = aligned && strides[i] % count == 0;
-  return aligned || strides[inner] != 1;
-}
-
-constexpr bool keeps_quads_aligned(const Point& strides) { return keeps_aligned(strides, 4); }
-
-/// Whether each four turns of the last of some loops are an aligned quad, wherever the `other` loops stand.
-constexpr bool runs_in_quads(const Point& space, const Point& strides, const Point& other, int offset) {
-  bool aligned = offset % 4 == 0 && keeps_quads_aligned(strides);
-  for (const int stride : other.values) aligned = aligned && stride % 4 == 0;
-  return aligned && space[inner] % 4 == 0 && strides[inner] == 1;
-}
-
-constexpr bool writes_quads(const Loops& g) {
-  return g.space[inner] % 4 == 0 && keeps_quads_aligned(g.out) && keeps_quads_aligned(g.b);
-}
-
-/// Whether a geometry's formula can be given quads.
-template <class G>
-constexpr bool takes_quads(const G& g) {
-  if constexpr (requires { g.in_offset; })
-    if (g.in_offset % 4 != 0 || g.out_offset % 4 != 0) return false;
-  if constexpr (requires { g.keeps_aligned(4); })
-    if (!g.keeps_aligned(4)) return false;
-  if constexpr (std::is_base_of_v<Loops, G>)
-    return g.lanewise() && writes_quads(g) && keeps_quads_aligned(g.a);
-  else
-    return false;
 }
 
 }  // namespace constshape::cuda::detail

@@ -25,7 +25,9 @@ class RegisterCore {
     Chunk right[depth][Columns / 4];
   };
 
-  CONSTSHAPE_DETAIL_DEVICE static Chunk narrow(const Chunk& values) { return values; }
+  using SumTile = Chunk[Rows][Columns / 4 + 1];
+
+  CONSTSHAPE_DETAIL_DEVICE static Chunk narrow(const Operands& /*io*/, const Chunk& values) { return values; }
 
   CONSTSHAPE_DETAIL_DEVICE static void put_right(Tiles& tiles, int k, int quad, const Chunk& values) {
     tiles.right[k][quad] = values;
@@ -49,7 +51,7 @@ class RegisterCore {
     }
   }
 
-  CONSTSHAPE_DETAIL_DEVICE void store(SumTile<Number, Rows, Columns>& tile) const {
+  CONSTSHAPE_DETAIL_DEVICE void store(SumTile& tile) const {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < own_rows; ++i) {
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
@@ -58,7 +60,7 @@ class RegisterCore {
   }
 
  private:
-  static constexpr int own_quads = Rows * Columns / Threads >= 64 ? 2 : 1;
+  static constexpr int own_quads = Rows * Columns / Threads > 32 ? 2 : 1;
   static constexpr int threads_across = Columns / 4 / own_quads;
   static constexpr int threads_down = Threads / threads_across;
   static constexpr int own_rows = Rows / threads_down;

@@ -97,19 +97,21 @@ struct AsMean {
   }
 };
 
-template <class K, int Multiprocessors>
+/// It needs no barrier if a team lies within a warp.
+template <class K, int Size>
 struct RowTeams {
+  static constexpr const char* name = "row teams";
   static constexpr int spread = team_spread(K::value());
-  using Members = Team<team_size(K::value(), Multiprocessors), spread>;
+  using Members = Team<Size, spread>;
 
   static constexpr int rows = volume(K::value().space);
   static constexpr int threads = row_threads;
   static constexpr int rows_in_block = threads / Members::size;
   static constexpr int blocks = divide_up(rows, rows_in_block);
 
-  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
+  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments, int block) {
     constexpr Point space = K::value().space;
-    const int row = block_index() * rows_in_block + thread_over(Members::span) * spread + thread_modulo(spread);
+    const int row = block * rows_in_block + thread_modulo(threads) / Members::span * spread + thread_modulo(spread);
     // A team with no row must still take part in shuffles and barriers.
     const Members team{thread_modulo(Members::span) / spread, row < rows};
     K::Geometry::template compute<K, float>(point_at(space, team.writes ? row : rows - 1), arguments.io, team);

@@ -4,6 +4,7 @@
 // Here a thread goes through every tap, and all of its loads are under way together.
 
 #include <constshape/backends/cuda/kernels/device.hpp>
+#include <constshape/backends/cuda/kernels/half.hpp>
 #include <constshape/backends/cuda/kernels/int8_elements.hpp>
 #include <constshape/backends/cuda/kernels/quad.hpp>
 #include <constshape/primitives/int8_windows.hpp>
@@ -33,16 +34,18 @@ class SmallPool : public ThreadForEach<volume(K::value().space) / 4> {
   static constexpr bool average = K::value().average != 0;
 
  public:
-  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
-    if (SmallPool::is_spare()) return;
+  static constexpr const char* name = "small pool";
+
+  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments, int block) {
+    if (SmallPool::is_spare(block)) return;
     constexpr auto g = K::value();
     const Operands& io = arguments.io;
-    const Point at = point_at(g.space, 4 * SmallPool::item());
+    const Point at = point_at(g.space, 4 * SmallPool::item(block));
     const Reaches reach{Pool::reach<K, 0>(at), Pool::reach<K, 1>(at), Pool::reach<K, 2>(at)};
     if constexpr (std::is_same_v<typename K::Geometry, Int8Pool>)
       *reinterpret_cast<std::uint32_t*>(io.out<std::int8_t>() + dot(at, g.out)) = of_words(io, at, reach);
     else
-      store<1>(io.out() + dot(at, g.out), of_floats(io, at, reach));
+      store<1>(K::out(io) + dot(at, g.out), of_floats(io, at, reach));
   }
 
  private:
@@ -53,7 +56,7 @@ class SmallPool : public ThreadForEach<volume(K::value().space) / 4> {
   CONSTSHAPE_DETAIL_DEVICE static Quad of_floats(const Operands& io, const Point& at, const Reaches& reach) {
     constexpr float neutral = average ? 0 : K::value().empty_max;
     Quad total(neutral);
-    for_each_tap(io.in(), at, reach, Quad(neutral),
+    for_each_tap(K::in(io), at, reach, Quad(neutral),
                  [&](const Quad& value) { total = average ? total + value : Pool::maximum<K>(total, value); });
     if constexpr (average) total /= static_cast<float>(divisor(reach));
     return total;
@@ -95,7 +98,11 @@ class SmallPool : public ThreadForEach<volume(K::value().space) / 4> {
         inside = all_of(inside, tap[loop::depth + axis] < reach[axis].count);
       }
       Four value = neutral;
-      if (inside) value = *reinterpret_cast<const Four*>(input + wrapped_dot(from, g.a));
+      if constexpr (std::is_same_v<T, std::int8_t>) {
+        if (inside) value = load_word<1>(input + wrapped_dot(from, g.a));
+      } else if (inside) {
+        value = load<Quad>(input + wrapped_dot(from, g.a));
+      }
       visit(value);
       count += inside ? 1 : 0;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/backends/cuda/kernels/device.hpp>
+#include <constshape/backends/cuda/kernels/half.hpp>
 #include <constshape/backends/cuda/kernels/quad.hpp>
 #include <constshape/backends/cuda/tiling.hpp>
 
@@ -38,27 +39,21 @@ class TensorCore {
   static constexpr int threads = Threads;
   static constexpr int depth = step_depth(true);
 
-  /// Eight weights, which are only moved.
-  struct alignas(load_bytes) Chunk {
-    unsigned words[4];
-  };
+  using Chunk = WordQuad;  ///< Eight weights, which are only moved.
 
-  struct alignas(8) HalfQuad {
-    __half2_raw pairs[2];
-  };
-
-  // Each line has 16 spare bytes, which move the next to other banks. A fragment must start on a multiple of 32.
+  // Each line of a fragment must start on a multiple of 32 bytes. An odd multiple moves the next to other banks.
   struct alignas(32) Tiles {
-    HalfQuad left[Rows][depth / 4 + 2];
-    Chunk right[depth][Columns / 8 + 1];
+    HalfQuad left[Rows][depth / 4 | 4];
+    Chunk right[depth][Columns / 8 | 2];
   };
+  using SumTile = Quad[Rows][Columns / 4 | 2];
 
-  CONSTSHAPE_DETAIL_DEVICE static HalfQuad narrow(const Quad& values) {
-    return {{__floats2half2_rn(values[0], values[1]), __floats2half2_rn(values[2], values[3])}};
+  CONSTSHAPE_DETAIL_DEVICE static HalfQuad narrow(const Operands& io, const Quad& values) {
+    return narrowed(values, overflow_flag(io));
   }
 
-  CONSTSHAPE_DETAIL_DEVICE static void put_right(Tiles& tiles, int k, int quad, const Quad& values) {
-    reinterpret_cast<HalfQuad*>(tiles.right[k])[quad] = narrow(values);
+  CONSTSHAPE_DETAIL_DEVICE static void put_right(Tiles& tiles, int k, int quad, const HalfQuad& values) {
+    reinterpret_cast<HalfQuad*>(tiles.right[k])[quad] = values;
   }
 
   CONSTSHAPE_DETAIL_DEVICE TensorCore() {
@@ -78,7 +73,7 @@ class TensorCore {
     }
   }
 
-  CONSTSHAPE_DETAIL_DEVICE void store(SumTile<Number, Rows, Columns>& tile) const {
+  CONSTSHAPE_DETAIL_DEVICE void store(SumTile& tile) const {
     for_each_fragment([&](int i, int j) {
       nvcuda::wmma::store_matrix_sync(tile[row(i)][column(j) / 4].lanes, sums_[i][j], pitch<float>(sizeof tile[0]),
                                       nvcuda::wmma::mem_row_major);

@@ -6,6 +6,9 @@
 #include <constshape/backends/cuda/kernels/matrices.hpp>
 #include <constshape/backends/cuda/kernels/panels.hpp>
 #include <constshape/backends/cuda/kernels/product_matrices.hpp>
+#include <constshape/backends/cuda/tiling.hpp>
+
+#include <cstdint>
 
 namespace constshape::cuda::detail {
 
@@ -21,7 +24,7 @@ struct TilePlace {
 template <class Core, int Buffers>
 union TileMemory {
   typename Core::Tiles tiles[Buffers];
-  SumTile<typename Core::Number, Core::rows, Core::columns> sums;
+  typename Core::SumTile sums;
 };
 
 template <class K, class Core, int Parts>
@@ -46,7 +49,7 @@ class RightLoader {
     weights_ += chunks;
   }
 
-  CONSTSHAPE_DETAIL_DEVICE void put(typename Core::Tiles& tiles) const {
+  CONSTSHAPE_DETAIL_DEVICE void put(const Operands& /*io*/, typename Core::Tiles& tiles) const {
     const int line = thread_modulo(threads) / across;
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < count; ++i)
@@ -86,10 +89,10 @@ class RightLoader<K, Core, Parts> {
         held_[i] = M::template right<Quad, end>(io, batch_, first_k + line(i), first_column_ + 4 * quad(i));
   }
 
-  CONSTSHAPE_DETAIL_DEVICE void put(typename Core::Tiles& tiles) const {
+  CONSTSHAPE_DETAIL_DEVICE void put(const Operands& io, typename Core::Tiles& tiles) const {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < count; ++i)
-      if (has_chunk()) Core::put_right(tiles, line(i), quad(i), held_[i]);
+      if (has_chunk()) Core::put_right(tiles, line(i), quad(i), Core::narrow(io, held_[i]));
   }
 
  private:
@@ -120,7 +123,7 @@ class TileLoader {
   static constexpr int threads = Core::threads;
   static constexpr int quads_across = Core::depth / 4;
   static constexpr int rows_at_once = threads / quads_across;
-  static constexpr int left_count = Core::rows / rows_at_once;
+  static constexpr int left_count = divide_up(Core::rows, rows_at_once);
 
  public:
   static constexpr int steps = steps_in_part<K, Core, Parts>;
@@ -143,10 +146,11 @@ class TileLoader {
     right_.fetch(io, first_k_ + step * Core::depth);
   }
 
-  CONSTSHAPE_DETAIL_DEVICE void put(typename Core::Tiles& tiles) const {
+  CONSTSHAPE_DETAIL_DEVICE void put(const Operands& io, typename Core::Tiles& tiles) const {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < left_count; ++i) tiles.left[left_row(i)][thread_modulo(quads_across)] = Core::narrow(left_[i]);
-    right_.put(tiles);
+    for (int i = 0; i < left_count; ++i)
+      if (has_row(i)) tiles.left[left_row(i)][thread_modulo(quads_across)] = Core::narrow(io, left_[i]);
+    right_.put(io, tiles);
   }
 
  private:
@@ -154,7 +158,7 @@ class TileLoader {
     const int k = first_k_ + step * Core::depth + 4 * thread_modulo(quads_across);
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < left_count; ++i)
-      left_[i] = M::template left<typename M::Numbers, Parts * steps * Core::depth>(io, pixels_[i], k);
+      if (has_row(i)) left_[i] = M::template left<typename M::Numbers, Parts * steps * Core::depth>(io, pixels_[i], k);
   }
 
   /// Rows are stored two at once, and at a pitch of 80 bytes only rows that lie four apart share no bank. So each
@@ -165,53 +169,78 @@ class TileLoader {
     return interleaved(i * rows_at_once) + interleaved(thread_modulo(threads) / quads_across);
   }
 
+  CONSTSHAPE_DETAIL_DEVICE static bool has_row(int i) {
+    return (i + 1) * rows_at_once <= Core::rows || left_row(i) < Core::rows;
+  }
+
   int first_k_;
   RightLoader<K, Core, Parts> right_;
   Point pixels_[left_count];
   typename M::Numbers left_[left_count]{};
 };
 
-/// One of `Threads` that take a tile's sums from shared memory to `Sums`, a SplitSums. Neighbours write neighbouring
-/// quads. The constructor starts to read the addends, so it should come early.
-template <class Sums, class Core, int Threads>
+/// One of `Threads` that take a tile's sums from shared memory to the output. Neighbours write neighbouring quads.
+template <class K, class Core, int Threads>
 class TileWriter {
-  using Numbers = QuadOf<typename Core::Number>;
+  using M = Matrices<K>;
   static constexpr int across = Core::columns / 4;
   static constexpr int rows_at_once = Threads / across;
-  static constexpr int count = divide_up(Core::rows, rows_at_once);
 
  public:
-  CONSTSHAPE_DETAIL_DEVICE TileWriter(const Arguments& arguments, const TilePlace& place) : place_(place) {
+  static constexpr int count = divide_up(Core::rows, rows_at_once);
+
+  /// It starts to read the addends, if it `has_addends`, so it should come early.
+  CONSTSHAPE_DETAIL_DEVICE TileWriter(const Operands& io, const TilePlace& place, bool has_addends) : place_(place) {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < count; ++i)
-      starts_[i] = Sums::start(arguments, place.group, place.first_row + row(i), column());
+      totals[i] = has_addends ? M::addends(io, pixel(i), column()) : typename M::Numbers{};
   }
 
-  /// Adds up the sums of `Parts` neighbouring TileMemories.
+  /// Adds the sums of `Parts` neighbouring TileMemories.
   template <int Parts, class Memory>
-  CONSTSHAPE_DETAIL_DEVICE void write(const Arguments& arguments, const Memory* parts) const {
-    Numbers results[count];
+  CONSTSHAPE_DETAIL_DEVICE void add(const Memory* parts) {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < count; ++i) {
-      Numbers total = starts_[i];
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
       for (int part = 0; part < Parts; ++part)
-        total += parts[part].sums[has_row(i) ? row(i) : 0][thread_modulo(across)];
-      results[i] = Sums::results(arguments, place_.group, place_.first_row + row(i), column(), total);
+        totals[i] += parts[part].sums[has_row(i) ? row(i) : 0][thread_modulo(across)];
     }
+  }
+
+  CONSTSHAPE_DETAIL_DEVICE void write(const Operands& io) {
+    CONSTSHAPE_DETAIL_DEVICE_UNROLL
+    for (int i = 0; i < count; ++i) totals[i] = M::results(io, pixel(i), column(), totals[i]);
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int i = 0; i < count; ++i)
-      if (has_row(i))
-        Sums::deliver(arguments, place_.part, place_.group, place_.first_row + row(i), column(), results[i]);
+      if (has_row(i) && place_.first_row + row(i) < M::rows) M::write(io, pixel(i), column(), totals[i]);
   }
+
+  typename M::Numbers totals[count];
 
  private:
   CONSTSHAPE_DETAIL_DEVICE static int row(int i) { return i * rows_at_once + thread_modulo(Threads) / across; }
   CONSTSHAPE_DETAIL_DEVICE static bool has_row(int i) { return Core::rows % rows_at_once == 0 || row(i) < Core::rows; }
+  CONSTSHAPE_DETAIL_DEVICE Point pixel(int i) const {
+    return M::pixel(place_.group, place_.first_row + (has_row(i) ? row(i) : 0));
+  }
   CONSTSHAPE_DETAIL_DEVICE int column() const { return place_.panel * Core::columns + 4 * thread_modulo(across); }
 
   TilePlace place_;
-  Numbers starts_[count];
+};
+
+/// What the host is told of a Gemm or a WarpGemm. `Parts` is its splits or its slices.
+template <class K, class Core, int Parts>
+struct TiledKernel : TilePanels<K, Core, Parts>, AwaitsInputs {
+  static constexpr Tiling tiling{Core::rows, Core::columns, Parts, Core::threads == warp_size};
+  static constexpr int resident_blocks = tiling.resident_blocks();
+  static constexpr Start earliest_start = Start::as_last_ends;
+  static constexpr std::uint32_t key = key_of(Matrices<K>::workload, sizeof(typename Core::Value) == 2, false);
+  static constexpr int row_tiles = divide_up(Matrices<K>::rows, Core::rows);
+  static constexpr int tiles = Matrices<K>::groups * row_tiles * TiledKernel::panel_count;
+
+  /// Padding included.
+  static constexpr std::int64_t products = std::int64_t{tiles} * Core::rows * Core::columns * Parts *
+                                           steps_in_part<K, Core, Parts> * Core::depth * (in_int8<K> ? 4 : 1);
 };
 
 }  // namespace constshape::cuda::detail

@@ -16,11 +16,13 @@ struct UserElements;
 /// function is an error whatever the warnings' settings.
 template <class K, class Layer, class... Outputs, class... Given>
 struct UserElements<K, Custom<Layer, TypeList<Outputs...>, Given...>> : ThreadForEach<volume(K::value().space)> {
+  static constexpr const char* name = "elements";
+
   /// The compiler might move a user's read-only loads above the wait for inputs.
   static constexpr Start earliest_start = Start::after_last;
 
-  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments) {
-    if (!UserElements::is_spare()) (compute<Outputs>(UserElements::item(), arguments.io), ...);
+  CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments, int block) {
+    if (!UserElements::is_spare(block)) (compute<Outputs>(UserElements::item(block), arguments.io), ...);
   }
 
  private:
