@@ -139,6 +139,12 @@ TEST_CASE("int8 depthwise strips") {
   test::check_against_reference<test::OnDevice, Net, SmallGpu>(0);
 }
 
+TEST_CASE("int8 depthwise strips count the padding before and after a volume") {
+  using Net = cs::Network<test::convolution<4, 3, 1, 4>, Int8<cs::Ndhwc<1, 3, 2, 3, 4>>>;
+  static_assert(runs_with<Net, 0, kernels::DepthwiseStrips, 2>);
+  test::check_against_reference<test::OnDevice, Net>(0);
+}
+
 TEST_CASE("a shared int8 kernel, the extreme zero points, and device memory at an odd address") {
   using Shape = cs::Nhwc<1, 5, 6, 7>;
   using Net = cs::Network<twice, Int8<Shape>>;

@@ -55,12 +55,12 @@ struct DepthwiseStrips : ThreadForEach<volume(strip_space(by_channel(Layer::valu
 
     Point from = at;
     for (int z = 0; z < g.windows[0].kernel; ++z) {
-      if (!Conv::reaches<K, 0>(at, z, from)) continue;
-      // A line of padding is not skipped: with no branch, the loads of three lines are under way together.
+      // Padding is not skipped: in int8 it counts, and with no branch the loads of three lines are under way together.
+      const bool on_plane = Conv::reaches<K, 0>(at, z, from);
       CONSTSHAPE_DETAIL_DEVICE_UNROLL_BY(3)
       for (int y = 0; y < g.windows[1].kernel; ++y) {
         const int first_tap = (z * g.windows[1].kernel + y) * g.windows[2].kernel;
-        const bool on_input = Conv::reaches<K, 1>(at, y, from);
+        const bool on_input = all_of(on_plane, Conv::reaches<K, 1>(at, y, from));
         add_line(io, from, origin, on_input, Weights::panel_at(io, 0, 0, first_tap) + at[inner] / 4, sums);
       }
     }
