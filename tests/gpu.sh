@@ -5,8 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
 # Each list is in the order in which it runs: what says most about the kernels comes first.
-all_tests=(kernels gemm mma products engine views dp4a ops int8 random_graph fashion)
-sanitized=(kernels gemm mma products engine dp4a)
+all_tests=(kernels gemm mma fusion fp16 products engine views dp4a ops int8 random_graph fashion)
+sanitized=(kernels gemm mma fusion fp16 products engine dp4a)
 networks=(Resnet18 Resnet50 MobilenetV2 Squeezenet Googlenet Densenet121 VitTiny Detector
   Keywords Resnet8 WakeWords Anomaly)
 int8_networks=(Int8Resnet50 Int8MobilenetV2 Int8Detector Int8Keywords Int8Resnet8 Int8WakeWords Int8Anomaly)

@@ -3,7 +3,8 @@
 
 usage: device_code.py NVCC NETWORK [TARGET]... -- [FLAG]...
 
-With no target it is nvcc's default, which must have no tensor cores: float must compile, and fp16 be one clear error.
+With no target it is nvcc's default, which must have no tensor cores: float must compile, and fp16 be one clear error
+for each engine.
 """
 
 import re
@@ -18,33 +19,43 @@ SKIPPED = 77
 BLOCK_GEMM = "4Gemm"  # As it is mangled, since MmaGemm and WarpGemm also end in Gemm.
 PRODUCTS = ["MmaGemm", "MatrixVector"]
 KINDS = [*PRODUCTS, "WarpGemm", "RegisterCore", "RowTeams"]
-OTHERS = ["SplitSums", "SmallPool", "Points", "DepthwiseStrips", "NarrowGroups", "TiledAttention", "Product"]
-# Each network's header, its own layers, and what must be in the names of its kernels.
+FUSED = ["Patches", "WholeNetwork", "WithHalves"]
+OTHERS = ["SmallPool", "Points", "DepthwiseStrips", "ThreadTiles", "TiledAttention", "Product"]
+SPLIT = "atom.global.inc"
+PIPELINED = "cp.async"
+# Each subject's header, its engines, and what must be in the names or the code of its kernels.
 NETWORKS = {
-    "Resnet18": ("networks", "", [*KINDS, BLOCK_GEMM, "SplitSums", "SmallPool"]),
-    "MobilenetV2": ("networks", "", [*KINDS, "DepthwiseStrips"]),
-    "Int8Resnet50": ("networks", "", [*PRODUCTS, "SmallPool"]),
+    "Resnet18": ("networks", ["Resnet18"], [*KINDS, BLOCK_GEMM, SPLIT, PIPELINED, "SmallPool"]),
+    "MobilenetV2": ("networks", ["MobilenetV2"], [*KINDS, "Patches"]),
+    "Int8Resnet50": ("networks", ["Int8Resnet50"], [*PRODUCTS, PIPELINED, "SmallPool"]),
     "EveryKernel": (
         "every_kernel",
-        ", test::Stretch",
-        [*KINDS, *OTHERS, "ConvTranspose", "Softmax", "Argmax", "UserElements", "Stretch"],
+        ["EveryKernel, test::Stretch", "SmallNetwork"],
+        [*KINDS, *FUSED, *OTHERS, SPLIT, PIPELINED, "ConvTranspose", "Softmax", "Argmax", "UserElements", "Stretch"],
     ),
-    "Int8Kernels": ("int8_kernels", "", [*PRODUCTS, "DepthwiseStrips", "NarrowGroups", "Int8ConvTranspose"]),
+    "Int8Kernels": (
+        "int8_kernels",
+        ["Int8Kernels", "SmallNetwork"],
+        [*PRODUCTS, *FUSED[:2], PIPELINED, "DepthwiseStrips", "ThreadTiles", "Int8ConvTranspose"],
+    ),
 }
 REPORT = re.compile(
     r"entry function '(\S+)' for '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads",
     re.DOTALL,
 )
 DIVISION_BY_REGISTER = re.compile(r"\b(?:div|rem)\.[su]\d+\s+[^,]+,[^,]+,\s*%")
-WIDE_LOAD = re.compile(r"ld\.global\S*\.(?:v4\.[bfu]32|v2\.[bu]64)")
-WITHOUT_DP4A = re.compile("SplitSums|MmaGemm|SmallPool|RowTeams")
-# An int8 pool reads four channels, which are one word.
-NARROW_LOADS = re.compile("RowTeams|Stretch|SmallPool.*Int8Pool")
+WIDE_LOAD = re.compile(r"ld\.global\S*\.(?:v4\.[bfu]32|v2\.[bu]64)|cp\.async\S* [^;]*, 16\b")
+# Four channels in fp16, for the kernels that have no weights.
+HALF_LOAD = re.compile(r"ld\.global\S*\.(?:v4\.[bu]16|v2\.[bu]32|[bu]64)")
+FOUR_HALVES = re.compile("(?:SmallPool|Points).*WithHalves")
+WITHOUT_DP4A = re.compile("MmaGemm|SmallPool|RowTeams")
+# An int8 pool reads four channels, which are one word, and an int8 resize single bytes.
+NARROW_LOADS = re.compile("RowTeams|Stretch|SmallPool.*Int8Pool|Nearest")
 
 
 def run_nvcc(command, network, options, folder):
-    header, layers, _ = NETWORKS[network]
-    engines = [f"template class cs::cuda::Engine<networks::{network}{layers}{option}>;\n" for option in options]
+    header, types, _ = NETWORKS[network]
+    engines = [f"template class cs::cuda::Engine<networks::{name}{option}>;\n" for name in types for option in options]
     Path(folder, "network.cu").write_text("".join([f'#include "cuda/{header}.hpp"\n', *engines]))
     includes = [f"-I{ROOT / part}" for part in ("include", "tests", "examples")]
     command = [*command, "-std=c++20", "--Werror=all-warnings", *includes, "network.cu"]
@@ -62,8 +73,8 @@ def kernel_problems(name, code, frame, target):
         yield "no matrix instruction"
     if "Int8" in name and not WITHOUT_DP4A.search(name) and "dp4a.s32.s32" not in code:
         yield "no dp4a"
-    if not NARROW_LOADS.search(name) and not WIDE_LOAD.search(code):
-        yield "no 16-byte load"
+    if not NARROW_LOADS.search(name) and not (HALF_LOAD if FOUR_HALVES.search(name) else WIDE_LOAD).search(code):
+        yield "no wide load"
     if "ld.global.nc" in code:
         yield "a read-only load, which could be moved above the wait for inputs"
     if ("griddepcontrol.wait" in code) != (number(target) >= 90):
@@ -78,14 +89,16 @@ def expected_kinds(network, targets):
     """One target that lacks mma decides for the whole build."""
     stand_in = "RegisterCore" if "Int8" in network else "TensorCore"
     lacks_mma = min(map(number, targets)) < 80
-    return [stand_in if lacks_mma and kind == "MmaGemm" else kind for kind in NETWORKS[network][2]]
+    instead = {"MmaGemm": stand_in, PIPELINED: BLOCK_GEMM} if lacks_mma else {}
+    return [instead.get(kind, kind) for kind in NETWORKS[network][2]]
 
 
 def target_problems(command, network, targets, folder):
     gencodes = [f"-gencode=arch={target.replace('sm', 'compute')},code={target}" for target in targets]
     # The host's part is the same for every network, so only the small one has it compiled.
     output = "-c" if network == "EveryKernel" else "-fatbin"
-    done = run_nvcc([*command, *gencodes, output, "-Xptxas=-v", "--keep"], network, ["", ", cs::cuda::Fp16"], folder)
+    options = [""] if "Int8" in network else ["", ", cs::cuda::Fp16"]
+    done = run_nvcc([*command, *gencodes, output, "-Xptxas=-v", "--keep"], network, options, folder)
     if done.returncode != 0:
         sys.exit("\n".join(line for line in done.stderr.splitlines() if not line.startswith("ptxas info"))[:4000])
     frames = {(name, target): sizes for name, target, *sizes in REPORT.findall(done.stderr)}
@@ -94,7 +107,7 @@ def target_problems(command, network, targets, folder):
         kernels = {entry.split("(")[0]: entry for entry in programs[target].split(".entry ")[1:]}
         print(f"{network} has {len(kernels)} kernels on {target}")
         yield from (
-            f"{target}: no {kind}" for kind in expected_kinds(network, targets) if not any(kind in n for n in kernels)
+            f"{target}: no {kind}" for kind in expected_kinds(network, targets) if kind not in programs[target]
         )
         for name, code in kernels.items():
             yield from (
@@ -106,7 +119,7 @@ def default_target_problems(command, network, folder):
     errors = re.findall(
         r"error(?: #\S+)?: .*", run_nvcc([*command, "-ptx"], network, ["", ", cs::cuda::Fp16"], folder).stderr
     )
-    if len(errors) != 1 or "Fp16 needs tensor cores" not in errors[0]:
+    if len(errors) != len(NETWORKS[network][1]) or any("Fp16 needs tensor cores" not in error for error in errors):
         yield f"the errors are not fp16's alone: {errors}"
 
 

@@ -4,6 +4,7 @@
 
 #include <constshape/cuda.hpp>
 
+#include "cuda/layers.hpp"
 #include "engine/user_layers.hpp"
 
 namespace networks {
@@ -20,6 +21,12 @@ constexpr auto every_kernel(cs::Tensor image, cs::Tensor line, cs::Tensor words)
   cs::Tensor x = cs::relu(cs::conv("first", image, same, {.filters = 64, .kernel = 3, .stride = 2}));
   x = cs::add(x, cs::conv("split", x, same, {.filters = 64, .kernel = 9}));
   x = cs::depthwise_conv("depthwise", x, same, {.kernel = 3});
+  x = cs::conv(
+      "pipelined",
+      cs::resize_nearest(x, {.factor = 8, .coordinates = cs::Coordinates::asymmetric, .rounding = cs::Rounding::floor}),
+      same, {.filters = 256, .kernel = 3});
+  x = cs::conv("expand", cs::max_pool(x, same, {.kernel = 8, .stride = 8}), same, {.filters = 64, .kernel = 1});
+  x = cs::depthwise_conv("patches", x, same, {.kernel = 3});
   x = cs::conv("narrow", x, same, {.filters = 64, .kernel = 3, .groups = 16});
   x = cs::conv_transpose("transposed", x, same, {.filters = 32, .kernel = 2, .stride = 2});
   x = cs::conv_transpose("uneven", x, same, {.filters = 32, .kernel = 3, .stride = 2});
@@ -30,5 +37,7 @@ constexpr auto every_kernel(cs::Tensor image, cs::Tensor line, cs::Tensor words)
 }
 
 using EveryKernel = cs::Network<every_kernel, cs::Nchw<1, 3, 12, 12>, cs::Ncw<1, 4, 8>, cs::Shape<250, 512>>;
+
+using SmallNetwork = cs::Network<test::keywords, cs::Nhwc<1, 49, 10, 1>>;
 
 }  // namespace networks

@@ -63,7 +63,7 @@ constexpr cs::Tensor read_twice(cs::Tensor x) {
 
 constexpr cs::Tensor added_last(cs::Tensor x) {
   x = cs::add("first", x, unit("a", x, 8, 3));
-  return cs::add("second", cs::relu6(cs::depthwise_conv("b", x, same, {.kernel = 3})), x);
+  return cs::add("second", cs::silu("gate", cs::depthwise_conv("b", x, same, {.kernel = 3})), x);
 }
 
 /// YOLOv8's block: both halves of one tensor, and what is made from the second, are joined.
@@ -93,13 +93,6 @@ constexpr cs::Tensor copied_parts(cs::Tensor x) {
   return unit("out", cs::concat({twice, twice, x, unit("odd", x, 3), unit("late", x, 5)}, Axis::C), 4);
 }
 
-constexpr auto keywords(cs::Tensor x) {
-  x = cs::relu(cs::conv("stem", x, same, {.filters = 48, .kernel = {5, 2}, .stride = 2}));
-  x = unit("mix", cs::relu(cs::depthwise_conv("depthwise", x, same, {.kernel = 3})), 40);
-  const cs::Tensor logits = cs::dense("logits", cs::global_avg_pool("mean", x, {.keep_axes = false}), {.units = 13});
-  return cs::outputs(cs::softmax(logits, Axis::C), logits, x);
-}
-
 constexpr cs::Tensor looked_up(cs::Tensor ids) {
   return cs::dense("dense", cs::embedding("words", ids, {.entries = 9, .features = 4}), {.units = 3});
 }
@@ -111,7 +104,7 @@ TEST_CASE("a convolution and the depthwise one after it share a launch") {
   static_assert(test::launches<cs::Network<in_pairs<read_twice>, Nhwc<1, 5, 6, 8>>> == 2);
 }
 
-TEST_CASE("an add after an activation is in the same launch") {
+TEST_CASE("an add after an activation, which in int8 may be a table, is in the same launch") {
   check<2, added_last, Nhwc<1, 4, 5, 8>, LayerByLayer>();
 }
 
@@ -123,7 +116,7 @@ TEST_CASE("concats and slices are strides") {
 }
 
 TEST_CASE("a small network is one kernel") {
-  check<1, keywords, Nhwc<1, 13, 6, 1>>();
+  check<1, test::keywords, Nhwc<1, 13, 6, 1>>();
   check<1, split_and_joined, Nhwc<1, 4, 3, 8>, cs::cuda::detail::WithoutMma>();
 }
 

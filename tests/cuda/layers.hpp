@@ -36,4 +36,14 @@ constexpr cs::Tensor dense(cs::Tensor x) {
   return cs::dense("dense", x, {.units = Units});
 }
 
+/// A keyword spotter, which also gives its logits and its features.
+constexpr auto keywords(cs::Tensor x) {
+  const cs::TfSame same;
+  x = cs::relu(cs::conv("stem", x, same, {.filters = 48, .kernel = {5, 2}, .stride = 2}));
+  x = cs::relu(cs::depthwise_conv("depthwise", x, same, {.kernel = 3}));
+  x = cs::relu(cs::conv("mix", x, same, {.filters = 40, .kernel = 1}));
+  const cs::Tensor logits = cs::dense("logits", cs::global_avg_pool("mean", x, {.keep_axes = false}), {.units = 13});
+  return cs::outputs(cs::softmax(logits, cs::Axis::C), logits, x);
+}
+
 }  // namespace test

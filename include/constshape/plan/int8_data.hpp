@@ -68,8 +68,8 @@ struct Int8Layers {
 };
 
 constexpr Int8Layers int8_layers(const GraphView& graph, const Step& step) {
-  const int activation = step.activated < 0 ? step.result : step.activated;
-  return {step.head, step.residual < 0 ? -1 : adding_node(graph, step), step.activation.clips() ? activation : -1};
+  return {step.head, step.residual < 0 ? -1 : adding_node(graph, step),
+          step.activation.clips() ? activating_node(step) : -1};
 }
 
 /// Points a step at its data in the pools. They may be on a device: nothing is read.

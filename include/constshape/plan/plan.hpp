@@ -44,10 +44,9 @@ struct FrozenSchedule {
   // A step has at least one edge of its own, and so has each part of a concat.
   Step steps[static_cast<std::size_t>(totals.edges)]{};
 
-  constexpr explicit FrozenSchedule(const bool* not_in_place = nullptr,
-                                    Residuals residuals = Residuals::before_activation) {
+  constexpr explicit FrozenSchedule(const bool* not_in_place = nullptr, Epilogues epilogues = Epilogues::common) {
     constexpr GraphView graph = graph_of<Declaration>;  // For a reference, nvcc may not instantiate it in time.
-    const Schedule schedule(graph, not_in_place, residuals);
+    const Schedule schedule(graph, not_in_place, epilogues);
     copy_n(schedule.storage.begin(), totals.nodes, storage);
     copy_n(schedule.blocks.begin(), block_count = schedule.blocks.size(), blocks);
     copy_n(schedule.steps.begin(), step_count = schedule.steps.size(), steps);

@@ -22,8 +22,11 @@ struct Step {
   int activated = -1;  ///< The activation's node, if the residual is added to that.
 };
 
-/// Whether a back end's kernels can also add a residual after their activation.
-enum class Residuals : std::uint8_t { before_activation, on_either_side };
+/// What a back end's convolutions can do to a result.
+enum class Epilogues : std::uint8_t {
+  common,
+  extended,  ///< Also add the residual after the activation, and in int8 look the activation up in a table.
+};
 
 /// Where a node's tensor is kept.
 struct Storage {
@@ -57,6 +60,8 @@ constexpr int operand(const GraphView& graph, const Step& step, int index) {
                                                       : source_of(graph, graph.nodes[step.head], index + step.part);
 }
 
+constexpr int activating_node(const Step& step) { return step.activated < 0 ? step.result : step.activated; }
+
 /// The add of a step that has a residual.
 constexpr int adding_node(const GraphView& graph, const Step& step) {
   const bool is_last = step.activation.kind == ActivationKind::identity || step.activated >= 0;
@@ -71,10 +76,10 @@ class Schedule {
 
   /// `not_in_place`, if given, says for each step whether it must have a block of its own.
   constexpr explicit Schedule(const GraphView& graph, const bool* not_in_place = nullptr,
-                              Residuals residuals = Residuals::before_activation)
+                              Epilogues epilogues = Epilogues::common)
       : storage(graph.size(), {}),
         graph_(graph),
-        residuals_(residuals),
+        epilogues_(epilogues),
         list_(graph.size(), {}),
         tensors_(list_.begin()) {
     count_readers();
@@ -134,12 +139,12 @@ class Schedule {
     Step& step = steps[tensors_[input].written];
     const Node& head = graph_.nodes[step.head];
     const bool activated = step.activation.kind != ActivationKind::identity;
-    if (step.result != input ||
-        (activated && (fusion.kind != Fusion::Kind::residual || residuals_ == Residuals::before_activation)))
-      return false;
-    // An int8 activation is a table, and so a step of its own.
+    const bool extended = epilogues_ == Epilogues::extended && head.op->takes_residual;
+    if (step.result != input || (activated && (fusion.kind != Fusion::Kind::residual || !extended))) return false;
+    // An int8 activation other than a clip is a table.
     if (node.element != Element::float32 &&
-        (node.element != Element::int8 || (fusion.kind != Fusion::Kind::residual && !fusion.activation.clips())))
+        (node.element != Element::int8 || (fusion.kind != Fusion::Kind::residual && !fusion.activation.clips() &&
+                                           (fusion.kind != Fusion::Kind::activation || !extended))))
       return false;
     if (fusion.kind == Fusion::Kind::activation && head.op->takes_activation)
       step.activation = fusion.activation;
@@ -225,7 +230,7 @@ class Schedule {
   }
 
   GraphView graph_;
-  Residuals residuals_;
+  Epilogues epilogues_;
   List<Tracked> list_;
   Tracked* tensors_;  ///< Indexing a pointer costs no constexpr step.
 };

@@ -12,7 +12,8 @@
 namespace constshape::detail {
 
 /// What all int8 convolutions share. `residual` is 1 if the residual is the second input of the fused add,
-/// and 2 if it is the first. The activation is a clip, whose bounds are in its record, or none.
+/// and 2 if it is the first. The activation is a clip, whose bounds are in its record, or none. With
+/// extended epilogues it may be any other, whose table takes the place of that record.
 struct Int8Filters : Conv {
   constexpr bool lanewise() const { return false; }
 
@@ -23,13 +24,21 @@ struct Int8Filters : Conv {
                                                       [[maybe_unused]] std::int8_t residual) {
     constexpr auto g = K::value();
     std::int8_t x = ConvRecord{io.records.head}.result(filter, sum);
-    if constexpr (g.adds_last != 0) x = clipped<g.activation.kind>(x, io);
+    if constexpr (g.adds_last != 0) x = activate<g.activation.kind>(x, io);
     if constexpr (g.residual == 1) x = ArithmeticRecord{io.records.add}.result<Arithmetic::add>(x, residual);
     if constexpr (g.residual == 2) x = ArithmeticRecord{io.records.add}.result<Arithmetic::add>(residual, x);
-    return g.adds_last != 0 ? x : clipped<g.activation.kind>(x, io);
+    return g.adds_last != 0 ? x : activate<g.activation.kind>(x, io);
   }
 
-  /// The same, from and to memory.
+  template <ActivationKind C>
+  CONSTSHAPE_DETAIL_FORMULA static std::int8_t activate(std::int8_t x, const Operands& io) {
+    if constexpr (C == ActivationKind::identity || C == ActivationKind::clip)
+      return clipped<C>(x, io);
+    else
+      return looked_up(reinterpret_cast<const std::int8_t*>(io.records.clip), x);
+  }
+
+  /// The same as `result`, from and to memory.
   template <class K>
   CONSTSHAPE_DETAIL_FORMULA static void finish(const Point& at, const Operands& io, std::int32_t sum) {
     constexpr auto g = K::value();

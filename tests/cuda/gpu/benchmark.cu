@@ -42,14 +42,16 @@ class Benchmark {
   }
 
   void time_layers(const Subject& subject, const Expected& expected) {
-    const PlanView& plan = subject.plan;
+    const PlanView& plan = subject.plan.common;
+    if (subject.kernels[0].scope == Scope::network) return;
     float our_sum = 0;
     float their_sum = 0;
     double worst = 0;
     for (int step = 0; step < plan.step_count; ++step) {
-      if (plan.steps[step].part > 0) continue;
+      if (plan.steps[step].part > 0 || subject.plan.duties[step] == Duty::reads_patches) continue;
       const Node& head = plan.graph[plan.steps[step].head];
       const Layer layer(subject, step, expected);
+      if (!layer.has_launch()) continue;
       const float ours = layer.microseconds(stopwatch_);
       const float theirs = head.op->filters ? in_library(subject, step) : NAN;
       const double error = layer.error();
@@ -65,7 +67,7 @@ class Benchmark {
   /// Through each of the engine's calls, and on each kind of memory.
   void time_network(const Subject& subject, const Expected& expected) {
     Program program(subject.plan, subject.kernels, expected.floats(), stopwatch_.stream(), expected.int8());
-    const int result = subject.plan.graph.output(0);
+    const int result = subject.plan.common.graph.output(0);
     std::vector<std::byte> host_in = expected.as_stored(0);
     std::vector<std::byte> host_out(expected.bytes(result));
     const DeviceMemory device_in = uploaded(host_in);
@@ -88,10 +90,7 @@ class Benchmark {
         time(device_in.get(), device_out.get(), MemoryKind::device, true),
         time(mapped_in.on_device(), mapped_out.on_device(), MemoryKind::mapped, true),
         time(host_in.data(), host_out.data(), MemoryKind::host, true)};
-    int launches = 0;
-    for (int step = 0; step < subject.plan.step_count; ++step)
-      launches += subject.kernels[step].launches[1].kernel != nullptr ? 2 : 1;
-    print(subject, std::to_string(launches), times, error);
+    print(subject, std::to_string(program.links().size()), times, error);
   }
 
  private:
@@ -108,9 +107,10 @@ class Benchmark {
   float in_library(const Subject& subject, int step) try {
     if (!rival_ || subject.int8()) return NAN;
     // Layers that share a kernel have equal geometry.
-    void* const kernel = reinterpret_cast<void*>(subject.kernels[step].launches[0].kernel);
-    const auto [known, is_new] = theirs_[subject.fp16].try_emplace(kernel, NAN);
-    if (is_new) known->second = rival_(site_of(subject.plan, step), subject.fp16);
+    void* const kernel = reinterpret_cast<void*>(subject.kernels[step].launch.kernel);
+    const auto [known, is_new] = theirs_[subject.plan.fp16].try_emplace(kernel, NAN);
+    const auto time = [&](int each) { return rival_(site_of(subject.plan.common, each), subject.plan.fp16); };
+    if (is_new) known->second = time(step) + (subject.kernels[step].scope == Scope::two_steps ? time(step + 1) : 0);
     return known->second;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

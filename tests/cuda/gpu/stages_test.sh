@@ -46,6 +46,8 @@ expect "$(sed -n '4,/memcheck/s/^.\{8\}//p' results/summary.txt | grep -v fashio
 kernels: passed
 gemm: FAILED, with status 1
 mma: passed
+fusion: passed
+fp16: passed
 products: passed
 engine: passed
 views: passed
@@ -59,7 +61,7 @@ pytorch: skipped, for want of torchvision with CUDA
 tensorrt: skipped, for want of TensorRT 10, onnx or torchvision with CUDA
 kernels under memcheck: passed"
 expect "$(<results/benchmark.log)" "=== benchmark"$'\n'"$(<our_times)"
-expect "$(grep -c '^ran' results/sanitizer.log)" 20
+expect "$(grep -c '^ran' results/sanitizer.log)" 28
 
 cat >toolkit/python3 <<'END'
 #!/usr/bin/env bash

@@ -22,8 +22,8 @@ StoredWeights random_weights() {
   return WeightsAccess::stored(weights);
 }
 
-[[maybe_unused]] const Subject& added =
-    subjects().emplace_back(NAME_OF(NETWORK), FP16, plan_of<D>, kernel_table<D, Gpu, Precision>(), random_weights);
+[[maybe_unused]] const Subject& added = subjects().emplace_back(NAME_OF(NETWORK), DevicePlanOf<D, Gpu, Precision>::plan,
+                                                                kernel_table<D, Gpu, Precision>(), random_weights);
 
 }  // namespace
 }  // namespace bench

@@ -6,6 +6,8 @@
 #include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/ops/common/loops.hpp>
 
+#include <cuda_fp16.h>
+
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -48,53 +50,62 @@ class Expected {
 
   std::span<const float> floats() const { return weights_.floats(); }
   const PreparedInt8& int8() const { return reference_.int8(); }
-  std::size_t bytes(int id) const { return static_cast<std::size_t>(bytes_of(subject_.plan.graph[id])); }
+
+  // These work on all the memory of a tensor's owner, which is larger if it is nested.
+  std::size_t bytes(int id) const { return static_cast<std::size_t>(subject_.plan.bytes_of(placement(id).owner)); }
 
   /// Full of NaN.
   DeviceMemory unwritten(int id) const { return uploaded(std::vector<std::byte>(bytes(id), std::byte{0xFF})); }
 
   std::vector<std::byte> as_stored(int id) const {
-    return subject_.int8() ? as_bytes(in_order<std::int8_t>(id)) : as_bytes(in_order<float>(id));
+    std::vector<std::byte> memory(bytes(id), std::byte{0xFF});
+    store(id, memory);
+    return memory;
+  }
+
+  void store(int id, std::vector<std::byte>& memory) const {
+    for_each_element(id, [&](std::size_t place, double value, auto stored) {
+      stored = static_cast<decltype(stored)>(static_cast<float>(value));
+      std::memcpy(&memory[place], &stored, sizeof stored);
+    });
   }
 
   /// The norm of the error over the norm of what is expected. The tensor may be in any memory.
-  double error(int id, const void* tensor) const {
-    return subject_.int8() ? error_in<std::int8_t>(id, tensor) : error_in<float>(id, tensor);
+  double error(int id, const void* owner) const {
+    std::vector<std::byte> memory(bytes(id));
+    require(copy_and_wait(memory.data(), owner, memory.size(), nullptr));
+    double error = 0;
+    double size = 0;
+    for_each_element(id, [&](std::size_t place, double value, auto stored) {
+      std::memcpy(static_cast<void*>(&stored), &memory[place], sizeof stored);
+      error += std::pow(double{static_cast<float>(stored)} - value, 2);
+      size += std::pow(value, 2);
+    });
+    return std::sqrt(error / size);
   }
 
  private:
-  template <class T>
-  static std::vector<std::byte> as_bytes(const std::vector<T>& values) {
-    const auto bytes = std::as_bytes(std::span(values));
-    return {bytes.begin(), bytes.end()};
-  }
+  const Placement& placement(int id) const { return subject_.plan.placements[id]; }
 
-  /// As the plan keeps it.
-  template <class T>
-  std::vector<T> in_order(int id) const {
+  /// Calls `visit(its first byte in the owner, its value, an element of the stored type)`.
+  template <class Visit>
+  void for_each_element(int id, const Visit& visit) const {
     const auto& tensor = reference_[id];
-    const Strided strides(tensor.shape, subject_.plan.storage[id].reordered);
-    std::vector<T> values(tensor.values.size());
-    constshape::reference::detail::for_each_index(tensor.shape, [&](const auto& at) {
-      std::int64_t offset = 0;
-      for (int i = 0; i < tensor.shape.rank(); ++i) offset += at[i] * strides.stride_at(i);
-      values[static_cast<std::size_t>(offset)] = static_cast<T>(tensor[at]);
-    });
-    return values;
-  }
-
-  template <class T>
-  double error_in(int id, const void* tensor) const {
-    const std::vector<T> expected = in_order<T>(id);
-    std::vector<T> got(expected.size());
-    require(copy_and_wait(got.data(), tensor, bytes(id), nullptr));
-    double error = 0;
-    double size = 0;
-    for (std::size_t i = 0; i < got.size(); ++i) {
-      error += std::pow(static_cast<double>(got[i]) - expected[i], 2);
-      size += std::pow(expected[i], 2);
-    }
-    return std::sqrt(error / size);
+    const Strided strides = subject_.plan.strides_of(id);
+    const auto visit_as = [&](auto stored) {
+      constshape::reference::detail::for_each_index(tensor.shape, [&](const auto& at) {
+        std::int64_t place = placement(id).start;
+        for (int i = 0; i < tensor.shape.rank(); ++i)
+          place += at[i] * strides.stride_at(i) * std::int64_t{sizeof stored};
+        visit(static_cast<std::size_t>(place), tensor[at], stored);
+      });
+    };
+    if (subject_.int8())
+      visit_as(std::int8_t{});
+    else if (placement(id).fp16)
+      visit_as(__half{});
+    else
+      visit_as(0.0F);
   }
 
   const Subject& subject_;

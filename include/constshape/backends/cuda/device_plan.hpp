@@ -32,13 +32,20 @@ struct DevicePlan {
     return common.graph[id].shape.size() * placements[id].element_bytes(common.graph[id]);
   }
 
+  constexpr Strided strides_of(int id) const {
+    const Restriding same_axes{true, {0, 1, 2, 3, 4, 5}, {1, 1, 1, 1, 1, 1}};
+    if (!placements[id].nested) return as_stored(common, id);
+    return {common.graph[id].shape, as_stored(common, placements[id].owner), same_axes};
+  }
+
   /// A step's site, with the strides of what its tensors are nested in.
   constexpr Site site(int index) const {
     const Step& step = common.steps[index];
     Site made = site_of(common, index);
-    restride(made.out, step.result);
+    made.out = strides_of(step.result);
     for (int i = 0; i < smaller(2, operand_count(common.graph, step)); ++i)
-      restride(i == 0 ? made.in : made.second, operand(common.graph, step, i));
+      if (const int id = operand(common.graph, step, i); placements[id].nested)
+        (i == 0 ? made.in : made.second) = strides_of(id);
     return made;
   }
 
@@ -47,16 +54,10 @@ struct DevicePlan {
     const Step& step = common.steps[index];
     return i < operand_count(common.graph, step) && placements[operand(common.graph, step, i)].fp16;
   }
-
- private:
-  constexpr void restride(Strided& tensor, int id) const {
-    const Restriding same_axes{true, {0, 1, 2, 3, 4, 5}, {1, 1, 1, 1, 1, 1}};
-    if (placements[id].nested) tensor = {tensor.shape(), as_stored(common, placements[id].owner), same_axes};
-  }
 };
 
 template <class D>
-inline constexpr FrozenSchedule<D> device_schedule_of{nullptr, Residuals::on_either_side};
+inline constexpr FrozenSchedule<D> device_schedule_of{nullptr, Epilogues::extended};
 
 template <class D>
 inline constexpr PlanView device_steps_of{graph_of<D>,

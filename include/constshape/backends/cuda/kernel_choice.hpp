@@ -76,7 +76,7 @@ constexpr auto choose_convolution_within() {
   if constexpr (takes_mma<K, S> && !has_narrow_groups(M::Ordinary::value())) {
     constexpr int octets = divide_up(M::rows, mma_pixels) * divide_up(Columns, mma_panel);
     constexpr MmaTiling t{octets > Threads / warp_size ? 2 * mma_pixels : mma_pixels, mma_panel};
-    return MmaGemm<K, t.rows, t.columns, 1, 1, 1, 1, t.most_stages(mma_workload<K>, S::target, 112), 0>{};
+    return MmaGemm<K, t.rows, t.columns, 1, 1, 1, 1, t.most_stages(mma_workload<K>, S::target, 100), 0>{};
   } else {
     return ThreadTiles<K, smaller(4, divide_up(M::rows * divide_up(Columns, 4), Threads))>{};
   }

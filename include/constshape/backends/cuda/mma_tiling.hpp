@@ -46,7 +46,8 @@ struct MmaTiling {
   /// Of a thread: for its sums, for where its pixels lie and for the rest, and then for each stage that it holds.
   constexpr int fixed_registers() const { return sums() / warp_size + rows / (pipelined != 0 ? 2 * across : 2) + 40; }
   constexpr int stage_registers(const Workload& work) const {
-    return (work.int8 || work.loads_for_quad == 1 ? rows / 2 : rows) + columns / 2;
+    const int addresses = work.loads_for_quad > 4 ? 16 : 0;
+    return (work.int8 || work.loads_for_quad == 1 ? rows / 2 : rows) + columns / 2 + addresses;
   }
   constexpr int registers(const Workload& work) const {
     return fixed_registers() + (pipelined != 0 ? 1 : stages) * stage_registers(work);

@@ -28,7 +28,7 @@ struct Tiling {
 
   /// How many must fit on a multiprocessor, which sets the compiler's budget of registers.
   constexpr int resident_blocks() const {
-    if (by_warps != 0) return (rows * columns <= 640 ? 16 : 12) / (tiles_in_block(splits) * splits);
+    if (by_warps != 0) return (rows * columns <= 512 ? 16 : 12) / (tiles_in_block(splits) * splits);
     return rows * columns > 4096 ? 2 : (rows < 128 ? 4 : 3);
   }
 

@@ -36,7 +36,9 @@ class WeightUploader {
     }
     io = known->second;
     io.records = records_of(step);
-    return {};
+    const int activation = activating_node(step);
+    if (activation == step.head || int8_kind(graph_, graph_[activation]) != Int8Kind::table) return {};
+    return copy(std::span(int8_.values.data() + int8_.places[activation].values, table_size), io.records.clip);
   }
 
   /// Uploads anything else that is to last as long. `address` is left alone if there are no values.

@@ -44,7 +44,7 @@ constexpr Conv conv_geometry(const Site& s, bool one_group) {
 constexpr Int8Filters int8_filters(const Site& s, bool depthwise) {
   const bool one_group = depthwise && has_filter_per_channel(s);
   Int8Filters g{conv_geometry(s, one_group)};
-  g.activation = {s.int8_clip()};
+  g.activation = {s.activation.clips() ? ActivationKind::clip : s.activation.kind};
   g.residual = s.residual;
   if (depthwise && !one_group) g.a[inner] = 0;
   return g;

@@ -76,15 +76,21 @@ class MmaGemm : public MmaPanels<K>, public AwaitsInputs {
     add_slices(tile, place.slice, totals);
     if (!Sums::add_up(arguments, tile_number, place.part, totals)) return;
 
+    // Rescaling needs registers for each quad that is under way.
+    constexpr int at_once = in_int8<K> && own_quads > 16 ? 8 : own_quads;
     const auto own = [&](int i) { return i * slices + place.slice; };
     const auto pixel = [&](int i) { return M::pixel(place.group, Tile::row(place, own(i))); };
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < own_quads; ++i)
-      totals[i] = M::results(arguments.io, pixel(i), Tile::column(place, own(i)), totals[i]);
-    CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < own_quads; ++i)
-      if (has_quad(own(i)) && Tile::row(place, own(i)) < M::rows)
-        M::write(arguments.io, pixel(i), Tile::column(place, own(i)), totals[i]);
+    for (int first = 0; first < own_quads; first += at_once) {
+      const int end = first + at_once < own_quads ? first + at_once : own_quads;
+      CONSTSHAPE_DETAIL_DEVICE_UNROLL
+      for (int i = first; i < end; ++i)
+        totals[i] = M::results(arguments.io, pixel(i), Tile::column(place, own(i)), totals[i]);
+      CONSTSHAPE_DETAIL_DEVICE_UNROLL
+      for (int i = first; i < end; ++i)
+        if (has_quad(own(i)) && Tile::row(place, own(i)) < M::rows)
+          M::write(arguments.io, pixel(i), Tile::column(place, own(i)), totals[i]);
+    }
   }
 
   CONSTSHAPE_DETAIL_DEVICE static bool has_quad(int quad) { return Tile::quads % slices == 0 || quad < Tile::quads; }
