@@ -64,6 +64,10 @@ TEST_CASE("MobileNetV2's depthwise layers have no launch of their own, and in fp
   CHECK(megabytes_moved<MobilenetV2, Fp16>() < unfused / 3);
 }
 
+TEST_CASE("a detector's slices and concats, and the adds after its activations, have no launch") {
+  CHECK((launches<networks::Detector> == 77 && launches<networks::Int8Detector> == 90));
+}
+
 TEST_CASE("MLPerf Tiny's networks are one kernel where their tensors fit") {
   using namespace networks;  // NOLINT(google-build-using-namespace)
   CHECK((launches<Keywords> == 1 && launches<Keywords, Fp16> == 1 && launches<Int8Keywords> == 1));
