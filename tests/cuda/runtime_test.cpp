@@ -118,6 +118,20 @@ TEST_CASE("a mapped input is copied only if it would be read again, and is large
   emulator::integrated = false;
 }
 
+TEST_CASE("an integrated GPU does not reread a device view of pinned memory") {
+  using Net = cs::Network<test::convolution<8, 3>, Image>;
+  emulator::integrated = true;
+  cs::cuda::Engine<Net> engine(test::random_weights<Net>());
+  emulator::integrated = false;
+  cs::cuda::MappedBuffer<float, Image> pinned;
+  DeviceImage device[2];
+  counts = {};
+  require_ok(engine.run(pinned.device_view(), device[0]));
+  CHECK(counts.copies == 1);
+  require_ok(engine.run(device[0], device[1]));
+  CHECK(counts.copies == 1);
+}
+
 TEST_CASE("each kernel but the first starts early, if its code can wait for its inputs") {
   const test::Example example(1);
   DeviceImage input;

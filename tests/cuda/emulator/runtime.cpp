@@ -216,6 +216,11 @@ cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /
   return call([&] { *on_device = on_host; });
 }
 
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
+  const bool mapped = memories.at(allocation_at(address).data()).mapped;
+  return call([&] { attributes->type = mapped ? cudaMemoryTypeHost : cudaMemoryTypeDevice; });
+}
+
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind /*kind*/,
                             cudaStream_t stream) {
   return call([&] {

@@ -153,7 +153,10 @@ class Program {
   }
 
   Status submit(std::span<const Binding> bindings, Chain& chain, bool capturing) {
-    if (addresses_.bind(bindings)) locate_tensors();
+    bool moved = false;
+    const Status bound = addresses_.bind(bindings, moved);
+    if (moved) locate_tensors();
+    CONSTSHAPE_DETAIL_TRY(bound);
     for (std::size_t i = 0; i < input_count(); ++i)
       CONSTSHAPE_DETAIL_TRY(bindings[i].copy_to(addresses_.of_port(i), stream_));
     CONSTSHAPE_DETAIL_TRY(capturing ? chain.launch_each(stream_) : chain.replay(stream_));

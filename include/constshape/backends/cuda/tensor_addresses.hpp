@@ -22,21 +22,20 @@ class TensorAddresses {
       const int owner = plan.placements[graph.port_node(port)].owner;
       ports_.push_back({owner, !is_one_kernel && is_reread(owner)});
     }
-    int integrated = 0;
-    CONSTSHAPE_DETAIL_CUDA_TRY(cudaDeviceGetAttribute(&integrated, cudaDevAttrIntegrated, device));
-    most_reread_ = integrated != 0 ? 0 : 64 << 10;
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaDeviceGetAttribute(&integrated_, cudaDevAttrIntegrated, device));
     return allocate(arena_, static_cast<std::size_t>(plan.arena_bytes));
   }
 
-  /// There is a binding for each input, then for each output. Says whether any address has changed.
-  bool bind(std::span<const Binding> bindings) {
-    bool moved = false;
+  /// There is a binding for each input, then for each output. Sets `moved` if any address changes, even if it fails.
+  Status bind(std::span<const Binding> bindings, bool& moved) {
     for (std::size_t i = 0; i < ports_.size(); ++i) {
-      void* const in_place = usable_in_place(bindings, i) ? bindings[i].data : nullptr;
+      bool usable = usable_in_place(bindings, i);
+      if (usable && ports_[i].reread) CONSTSHAPE_DETAIL_TRY(is_quick_to_reread(bindings[i], usable));
+      void* const in_place = usable ? bindings[i].data : nullptr;
       moved = moved || in_place != ports_[i].in_place;
       ports_[i].in_place = in_place;
     }
-    return moved;
+    return {};
   }
 
   /// A tensor that is several ports lies at the first, and is copied to the others. One that is only ever in shared
@@ -76,19 +75,27 @@ class TensorAddresses {
   bool usable_in_place(std::span<const Binding> bindings, std::size_t port) const {
     const auto inputs = static_cast<std::size_t>(plan_.common.graph.totals.inputs);
     const Binding& own = bindings[port];
-    if (own.kind == MemoryKind::mapped && ports_[port].reread && own.bytes > most_reread_) return false;
     bool usable = own.kind != MemoryKind::host && !own.strided && own.is_aligned();
     if (port < inputs)
       for (const Binding& output : bindings.subspan(inputs)) usable = usable && !output.overlaps(own);
     return usable;
   }
 
+  /// Pinned memory is slow to read, and an integrated GPU does not cache it. There a device view is often pinned too.
+  Status is_quick_to_reread(const Binding& tensor, bool& quick) const {
+    constexpr std::size_t cached_bytes = 64 << 10;
+    quick = tensor.kind == MemoryKind::device || (integrated_ == 0 && tensor.bytes <= cached_bytes);
+    if (!quick || integrated_ == 0) return {};
+    cudaPointerAttributes memory{};
+    CONSTSHAPE_DETAIL_CUDA_TRY(cudaPointerGetAttributes(&memory, tensor.data));
+    quick = memory.type != cudaMemoryTypeHost;
+    return {};
+  }
+
   DevicePlan plan_{};
   DeviceMemory arena_;
   std::vector<Port> ports_;
-
-  /// Of pinned memory, beyond which one copy is quicker than reading it again. An integrated GPU does not cache it.
-  std::size_t most_reread_ = 0;
+  int integrated_ = 0;
 };
 
 }  // namespace constshape::cuda::detail

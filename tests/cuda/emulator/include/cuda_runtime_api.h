@@ -77,6 +77,12 @@ struct cudaKernelNodeParams {
   void** extra;
 };
 
+enum cudaMemoryType { cudaMemoryTypeHost = 1, cudaMemoryTypeDevice = 2 };
+
+struct cudaPointerAttributes {
+  cudaMemoryType type;
+};
+
 struct cudaFuncAttributes {
   int ptxVersion;
 };
@@ -121,6 +127,7 @@ cudaError_t cudaMalloc(void** address, std::size_t bytes);
 cudaError_t cudaFree(void* address);
 cudaError_t cudaHostAlloc(void** address, std::size_t bytes, unsigned flags);
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address);
 cudaError_t cudaFreeHost(void* address);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream);
 cudaError_t cudaMallocPitch(void** address, std::size_t* pitch, std::size_t width, std::size_t height);
