@@ -28,6 +28,7 @@ void run_with(cs::cuda::detail::Program& program, Output& output, const Inputs&.
   tensors.push_back(std::as_bytes(std::span(output.values)));
   run_on_copies(tensors, sizeof...(inputs), [&](void* const* at) {
     std::vector<cs::cuda::detail::Binding> bindings;
+    bindings.reserve(tensors.size());
     for (const auto& tensor : tensors) bindings.push_back({*at++, tensor.size(), cs::cuda::detail::MemoryKind::device});
     return program.run(bindings);
   });

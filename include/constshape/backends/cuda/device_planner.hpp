@@ -44,10 +44,10 @@ class DevicePlanner {
 
     List<int> owners(graph.size(), 0);
     for (int id = 0; id < graph.size(); ++id) owners[id] = nesting.outermost(behind_views(graph, id)).outer;
-    const List<bool> in_fp16 = find_fp16_tensors(plan_, traits, owners.begin(), idle.begin());
+    const Fp16Tensors in_fp16(plan_, traits, owners.begin(), idle.begin());
 
     for (int id = 0; id < graph.size(); ++id) {
-      Placement placement{owners[id], 0, owners[id] != behind_views(graph, id), target.fp16 && in_fp16[owners[id]]};
+      Placement placement{owners[id], 0, owners[id] != behind_views(graph, id), target.fp16 && in_fp16.has(id)};
       if (placement.nested) {
         const Strided owner(graph[placement.owner].shape, plan_.storage[placement.owner].reordered);
         const Nest nest = nesting.outermost(id);

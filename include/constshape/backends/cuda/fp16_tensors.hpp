@@ -10,47 +10,58 @@
 
 namespace constshape::cuda::detail {
 
-/// `owners` has, for each node, the one whose memory holds it. The result is for those owners.
-constexpr List<bool> find_fp16_tensors(const PlanView& plan, const StepTraits* traits, const int* owners,
-                                       const bool* idle) {
+class Fp16Tensors {
+ public:
+  /// `owners` has, for each node, the one whose memory holds it. `idle` steps touch nothing.
+  constexpr Fp16Tensors(const PlanView& plan, const StepTraits* traits, const int* owners, const bool* idle)
+      : graph_(plan.graph), owners_(owners), uses_(plan.graph.size(), {}) {
+    for (int port = 0; port < graph_.ports(); ++port) uses_of(graph_.port_node(port)).possible = false;
+    for (int s = 0; s < plan.step_count; ++s)
+      if (!idle[s]) follow_forwards(plan.steps[s], traits[s]);
+    for (int s = plan.step_count - 1; s >= 0; --s)
+      if (!idle[s]) follow_backwards(plan.steps[s], traits[s]);
+  }
+
+  constexpr bool has(int id) const {
+    const Uses& uses = uses_[owners_[id]];
+    return graph_[id].element == Element::float32 && uses.possible && uses.before_convolution &&
+           (uses.after_convolution || uses.only_convolved);
+  }
+
+ private:
   struct Uses {
     bool possible = true;
     bool only_convolved = true;
     bool after_convolution = false;
     bool before_convolution = false;
   };
-  const GraphView& graph = plan.graph;
-  List<Uses> uses(graph.size(), {});
-  for (int port = 0; port < graph.ports(); ++port) uses[owners[graph.port_node(port)]].possible = false;
 
-  for (int s = 0; s < plan.step_count; ++s) {
-    if (idle[s]) continue;
-    const Step& step = plan.steps[s];
-    bool follows = traits[s].convolves;
-    for (int i = 0; i < operand_count(graph, step); ++i) {
-      Uses& read = uses[owners[operand(graph, step, i)]];
-      read.possible = read.possible && traits[s].takes_fp16;
-      read.only_convolved = read.only_convolved && traits[s].convolves && i == 0;
-      follows = follows || (traits[s].keeps_range && read.after_convolution);
+  constexpr Uses& uses_of(int id) { return uses_[owners_[id]]; }
+
+  constexpr void follow_forwards(const Step& step, const StepTraits& traits) {
+    bool follows = traits.convolves;
+    for (int i = 0; i < operand_count(graph_, step); ++i) {
+      Uses& read = uses_of(operand(graph_, step, i));
+      read.possible = read.possible && traits.takes_fp16;
+      read.only_convolved = read.only_convolved && traits.convolves && i == 0;
+      follows = follows || (traits.keeps_range && read.after_convolution);
     }
-    Uses& written = uses[owners[step.result]];
-    written.possible = written.possible && traits[s].takes_fp16;
-    written.after_convolution = written.after_convolution || follows;
-    for (int i = 1; i < graph[step.head].outputs; ++i) uses[step.head + i].possible = false;
+    for (int i = 0; i < graph_[step.head].outputs; ++i) {
+      Uses& written = uses_of(step.result + i);
+      written.possible = written.possible && traits.takes_fp16;
+      written.after_convolution = written.after_convolution || follows;
+    }
   }
 
-  for (int s = plan.step_count - 1; s >= 0; --s) {
-    const Step& step = plan.steps[s];
-    const bool leads_on = traits[s].keeps_range && uses[owners[step.result]].before_convolution;
-    for (int i = 0; !idle[s] && i < operand_count(graph, step); ++i)
-      if (leads_on || (traits[s].convolves && i == 0)) uses[owners[operand(graph, step, i)]].before_convolution = true;
+  constexpr void follow_backwards(const Step& step, const StepTraits& traits) {
+    const bool leads_on = traits.keeps_range && uses_of(step.result).before_convolution;
+    for (int i = 0; i < operand_count(graph_, step); ++i)
+      if (leads_on || (traits.convolves && i == 0)) uses_of(operand(graph_, step, i)).before_convolution = true;
   }
 
-  List<bool> in_fp16(graph.size(), false);
-  for (int id = 0; id < graph.size(); ++id)
-    in_fp16[id] = graph[id].element == Element::float32 && uses[id].possible && uses[id].before_convolution &&
-                  (uses[id].after_convolution || uses[id].only_convolved);
-  return in_fp16;
-}
+  GraphView graph_;
+  const int* owners_;
+  List<Uses> uses_;  ///< For each owner.
+};
 
 }  // namespace constshape::cuda::detail

@@ -67,8 +67,8 @@ constexpr double time_to_add(const MatrixSizes& product, int tile_sums, int spli
 
 /// FNV-1a of all that decides which tiles suit a layer. Users keep these in their headers.
 constexpr std::uint32_t key_of(const Workload& work, bool fp16, bool mma) {
-  const int facts[] = {work.groups,   work.rows,           work.columns,  work.depth, work.int8,
-                       work.windowed, work.loads_for_quad, work.residual, fp16,       mma};
+  const int facts[] = {work.groups,        work.rows,           work.columns,       work.depth, int{work.int8},
+                       int{work.windowed}, work.loads_for_quad, int{work.residual}, int{fp16},  int{mma}};
   std::uint32_t hash = 2166136261U;
   for (const int fact : facts)
     for (unsigned shift = 0; shift < 32; shift += 8)

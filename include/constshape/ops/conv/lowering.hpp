@@ -12,7 +12,7 @@ constexpr Conv dense_geometry(const Site& s) {
   const int last = s.node().shape.rank() - 1;
   const int units = s.extent(last);
   const int pixels = static_cast<int>(s.node().shape.size()) / units;
-  Conv g{{}, static_cast<int>(s.in.shape()[last]), s.residual > 0 ? 1 : 0, s.activation, s.adds_last};
+  Conv g{{}, static_cast<int>(s.in.shape()[last]), s.residual > 0 ? 1 : 0, s.activation, s.adds_last ? 1 : 0};
   g.space = {{1, 1, 1, pixels, 1, units}};
   g.input[2] = pixels;
   g.out = g.b = {{0, 0, 0, units, 0, 1}};
@@ -32,7 +32,7 @@ constexpr Conv conv_geometry(const Site& s, bool one_group) {
   if (!is_image(s.node().shape.layout())) return dense_geometry(s);
   const int groups = one_group ? 1 : groups_of(s);
   const int filters = s.out.extent(Axis::C) / groups;
-  Conv g{s.windows(), s.in.extent(Axis::C) / groups_of(s), s.residual > 0 ? 1 : 0, s.activation, s.adds_last};
+  Conv g{s.windows(), s.in.extent(Axis::C) / groups_of(s), s.residual > 0 ? 1 : 0, s.activation, s.adds_last ? 1 : 0};
   g.space[loop::group] = groups;
   g.space[loop::channel] = filters;
   g.out = s.out.image_strides(groups > 1 ? filters : 0);

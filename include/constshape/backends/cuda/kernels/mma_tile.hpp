@@ -24,7 +24,7 @@ inline constexpr int fragments_in_step = 4;
 template <class Value>
 struct InFragments {
   static constexpr std::size_t index(std::size_t k, std::size_t column, std::size_t /*width*/) {
-    constexpr std::size_t in_word = sizeof(std::uint32_t) / sizeof(Value);
+    constexpr std::size_t in_word = std::is_same_v<Value, __half> ? 2 : 1;
     const std::size_t word = k / in_word;
     const std::size_t fragment = word / mma_step_words * fragments_in_step + column % 4 / 2 * 2 + word % 4 / 2;
     const std::size_t lane = column / 4 * 4 + word % mma_step_words / 4;
