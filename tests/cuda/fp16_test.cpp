@@ -35,6 +35,19 @@ constexpr cs::Tensor every_use(cs::Tensor x) {
   return cs::add("decoded", cs::max_pool("last_pool", mixed("logits", x), same, {.kernel = 2, .stride = 1}), 1000.0F);
 }
 
+/// None of these is about as large as a convolution's result.
+constexpr cs::Tensor other_ranges(cs::Tensor x) {
+  const cs::Tensor mask = cs::mul("mask", cs::relu(x), -1e9F);
+  x = mixed("base", x);
+  x = cs::mul(x, cs::tanh(cs::add(x, cs::mul("cube", cs::mul("square", x, x), x))));
+  x = cs::mul(cs::mul("tiny", mixed("small", x), 1e-9F), 1e9F);
+  x = cs::max_pool(cs::add("masked", mixed("open", x), mask), same, {.kernel = 3, .stride = 1});
+  x = mixed("running", cs::max(x, -1.0F));
+  x = cs::add(x, mixed("branch", cs::layer_norm("norm", x, {Axis::C}, {.epsilon = 0.1F})));
+  const cs::Tensor gate = cs::sigmoid("gate", mixed("gating", x));
+  return mixed("last", cs::max_pool(cs::mul("gated", mixed("value", x), gate), same, {.kernel = 2, .stride = 1}));
+}
+
 /// Each of these reads fp16 and writes it. With 6 channels no load is wide.
 template <int Channels>
 constexpr cs::Tensor every_kernel(cs::Tensor x) {
@@ -87,6 +100,14 @@ TEST_CASE("tensors are fp16 between convolutions, and float around them") {
   static_assert(!in_fp16<Net, "centred"> && !in_fp16<Net, "square"> && !in_fp16<Net, "variance"> &&
                 !in_fp16<Net, "logits"> && !in_fp16<Net, "last_pool">);
   test::check_in_fp16<test::OnDevice, Net>(1e-5);  // In fp16 a value near 1,000 would be off by up to 0.25.
+}
+
+TEST_CASE("powers, masks, extreme scales and what a layer norm reads stay float") {
+  using Net = cs::Network<other_ranges, Image>;
+  static_assert(!in_fp16<Net, "square"> && !in_fp16<Net, "cube"> && !in_fp16<Net, "tiny"> && !in_fp16<Net, "mask"> &&
+                !in_fp16<Net, "masked"> && !in_fp16<Net, "running">);
+  static_assert(in_fp16<Net, "norm"> && in_fp16<Net, "gate"> && in_fp16<Net, "gated">);
+  test::check_in_fp16<test::OnDevice, Net>();
 }
 
 TEST_CASE("each kernel reads and writes fp16") {

@@ -1,7 +1,9 @@
 // nvcc writes a program out again for the host's compiler, and 12.2 has garbled each of these.
 
 #include <constshape/cpu.hpp>
-#include <constshape/cuda.hpp>
+#include <constshape/cuda_profile.hpp>
+
+#include <string>
 
 namespace cs = constshape;
 
@@ -45,4 +47,14 @@ bool run_on_both(const cs::Weights<Net>& weights, const cs::Buffer<float, Image>
       boost::hana::make_map(cs::port<"gap">(result), cs::port<"right">(image), cs::port<"left">(image));
   cs::cpu::Engine<Net>(weights).run(tensors);
   return cs::cuda::Engine<Net>(weights).run(tensors).ok();
+}
+
+// The tuner takes a header that it wrote.
+using Board = cs::cuda::Tuned<cs::cuda::Tile<3141592653U, 16, 16, 1, 1>, cs::cuda::LayerByLayer>;
+
+std::string measure(const cs::Weights<Net>& weights, const cs::Buffer<float, Image>& image,
+                    cs::Buffer<float, Net::Output>& result) {
+  cs::cuda::Engine<Net, Board> engine(weights);
+  return cs::cuda::profile(engine, image, image, result).text() +
+         cs::cuda::tune<Net, Board, cs::cuda::Candidates<2>>(weights, image, image, result).header("Board");
 }

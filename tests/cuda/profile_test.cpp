@@ -62,8 +62,8 @@ TEST_CASE("a profile has each launch's time, work and traffic") {
 
 TEST_CASE("the profile of one kernel counts only its ports and weights") {
   cs::cuda::Engine<test::ThreeSteps> engine(test::random_weights<test::ThreeSteps>());
-  test::Heap<Image> image;
-  const cs::cuda::Profile profile = cs::cuda::profile(engine, image, image);
+  test::Heap<Image> images[2];
+  const cs::cuda::Profile profile = cs::cuda::profile(engine, images[0], images[1]);
   REQUIRE(profile.steps.size() == 1);
   CHECK(profile.steps[0].kernel == "whole network");
   CHECK(profile.steps[0].bytes == 4 * (2 * 72 + 8 * 8 + 8));
@@ -88,6 +88,7 @@ TEST_CASE("a profile and a tuning give the failure of a run, and leak nothing") 
   {
     test::ThreeLaunches engine(weights);
     CHECK(cs::cuda::profile(engine, image, nowhere).text().starts_with("argument 2 is null"));
+    CHECK(cs::cuda::profile(engine, image, image).text().starts_with("an output overlaps an input"));
   }
   const cs::cuda::Tuning tuning = cs::cuda::tune<test::ThreeSteps, cs::cuda::Candidates<1>>(weights, image, nowhere);
   CHECK(tuning.status.message().starts_with("argument 2 is null"));
@@ -113,8 +114,9 @@ TEST_CASE("tune writes the fastest tile, and an engine takes it") {
       const int turn = launch++ / runs;
       return turn == 0 ? fused : (turn < 3 ? first : second);
     });
-    test::Heap<Image> image;
-    return cs::cuda::tune<Net, cs::cuda::Candidates<2>>(test::random_weights<Net>(), image, image).header("Options");
+    test::Heap<Image> in;
+    test::Heap<Image> out;
+    return cs::cuda::tune<Net, cs::cuda::Candidates<2>>(test::random_weights<Net>(), in, out).header("Options");
   };
   const std::string tile = "constshape::cuda::Tile<" + std::to_string(First::key) + "U, " + std::to_string(t.rows) +
                            ", " + std::to_string(t.columns) + ", " + std::to_string(t.splits) + ", " +

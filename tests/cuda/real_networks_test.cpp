@@ -32,17 +32,15 @@ double padding() {
   }(Steps<Net, Options...>{});
 }
 
-template <class Kernel>
-constexpr bool has_fp16_weights = requires { requires Kernel::in_fp16; };
-
 template <class Net, class... Options>
 double megabytes_moved() {
   using Kernels = test::Kernels<Net, Options...>;
   return []<int... Step>(std::integer_sequence<int, Step...> /*steps*/) {
-    return 1e-6 * static_cast<double>((
-                      cs::cuda::detail::traffic_of(
-                          Kernels::plan, Step, has_fp16_weights<decltype(Kernels::template kernel_at<Step>())>, false) +
-                      ...));
+    return 1e-6 *
+           static_cast<double>((cs::cuda::detail::traffic_of(
+                                    Kernels::plan, Step,
+                                    cs::cuda::detail::PacksFp16<decltype(Kernels::template kernel_at<Step>())>, false) +
+                                ...));
   }(Steps<Net, Options...>{});
 }
 

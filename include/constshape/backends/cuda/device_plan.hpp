@@ -48,12 +48,6 @@ struct DevicePlan {
         (i == 0 ? made.in : made.second) = strides_of(id);
     return made;
   }
-
-  /// Whether a step's operand is kept in fp16.
-  constexpr bool reads_fp16(int index, int i) const {
-    const Step& step = common.steps[index];
-    return i < operand_count(common.graph, step) && placements[operand(common.graph, step, i)].fp16;
-  }
 };
 
 template <class D>
@@ -72,6 +66,29 @@ struct PackedSite {
   static constexpr Site site = site_of(device_steps_of<D>, Index);
 };
 
+/// What a step's kernel depends on beside its geometry. nvcc pays for the whole graph in each evaluation that can
+/// reach it, so these are worked out for all steps at once, and point to nothing.
+struct StepFacts {
+  Duty duty = Duty::alone;
+  bool has_nested = false;
+  bool fp16_input = false;
+  bool fp16_second = false;
+  bool fp16_output = false;
+};
+
+constexpr List<StepFacts> facts_of_steps(const DevicePlan& plan) {
+  List<StepFacts> all(plan.common.step_count, {});
+  for (int s = 0; s < plan.common.step_count; ++s) {
+    const Step& step = plan.common.steps[s];
+    const int count = operand_count(plan.common.graph, step);
+    const Placement in = count > 0 ? plan.placements[operand(plan.common.graph, step, 0)] : Placement{};
+    const Placement second = count > 1 ? plan.placements[operand(plan.common.graph, step, 1)] : Placement{};
+    const Placement out = plan.placements[step.result];
+    all[s] = {plan.duties[s], in.nested || second.nested || out.nested, in.fp16, second.fp16, out.fp16};
+  }
+  return all;
+}
+
 template <std::size_t Steps>
 struct AllTraits {
   StepTraits of[Steps + 1];
@@ -81,57 +98,93 @@ template <std::size_t Nodes, std::size_t Steps>
 struct FrozenPlanner {
   Placement placements[Nodes]{};
   Duty duties[Steps + 1]{};
-  int blocks[Nodes]{};
-  Lifetime lifetimes[Nodes]{};
-  int block_count = 0;
   bool is_small = false;
 
   constexpr FrozenPlanner(const PlanView& plan, const StepTraits* traits, const Target& target) {
     const DevicePlanner planner(plan, traits, target);
     copy_n(planner.placements.begin(), planner.placements.size(), placements);
     copy_n(planner.duties.begin(), planner.duties.size(), duties);
-    const DeviceBlocks assigned(plan, placements, duties);
-    copy_n(assigned.block.begin(), assigned.block.size(), blocks);
-    copy_n(assigned.lifetimes.begin(), block_count = assigned.lifetimes.size(), lifetimes);
     is_small = planner.is_small;
   }
 };
 
-/// The steps are a pack only in a function. As the class's they would make each member cost as much as all.
-template <class D, class... Extras>
-class DevicePlanOf {
+template <std::size_t Nodes>
+struct FrozenBlocks {
+  int of_owners[Nodes]{};
+  Lifetime lifetimes[Nodes]{};
+  int count = 0;
+
+  constexpr FrozenBlocks(const PlanView& plan, const Placement* placements, const Duty* duties) {
+    const DeviceBlocks blocks(plan, placements, duties);
+    copy_n(blocks.block.begin(), blocks.block.size(), of_owners);
+    copy_n(blocks.lifetimes.begin(), count = blocks.lifetimes.size(), lifetimes);
+  }
+};
+
+/// Engines that differ only in their tiles share one. The steps are a pack only in a function: as the class's they
+/// would make each member cost as much as all.
+template <class D, int Multiprocessors, bool InFp16, bool Fuses, class... UserLayers>
+class PlanFor {
   static constexpr int count = device_steps_of<D>.step_count;
-  static constexpr Target target = target_of<Extras...>(Target{}.architecture);
+  static constexpr auto nodes = static_cast<std::size_t>(graph_of<D>.size());
+  static constexpr Target target{.multiprocessors = Multiprocessors, .fp16 = InFp16, .fuses = Fuses};
 
+  /// Before any tensor is nested. The step after the last repeats it.
   template <int Index>
-  using PackedKernel = StepKernel<D, PackedSite<D, (Index < count ? Index : count - 1)>, Extras...>;
+  using Packed = typename Fix<StepKernel<D, PackedSite<D, (Index < count ? Index : count - 1)>, UserLayers...>>::Type;
 
-  template <int Index>
-  struct TraitsAt {
-    static constexpr StepTraits value =
-        traits_of(PackedKernel<Index>::geometry(), PackedKernel<Index + 1>::geometry(), target);
+  template <class K, class Next>
+  struct TraitsOf {
+    static constexpr StepTraits value = traits_of(K::value(), Next::value(), target);
   };
 
   template <int... Index>
   static constexpr AllTraits<count> all_traits(std::integer_sequence<int, Index...> /*steps*/) {
-    return {{TraitsAt<Index>::value...}};
+    return {{TraitsOf<Packed<Index>, Packed<Index + 1>>::value...}};
   }
 
   static constexpr AllTraits<count> traits = all_traits(std::make_integer_sequence<int, count>{});
-  static constexpr FrozenPlanner<graph_of<D>.size(), count> planned{device_steps_of<D>, traits.of, target};
-  static constexpr FrozenArena<planned.block_count> arena{ArenaPlanner(planned.lifetimes, planned.block_count).plan()};
+  static constexpr FrozenPlanner<nodes, count> planned{device_steps_of<D>, traits.of, target};
+  static constexpr FrozenBlocks<nodes> blocks{device_steps_of<D>, planned.placements, planned.duties};
+  static constexpr FrozenArena<blocks.count> arena{ArenaPlanner(blocks.lifetimes, blocks.count).plan()};
 
  public:
-  static constexpr DevicePlan plan{device_steps_of<D>, planned.placements, planned.duties, planned.blocks,
-                                   arena.offsets,      arena.bytes,        target.fp16,    planned.is_small};
+  static constexpr DevicePlan plan{device_steps_of<D>, planned.placements, planned.duties, blocks.of_owners,
+                                   arena.offsets,      arena.bytes,        InFp16,         planned.is_small};
+
+ private:
+  static constexpr FrozenList<StepFacts, count> all_facts{facts_of_steps(plan)};
 
   template <int Index>
-  struct SiteAt {
+  struct NestedSite {
     static constexpr Site site = plan.site(Index);
   };
 
+ public:
   template <int Index>
-  using GeometryAt = typename Fix<StepKernel<D, SiteAt<Index>, Extras...>>::Type;
+  struct At {
+    static constexpr StepFacts facts = all_facts.items[Index];
+  };
+
+  template <int Index>
+  static constexpr auto geometry_at() {
+    if constexpr (At<Index>::facts.has_nested && At<Index>::facts.duty != Duty::idle)
+      return typename Fix<StepKernel<D, NestedSite<Index>, UserLayers...>>::Type{};
+    else
+      return Packed<Index>{};
+  }
 };
+
+template <class D, int Multiprocessors, bool InFp16, bool Fuses, class... UserLayers>
+PlanFor<D, Multiprocessors, InFp16, Fuses, UserLayers...> plan_for(TypeList<UserLayers...> /*layers*/);
+
+template <class D, class... Extras>
+struct PlanChoice {
+  static constexpr Target target = target_of<Extras...>(Target{}.architecture);
+  using Type = decltype(plan_for<D, target.multiprocessors, target.fp16, target.fuses>(user_layers_among<Extras...>()));
+};
+
+template <class D, class... Extras>
+using DevicePlanOf = typename PlanChoice<D, Extras...>::Type;
 
 }  // namespace constshape::cuda::detail

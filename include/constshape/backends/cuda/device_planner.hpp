@@ -24,11 +24,13 @@ class DevicePlanner {
   constexpr DevicePlanner(const PlanView& plan, const StepTraits* traits, const Target& target)
       : placements(plan.graph.size(), {}), duties(plan.step_count, Duty::alone), plan_(plan) {
     place_tensors(traits, target);
-    if (!target.fuses) return;
+    const bool may_be_small = is_quicker_in_one_block(traits, target);
+    bool may_pair = false;
+    for (int s = 0; s < plan.step_count; ++s) may_pair = may_pair || traits[s].fills_patches;
+    if (!target.fuses || (!may_be_small && !may_pair)) return;
     const DeviceBlocks blocks(plan, placements.begin(), duties.begin());
     constexpr auto room = static_cast<std::int64_t>(Target{}.shared_bytes());
-    is_small = is_quicker_in_one_block(traits, target) &&
-               ArenaPlanner(blocks.lifetimes.begin(), blocks.lifetimes.size()).plan().bytes <= room;
+    is_small = may_be_small && ArenaPlanner(blocks.lifetimes.begin(), blocks.lifetimes.size()).plan().bytes <= room;
     if (!is_small) pair_steps(traits, blocks);
   }
 
@@ -44,10 +46,11 @@ class DevicePlanner {
 
     List<int> owners(graph.size(), 0);
     for (int id = 0; id < graph.size(); ++id) owners[id] = nesting.outermost(behind_views(graph, id)).outer;
-    const Fp16Tensors in_fp16(plan_, traits, owners.begin(), idle.begin());
+    Fp16Tensors in_fp16(graph, owners.begin());
+    if (target.fp16) in_fp16.find(plan_, traits, idle.begin());
 
     for (int id = 0; id < graph.size(); ++id) {
-      Placement placement{owners[id], 0, owners[id] != behind_views(graph, id), target.fp16 && in_fp16.has(id)};
+      Placement placement{owners[id], 0, owners[id] != behind_views(graph, id), in_fp16.has(id)};
       if (placement.nested) {
         const Strided owner(graph[placement.owner].shape, plan_.storage[placement.owner].reordered);
         const Nest nest = nesting.outermost(id);

@@ -12,21 +12,21 @@
 
 namespace constshape::cuda::detail {
 
+template <class Kernel>
+concept PacksFp16 = Kernel::in_fp16;
+
 /// `Kernel` computes the step, and `Launched` is what is launched for it.
 template <class Kernel, class Launched = Kernel>
 KernelEntry entry_of(Scope scope = Scope::step) {
-  KernelEntry entry{.scope = scope, .in_fp16 = requires {requires Kernel::in_fp16;
-}
-, .name = Launched::name
-};  // namespace constshape::cuda::detail
-if constexpr (requires { Kernel::packer; }) entry.pack = Kernel::packer();
-if constexpr (Launched::blocks > 0) entry.launch = launch_of<Launched>();
-if constexpr (requires { Launched::key; }) entry.tile = as_choice(Launched::key, Launched::tiling);
-if constexpr (requires { typename Launched::Sums; }) {
-  entry.scratch_bytes = Launched::Sums::scratch_bytes;
-  entry.split_tiles = Launched::Sums::tiles;
-}
-return entry;
+  KernelEntry entry{.scope = scope, .in_fp16 = PacksFp16<Kernel>, .name = Launched::name};
+  if constexpr (requires { Kernel::packer; }) entry.pack = Kernel::packer();
+  if constexpr (Launched::blocks > 0) entry.launch = launch_of<Launched>();
+  if constexpr (requires { Launched::key; }) entry.tile = as_choice(Launched::key, Launched::tiling);
+  if constexpr (requires { typename Launched::Sums; }) {
+    entry.scratch_bytes = Launched::Sums::scratch_bytes;
+    entry.split_tiles = Launched::Sums::tiles;
+  }
+  return entry;
 }
 
 /// The geometry is deduced afresh, because nvcc repeats a kernel's type, as it was first spelt, in a file of its own.
@@ -52,15 +52,14 @@ class KernelsOf {
   static constexpr DevicePlan plan = Planned::plan;
   static constexpr bool is_one_kernel = plan.is_small && plan.arena_bytes <= std::int64_t{S::target.shared_bytes()};
 
-  template <int Step>
-  using GeometryAt = decltype(with_halves<plan.reads_fp16(Step, 0), plan.reads_fp16(Step, 1),
-                                          plan.placements[plan.common.steps[Step].result].fp16>(
-      typename Planned::template GeometryAt<Step>{}));
+  template <int Step, class At = typename Planned::template At<Step>>
+  using GeometryAt = decltype(with_halves<At::facts.fp16_input, At::facts.fp16_second, At::facts.fp16_output>(
+      Planned::template geometry_at<Step>()));
 
   /// What computes a step.
   template <int Step>
   static constexpr auto kernel_at() {
-    constexpr Duty duty = plan.duties[Step];
+    constexpr Duty duty = Planned::template At<Step>::facts.duty;
     if constexpr (duty == Duty::idle)
       return NoKernel{};
     else if constexpr (duty == Duty::fills_patches)
@@ -74,10 +73,9 @@ class KernelsOf {
   /// What is launched for it.
   template <int Step>
   static constexpr auto launched_at() {
-    constexpr Duty duty = plan.duties[Step];
+    constexpr Duty duty = Planned::template At<Step>::facts.duty;
     if constexpr (is_one_kernel && Step == 0)
-      return whole_network(Numbers<plan.common.graph.totals.inputs>{}, Numbers<plan.common.step_count>{},
-                           Numbers<plan.common.graph.totals.outputs.count>{});
+      return whole_network(Numbers<inputs>{}, Numbers<steps>{}, Numbers<outputs>{});
     else if constexpr (is_one_kernel || duty == Duty::reads_patches)
       return NoKernel{};
     else if constexpr (duty == Duty::fills_patches)
@@ -86,9 +84,13 @@ class KernelsOf {
       return kernel_at<Step>();
   }
 
-  static const KernelEntry* table() { return table_of(Numbers<plan.common.step_count>{}); }
+  static const KernelEntry* table() { return table_of(Numbers<steps>{}); }
 
  private:
+  static constexpr int inputs = plan.common.graph.totals.inputs;
+  static constexpr int outputs = plan.common.graph.totals.outputs.count;
+  static constexpr int steps = plan.common.step_count;
+
   template <int Count>
   using Numbers = std::make_integer_sequence<int, Count>;
 
@@ -114,18 +116,18 @@ class KernelsOf {
     return WholeNetwork<
         plan.arena_bytes, TypeList<PortAt<Input>...>,
         TypeList<decltype(arena_step<Step>(Numbers<operand_count(plan.common.graph, plan.common.steps[Step])>{}))...>,
-        TypeList<PortAt<int{sizeof...(Input)} + Output>...>>{};
+        TypeList<PortAt<inputs + Output>...>>{};
   }
 
-  static constexpr Scope scope_at(int step) {
-    if (is_one_kernel) return Scope::network;
-    return plan.duties[step] == Duty::fills_patches ? Scope::two_steps : Scope::step;
+  static constexpr Scope scope_of(Duty duty) {
+    return is_one_kernel ? Scope::network : (duty == Duty::fills_patches ? Scope::two_steps : Scope::step);
   }
 
   template <int... Step>
   static const KernelEntry* table_of(std::integer_sequence<int, Step...> /*steps*/) {
-    static const KernelEntry entries[] = {
-        entry_of<decltype(kernel_at<Step>()), decltype(launched_at<Step>())>(scope_at(Step))..., {}};
+    static const KernelEntry entries[] = {entry_of<decltype(kernel_at<Step>()), decltype(launched_at<Step>())>(
+                                              scope_of(Planned::template At<Step>::facts.duty))...,
+                                          {}};
     return entries;
   }
 };

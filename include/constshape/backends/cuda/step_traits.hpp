@@ -22,11 +22,13 @@ inline constexpr float largest_fp16 = 65504;
 struct StepTraits {
   bool convolves = false;
   bool copies = false;
-  bool takes_strides = false;   ///< Its images may be parts of larger ones.
-  bool takes_fp16 = false;      ///< Its float tensors may be kept in fp16.
-  bool keeps_range = false;     ///< Its results are about as large as its inputs, and need no more precision.
-  bool fills_patches = false;   ///< It can share a launch with the next step, if nothing else reads its result.
-  double cycles_in_block = -1;  ///< Within a kernel that is the whole network. -1 if it cannot be part of one.
+  bool takes_strides = false;       ///< Its images may be parts of larger ones.
+  bool takes_fp16 = false;          ///< Its float tensors may be kept in fp16.
+  bool keeps_range = false;         ///< Its results are about as large as its inputs, and need no more precision.
+  bool multiplies_tensors = false;  ///< It then keeps their range only if one is bounded.
+  bool is_bounded = false;          ///< Its results are, as a gate's are.
+  bool fills_patches = false;       ///< It can share a launch with the next step, if nothing else reads its result.
+  double cycles_in_block = -1;      ///< Within a kernel that is the whole network. -1 if it cannot be part of one.
 };
 
 template <class G, class... Kinds>
@@ -47,24 +49,39 @@ constexpr bool keeps_range(ActivationKind kind) {
   return false;
 }
 
+constexpr bool is_within(float value, float limit) { return value >= -limit && value <= limit; }
+
+constexpr bool is_bounded(const Activation& a) {
+  using A = ActivationKind;
+  return a.kind == A::sigmoid || a.kind == A::hard_sigmoid || a.kind == A::tanh ||
+         (a.kind == A::clip && is_within(a.alpha, 16) && is_within(a.beta, 16));
+}
+
+constexpr bool keeps_range(const Map& g) {
+  using A = Arithmetic;
+  const A a = g.arithmetic;
+  const bool by_number = g.second == Map::Second::scalar || g.second == Map::Second::scalar_first;
+  const bool scales = a == A::mul || (a == A::div && g.second == Map::Second::scalar);
+  const bool shifts = a == A::none || a == A::add || a == A::sub || a == A::max || a == A::min || a == A::prelu;
+  const bool moderate = !by_number || (is_within(g.scalar, 16) && (shifts || !is_within(g.scalar, 1.0F / 16)));
+  return keeps_range(g.activation.kind) && (scales || shifts) && moderate;
+}
+
 template <class G>
 constexpr bool keeps_range([[maybe_unused]] const G& g) {
-  if constexpr (std::is_same_v<G, Map>) {
-    using A = Arithmetic;
-    const bool divides = g.arithmetic == A::div && g.second != Map::Second::scalar;
-    return keeps_range(g.activation.kind) && !divides && g.arithmetic != A::pow && g.arithmetic != A::mod &&
-           g.arithmetic != A::fmod && g.arithmetic != A::floor_div;
+  if constexpr (is_any_of<G, Conv, Depthwise, ConvTranspose>) {
+    return keeps_range(g.activation.kind);
   } else if constexpr (std::is_same_v<G, Reduce>) {
     return g.divisor > 1 || g.arithmetic == Arithmetic::max || g.arithmetic == Arithmetic::min;
   } else {
-    return is_any_of<G, Conv, Depthwise, ConvTranspose, Pool, Resize, Padding<float>, Copy<float, float>>;
+    return is_any_of<G, Pool, Resize, Padding<float>, Copy<float, float>>;
   }
 }
 
 template <class G>
 constexpr bool takes_fp16([[maybe_unused]] const G& g) {
   if constexpr (std::is_same_v<G, Padding<float>>)
-    return g.value >= -largest_fp16 && g.value <= largest_fp16;
+    return is_within(g.value, largest_fp16);
   else if constexpr (std::is_same_v<G, ConvTranspose>)
     return is_matrix_product(g);
   else
@@ -93,13 +110,17 @@ constexpr double cycles_in_block([[maybe_unused]] const G& g, [[maybe_unused]] c
 template <class G, class Next>
 constexpr StepTraits traits_of(const G& g, [[maybe_unused]] const Next& next, const Target& target) {
   constexpr bool windowed = std::is_base_of_v<Windows, G> || std::is_base_of_v<Resize, G>;
-  StepTraits traits{std::is_base_of_v<Conv, G>,
-                    is_plain_copy<G>,
-                    windowed || is_plain_copy<G> || is_any_of<G, Map, Int8Map, Int8Table>,
-                    takes_fp16(g),
-                    keeps_range(g),
-                    false,
-                    cycles_in_block(g, target)};
+  StepTraits traits{.convolves = std::is_base_of_v<Conv, G>,
+                    .copies = is_plain_copy<G>,
+                    .takes_strides = windowed || is_plain_copy<G> || is_any_of<G, Map, Int8Map, Int8Table>,
+                    .takes_fp16 = takes_fp16(g),
+                    .keeps_range = keeps_range(g),
+                    .cycles_in_block = cycles_in_block(g, target)};
+  if constexpr (std::is_same_v<G, Map>) {
+    traits.multiplies_tensors = g.arithmetic == Arithmetic::mul && g.second == Map::Second::tensor;
+    traits.is_bounded = is_bounded(g.activation);
+  }
+  if constexpr (std::is_base_of_v<Conv, G>) traits.is_bounded = g.adds_last == 0 && is_bounded(g.activation);
   if constexpr (std::is_base_of_v<Conv, G> && is_any_of<Next, Depthwise, Int8Depthwise, Int8Conv>)
     traits.fills_patches = can_share_patches(g, next) && choose_patch_tiling(g, next, target).height > 0;
   return traits;

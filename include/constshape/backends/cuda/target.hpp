@@ -3,11 +3,14 @@
 // What an engine's options, and the GPUs that it is built for, ask of its kernels.
 
 #include <constshape/backends/cuda/options.hpp>
+#include <constshape/primitives/geometry.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace constshape::cuda::detail {
+
+using constshape::detail::TypeList;
 
 // The host packs the weights and sizes the launches, so every GPU that a build is for must take the same kernels.
 #ifdef __CUDA_ARCH_LIST__
@@ -51,42 +54,46 @@ struct WithoutMma {};
 template <int N>
 struct Rank {};
 
-/// Any other type among the options is a user's layer.
-template <class Option>
-struct Effect {
+struct NoEffect {
   static constexpr int counts_given = 0;
   static constexpr void apply(Target& /*target*/) {}
   static constexpr void choose(TileChoice& /*tile*/) {}
 };
 
+/// Any other type among the options is a user's layer.
+template <class Option>
+struct Effect : NoEffect {
+  static constexpr bool is_layer = true;
+};
+
 template <>
-struct Effect<Fp16> : Effect<void> {
+struct Effect<Fp16> : NoEffect {
   static constexpr void apply(Target& target) { target.fp16 = true; }
 };
 
 template <>
-struct Effect<LayerByLayer> : Effect<void> {
+struct Effect<LayerByLayer> : NoEffect {
   static constexpr void apply(Target& target) { target.fuses = false; }
 };
 
 template <>
-struct Effect<WithoutMma> : Effect<void> {
+struct Effect<WithoutMma> : NoEffect {
   static constexpr void apply(Target& target) { target.architecture = target.has_mma() ? 720 : target.architecture; }
 };
 
 template <int N>
-struct Effect<Rank<N>> : Effect<void> {
+struct Effect<Rank<N>> : NoEffect {
   static constexpr void apply(Target& target) { target.rank = N; }
 };
 
 template <int Count>
-struct Effect<Multiprocessors<Count>> : Effect<void> {
+struct Effect<Multiprocessors<Count>> : NoEffect {
   static constexpr int counts_given = 1;
   static constexpr void apply(Target& target) { target.multiprocessors = Count; }
 };
 
 template <std::uint32_t Key, int... Numbers>
-struct Effect<Tile<Key, Numbers...>> : Effect<void> {
+struct Effect<Tile<Key, Numbers...>> : NoEffect {
   static constexpr void choose([[maybe_unused]] TileChoice& tile) {
     if constexpr (sizeof...(Numbers) <= sizeof tile.numbers / sizeof(int))
       if (tile.key == Key) tile = {Key, sizeof...(Numbers), {Numbers...}};
@@ -99,6 +106,24 @@ struct Effect<Tuned<Options...>> {
   static constexpr void apply([[maybe_unused]] Target& target) { (Effect<Options>::apply(target), ...); }
   static constexpr void choose([[maybe_unused]] TileChoice& tile) { (Effect<Options>::choose(tile), ...); }
 };
+
+template <class... Found>
+constexpr TypeList<Found...> with_layers(TypeList<Found...> found) {
+  return found;
+}
+
+template <class... Found, class Next, class... Rest>
+constexpr auto with_layers(TypeList<Found...> found, TypeList<Next> /*next*/, Rest... rest) {
+  if constexpr (requires { Effect<Next>::is_layer; })
+    return with_layers(TypeList<Found..., Next>{}, rest...);
+  else
+    return with_layers(found, rest...);
+}
+
+template <class... Options>
+constexpr auto user_layers_among() {
+  return with_layers(TypeList<>{}, TypeList<Options>{}...);
+}
 
 template <class... Options>
 constexpr Target target_of(int architecture) {

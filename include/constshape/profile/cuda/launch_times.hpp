@@ -26,6 +26,7 @@ class LaunchTimer {
   /// Every run starts from the state that the engine has now, so it is left as one run leaves it.
   Status measure(LaunchTimes& times) {
     CONSTSHAPE_DETAIL_TRY(program_.wait());
+    CONSTSHAPE_DETAIL_TRY(refuse_overlaps());
     CONSTSHAPE_DETAIL_TRY(program_.read_state(state_));
     CONSTSHAPE_DETAIL_TRY(program_.run(bindings_));
     const std::size_t count = program_.links().size();
@@ -37,6 +38,16 @@ class LaunchTimer {
   }
 
  private:
+  /// Each run must find the same inputs.
+  Status refuse_overlaps() const {
+    const auto inputs = static_cast<std::size_t>(program_.plan().common.graph.totals.inputs);
+    for (const Binding& input : bindings_.first(inputs))
+      for (const Binding& output : bindings_.subspan(inputs))
+        if (input.data != nullptr && output.data != nullptr && output.overlaps(input))
+          return Status::error("an output overlaps an input, and timing takes many runs. Give it memory of its own.");
+    return {};
+  }
+
   /// With an event after each `size` launches.
   Status measure_in_groups(std::size_t size, std::vector<double>& seconds) {
     std::vector<Event> events(program_.links().size() / size + 1);

@@ -30,11 +30,13 @@ struct Candidates {
 /// What `tune` found.
 struct Tuning {
   Status status{};                     ///< The first failure of any engine or run. There are then no options.
+  std::string given{};                 ///< The options of the engine that the tiles are for.
   std::vector<std::string> options{};  ///< Each as C++, followed by a comment that gives its times.
 
   /// The text of a header that declares the options as one type of this name. List that after the network.
   std::string header(std::string_view name) const {
-    std::string text = "// Written by constshape::cuda::tune, for the GPU that it ran on.\n#pragma once\n\n";
+    std::string text = "// Written by constshape::cuda::tune, for the GPU that it ran on and an engine with " + given +
+                       ".\n#pragma once\n\n";
     text += "#include <constshape/cuda.hpp>\n\n";
     if (!status) return text + "#error constshape::cuda::tune failed.\n";
     text.append("using ").append(name).append(" = constshape::cuda::Tuned<\n");
@@ -124,10 +126,13 @@ Tuning tune_among(TypeList<Extras...> /*extras*/, std::integer_sequence<int, N..
   Trial fused;
   std::vector<Trial> apart(sizeof...(N));
   Status status = try_engine<Engine<Net, Extras...>>(fused, weights, tensors...);
-  static_cast<void>((
-      (status && (status = try_engine<Engine<Net, Extras..., LayerByLayer, Rank<N>>>(apart[N], weights, tensors...))) &&
-      ...));
-  return {status, status ? fastest_options(fused, apart) : std::vector<std::string>()};
+  ((status =
+        status ? try_engine<Engine<Net, Extras..., LayerByLayer, Rank<N>>>(apart[N], weights, tensors...) : status),
+   ...);
+  constexpr Target target = Settings<Extras...>::target;
+  const std::string given =
+      (target.fp16 ? "Fp16 and " : "") + ("Multiprocessors<" + std::to_string(target.multiprocessors) + ">");
+  return {status, given, status ? fastest_options(fused, apart) : std::vector<std::string>()};
 }
 
 }  // namespace detail

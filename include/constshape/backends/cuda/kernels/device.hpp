@@ -90,6 +90,23 @@ CONSTSHAPE_DETAIL_DEVICE T& shared_memory() {
 #endif
 }
 
+/// A step's entry in `Arguments::steps`. The compiler cannot tell that its pointers are not to shared memory.
+CONSTSHAPE_DETAIL_DEVICE Operands load_step(const Operands& entry) {
+  Operands io = entry;
+#ifdef __CUDA_ARCH__
+  const auto mark = []<class T>(const T*& pointer) {
+    pointer = static_cast<const T*>(__cvta_global_to_generic(__cvta_generic_to_global(pointer)));
+  };
+  mark(io.weights);
+  mark(io.biases);
+  mark(io.int8_values);
+  mark(io.records.head);
+  mark(io.records.add);
+  mark(io.records.clip);
+#endif
+  return io;
+}
+
 /// How many blocks must fit on a multiprocessor, which sets the compiler's budget of registers. Left to choose, it
 /// sometimes spills to fit one more. A kernel may state its own; this gives 128 registers to a thread.
 template <class Kernel>

@@ -34,7 +34,7 @@ class MmaTurns {
   static constexpr int all_steps = divide_up(M::depth, step);
 
  public:
-  static constexpr int count = divide_up(all_steps, splits* slices);
+  static constexpr int count = divide_up(divide_up(all_steps, splits), slices);
   static constexpr bool has_spare_steps = count * slices * splits > all_steps;
   static constexpr int end = (all_steps + (has_spare_steps ? 1 : 0)) * step;
 
@@ -68,7 +68,7 @@ class MmaTurns {
 /// several steps ahead, and no warp waits for another. Warps share operands through the L1 cache.
 template <class K, class T>
 class DirectFeed {
-  using Tile = MmaTile<K, T::value().rows, T::value().columns>;
+  using WarpTile = MmaTile<K, T::value().rows, T::value().columns>;
   using Turns = MmaTurns<K, T>;
   static constexpr int stages = smaller(T::value().stages, Turns::count);
 
@@ -76,16 +76,16 @@ class DirectFeed {
   struct Stages {};
 
   template <class Memory>
-  CONSTSHAPE_DETAIL_DEVICE static void multiply(const Arguments& arguments, const WarpPlace& place, Tile& tile) {
+  CONSTSHAPE_DETAIL_DEVICE static void multiply(const Arguments& arguments, const WarpPlace& place, WarpTile& tile) {
     const Operands& io = arguments.io;
     DirectFeed feed;
     feed.place_ = place;
-    typename Tile::Step ring[stages];
+    typename WarpTile::Step ring[stages];
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int s = 0; s < stages; ++s) feed.fetch_weights(io, ring[s], s);
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < Tile::octets; ++i)
-      feed.pixels_[i] = Matrices<K>::pixel(place.group, place.first_row + i * mma_pixels + Tile::lane() / 4);
+    for (int i = 0; i < WarpTile::octets; ++i)
+      feed.pixels_[i] = Matrices<K>::pixel(place.group, place.first_row + i * mma_pixels + WarpTile::lane() / 4);
     await_inputs(arguments);
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int s = 0; s < stages; ++s) feed.fetch_inputs(io, ring[s], s);
@@ -103,24 +103,24 @@ class DirectFeed {
   }
 
  private:
-  CONSTSHAPE_DETAIL_DEVICE void fetch_weights(const Operands& io, typename Tile::Step& step, int turn) const {
+  CONSTSHAPE_DETAIL_DEVICE void fetch_weights(const Operands& io, typename WarpTile::Step& step, int turn) const {
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int j = 0; j < Tile::panels; ++j) {
-      const WordQuad* from = Turns::weights(io, place_, place_.first_panel + j, turn) + Tile::lane();
+    for (int j = 0; j < WarpTile::panels; ++j) {
+      const WordQuad* from = Turns::weights(io, place_, place_.first_panel + j, turn) + WarpTile::lane();
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
       for (int i = 0; i < fragments_in_step; ++i) step.weights[j][i] = from[i * warp_size];
     }
   }
 
-  CONSTSHAPE_DETAIL_DEVICE void fetch_inputs(const Operands& io, typename Tile::Step& step, int turn) const {
+  CONSTSHAPE_DETAIL_DEVICE void fetch_inputs(const Operands& io, typename WarpTile::Step& step, int turn) const {
     const int k = Turns::own_depth(place_, turn);
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < Tile::octets; ++i) step.inputs[i].template fetch<Turns::end>(io, pixels_[i], k);
+    for (int i = 0; i < WarpTile::octets; ++i) step.inputs[i].template fetch<Turns::end>(io, pixels_[i], k);
   }
 
   /// Multiplies what a stage holds, and refills it for a later turn if there is one.
-  CONSTSHAPE_DETAIL_DEVICE void advance(const Operands& io, Tile& tile, typename Tile::Step& step, int next_turn,
-                                        bool refills) const {
+  CONSTSHAPE_DETAIL_DEVICE void advance(const Operands& io, WarpTile& tile, typename WarpTile::Step& step,
+                                        int next_turn, bool refills) const {
     tile.multiply(io, step);
     if (!refills) return;
     fetch_inputs(io, step, next_turn);
@@ -128,7 +128,7 @@ class DirectFeed {
   }
 
   WarpPlace place_{};
-  Point pixels_[Tile::octets];
+  Point pixels_[WarpTile::octets];
 };
 
 /// The warps of a slice fetch each operand once between them, by asynchronous copies to a ring of stages in shared
@@ -136,12 +136,12 @@ class DirectFeed {
 template <class K, class T>
 class PipelinedFeed {
   using M = Matrices<K>;
-  using Tile = MmaTile<K, T::value().rows, T::value().columns>;
+  using WarpTile = MmaTile<K, T::value().rows, T::value().columns>;
   using Turns = MmaTurns<K, T>;
   static constexpr int stages = T::value().stages;
   static constexpr int team = T::value().down * T::value().across * warp_size;
   static constexpr int rows = T::value().down * T::value().rows;
-  static constexpr int panels = T::value().across * Tile::panels;
+  static constexpr int panels = T::value().across * WarpTile::panels;
   static constexpr int panel_quads = fragments_in_step * warp_size;
   static constexpr int own_rows = divide_up(4 * rows, team);
 
@@ -155,7 +155,7 @@ class PipelinedFeed {
 
   /// `Memory` is the kernel's shared memory, which has the `stages`.
   template <class Memory>
-  CONSTSHAPE_DETAIL_DEVICE static void multiply(const Arguments& arguments, const WarpPlace& place, Tile& tile) {
+  CONSTSHAPE_DETAIL_DEVICE static void multiply(const Arguments& arguments, const WarpPlace& place, WarpTile& tile) {
     const Operands& io = arguments.io;
     auto& ring = shared_memory<Memory>().stages[place.slice];
     PipelinedFeed feed;
@@ -180,7 +180,7 @@ class PipelinedFeed {
     for (unsigned turn = 0; turn < Turns::count; ++turn) {
       __pipeline_wait_prior(stages - 2);
       __syncthreads();
-      const typename Tile::Step step = read(ring[turn % stages]);
+      const typename WarpTile::Step step = read(ring[turn % stages]);
       if (const unsigned later = turn + stages - 1; later < Turns::count) {
         feed.copy_inputs(io, ring[later % stages], static_cast<int>(later));
         feed.copy_weights(io, ring[later % stages], static_cast<int>(later));
@@ -194,11 +194,11 @@ class PipelinedFeed {
   CONSTSHAPE_DETAIL_DEVICE static int own_quad(int i) { return i * team + thread_modulo(team); }
 
   CONSTSHAPE_DETAIL_DEVICE static int row_in_block() {
-    return thread_modulo(team) / (panels / Tile::panels * warp_size) * Tile::octets * mma_pixels;
+    return thread_modulo(team) / (panels / WarpTile::panels * warp_size) * WarpTile::octets * mma_pixels;
   }
 
   CONSTSHAPE_DETAIL_DEVICE static int panel_in_block() {
-    return thread_modulo(panels / Tile::panels * warp_size) / warp_size * Tile::panels;
+    return thread_modulo(panels / WarpTile::panels * warp_size) / warp_size * WarpTile::panels;
   }
 
   CONSTSHAPE_DETAIL_DEVICE void copy_weights(const Operands& io, Stage& stage, int turn) const {
@@ -225,15 +225,15 @@ class PipelinedFeed {
     }
   }
 
-  CONSTSHAPE_DETAIL_DEVICE static typename Tile::Step read(const Stage& stage) {
-    typename Tile::Step step;
+  CONSTSHAPE_DETAIL_DEVICE static typename WarpTile::Step read(const Stage& stage) {
+    typename WarpTile::Step step;
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < Tile::panels * fragments_in_step; ++i)
+    for (int i = 0; i < WarpTile::panels * fragments_in_step; ++i)
       step.weights[i / fragments_in_step][i % fragments_in_step] =
-          stage.weights[panel_in_block() * panel_quads + i * warp_size + Tile::lane()];
+          stage.weights[panel_in_block() * panel_quads + i * warp_size + WarpTile::lane()];
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
-    for (int i = 0; i < Tile::octets; ++i)
-      step.inputs[i].held = stage.inputs[4 * row_in_block() + i * warp_size + Tile::lane()];
+    for (int i = 0; i < WarpTile::octets; ++i)
+      step.inputs[i].held = stage.inputs[4 * row_in_block() + i * warp_size + WarpTile::lane()];
     return step;
   }
 

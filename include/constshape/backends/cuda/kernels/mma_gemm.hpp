@@ -20,18 +20,19 @@ template <class K, int... Numbers>
 class MmaGemm : public MmaPanels<K>, public AwaitsInputs {
   using M = Matrices<K>;
   using T = Fixed<MmaTiling, Numbers...>;
-  using Tile = MmaTile<K, T::value().rows, T::value().columns>;
+  using WarpTile = MmaTile<K, T::value().rows, T::value().columns>;
   using Feed = std::conditional_t<T::value().pipelined != 0, PipelinedFeed<K, T>, DirectFeed<K, T>>;
   static constexpr int down = T::value().down;
   static constexpr int across = T::value().across;
+  static constexpr int tiles_of_block = down * across;
   static constexpr int slices = T::value().slices;
   static constexpr int splits = T::value().splits;
-  static constexpr int blocks_down = divide_up(M::rows, down* T::value().rows);
-  static constexpr int blocks_across = divide_up(M::columns, across* T::value().columns);
+  static constexpr int blocks_down = divide_up(divide_up(M::rows, T::value().rows), down);
+  static constexpr int blocks_across = divide_up(divide_up(M::columns, T::value().columns), across);
   static constexpr int tiles = M::groups * blocks_down * blocks_across;
 
   /// The warps of a tile share out its quads.
-  static constexpr int own_quads = divide_up(Tile::quads, slices);
+  static constexpr int own_quads = divide_up(WarpTile::quads, slices);
 
  public:
   static constexpr MmaTiling tiling = T::value();
@@ -53,14 +54,15 @@ class MmaGemm : public MmaPanels<K>, public AwaitsInputs {
   /// The sums take the place of the operands once those are spent.
   union Memory {
     typename Feed::Stages stages;
-    typename M::Numbers sums[slices > 1 ? down* across : 1][slices][slices > 1 ? Tile::quads : 1][warp_size];
+    typename M::Numbers sums[slices > 1 ? tiles_of_block : 1][slices][slices > 1 ? WarpTile::quads : 1][warp_size];
   };
 
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments, int block) {
     const Point at = point_at({{1, 1, splits, M::groups, blocks_down, blocks_across}}, block);
     const Point warp = point_at({{1, 1, 1, slices, down, across}}, thread_modulo(threads) / warp_size);
-    compute(arguments, block % tiles,
-            {at[2], warp[3], at[3], (at[4] * down + warp[4]) * tile_rows, (at[5] * across + warp[5]) * Tile::panels});
+    compute(
+        arguments, block % tiles,
+        {at[2], warp[3], at[3], (at[4] * down + warp[4]) * tile_rows, (at[5] * across + warp[5]) * WarpTile::panels});
   }
 
   /// For a kernel that gives tiles to its own warps.
@@ -70,7 +72,7 @@ class MmaGemm : public MmaPanels<K>, public AwaitsInputs {
 
  private:
   CONSTSHAPE_DETAIL_DEVICE static void compute(const Arguments& arguments, int tile_number, const WarpPlace& place) {
-    Tile tile;
+    WarpTile tile;
     Feed::template multiply<Memory>(arguments, place, tile);
     typename M::Numbers totals[own_quads];
     add_slices(tile, place.slice, totals);
@@ -79,32 +81,34 @@ class MmaGemm : public MmaPanels<K>, public AwaitsInputs {
     // Rescaling needs registers for each quad that is under way.
     constexpr int at_once = in_int8<K> && own_quads > 16 ? 8 : own_quads;
     const auto own = [&](int i) { return i * slices + place.slice; };
-    const auto pixel = [&](int i) { return M::pixel(place.group, Tile::row(place, own(i))); };
+    const auto pixel = [&](int i) { return M::pixel(place.group, WarpTile::row(place, own(i))); };
     CONSTSHAPE_DETAIL_DEVICE_UNROLL
     for (int first = 0; first < own_quads; first += at_once) {
       const int end = first + at_once < own_quads ? first + at_once : own_quads;
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
       for (int i = first; i < end; ++i)
-        totals[i] = M::results(arguments.io, pixel(i), Tile::column(place, own(i)), totals[i]);
+        totals[i] = M::results(arguments.io, pixel(i), WarpTile::column(place, own(i)), totals[i]);
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
       for (int i = first; i < end; ++i)
-        if (has_quad(own(i)) && Tile::row(place, own(i)) < M::rows)
-          M::write(arguments.io, pixel(i), Tile::column(place, own(i)), totals[i]);
+        if (has_quad(own(i)) && WarpTile::row(place, own(i)) < M::rows)
+          M::write(arguments.io, pixel(i), WarpTile::column(place, own(i)), totals[i]);
     }
   }
 
-  CONSTSHAPE_DETAIL_DEVICE static bool has_quad(int quad) { return Tile::quads % slices == 0 || quad < Tile::quads; }
+  CONSTSHAPE_DETAIL_DEVICE static bool has_quad(int quad) {
+    return WarpTile::quads % slices == 0 || quad < WarpTile::quads;
+  }
 
-  CONSTSHAPE_DETAIL_DEVICE static void add_slices(Tile& tile, [[maybe_unused]] int slice,
+  CONSTSHAPE_DETAIL_DEVICE static void add_slices(WarpTile& tile, [[maybe_unused]] int slice,
                                                   typename M::Numbers (&totals)[own_quads]) {
     if constexpr (slices == 1) {
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
-      for (int quad = 0; quad < Tile::quads; ++quad) totals[quad] = tile.sums_of(quad);
+      for (int quad = 0; quad < WarpTile::quads; ++quad) totals[quad] = tile.sums_of(quad);
     } else {
-      auto& of_tile = shared_memory<Memory>().sums[thread_modulo(down * across * warp_size) / warp_size];
+      auto& of_tile = shared_memory<Memory>().sums[thread_modulo(tiles_of_block * warp_size) / warp_size];
       if constexpr (T::value().pipelined != 0) __syncthreads();
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
-      for (int quad = 0; quad < Tile::quads; ++quad) of_tile[slice][quad][Tile::lane()] = tile.sums_of(quad);
+      for (int quad = 0; quad < WarpTile::quads; ++quad) of_tile[slice][quad][WarpTile::lane()] = tile.sums_of(quad);
       __syncthreads();
       CONSTSHAPE_DETAIL_DEVICE_UNROLL
       for (int i = 0; i < own_quads; ++i) {
@@ -112,7 +116,7 @@ class MmaGemm : public MmaPanels<K>, public AwaitsInputs {
         totals[i] = {};
         CONSTSHAPE_DETAIL_DEVICE_UNROLL
         for (int each = 0; each < slices; ++each)
-          if (has_quad(quad)) totals[i] += of_tile[each][quad][Tile::lane()];
+          if (has_quad(quad)) totals[i] += of_tile[each][quad][WarpTile::lane()];
       }
     }
   }

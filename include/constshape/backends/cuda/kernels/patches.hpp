@@ -96,7 +96,7 @@ struct Patches : AwaitsInputs {
   /// `arguments.io` has the first step's input and weights, and the second's residual and output.
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments, int /*block*/) {
     Arguments first = arguments;
-    Operands second = arguments.steps[1];
+    Operands second = load_step(arguments.steps[1]);
     second.inputs[0] = first.io.output = shared_memory<Memory>().patch;
     second.inputs[1] = arguments.io.inputs[1];
     second.output = arguments.io.output;

@@ -65,7 +65,7 @@ struct WholeNetwork<ArenaBytes, TypeList<Inputs...>, TypeList<Steps...>, TypeLis
   CONSTSHAPE_DETAIL_DEVICE static void run(const Arguments& arguments, int /*block*/) {
     std::byte* const arena = shared_memory<Memory>().arena;
     const Operands* table = arguments.steps;
-    Operands next = *table;
+    Operands next = load_step(*table);
     int port = 0;
     (Inputs::read(arena, arguments.io.inputs[port++]), ...);
     __syncthreads();
@@ -78,7 +78,7 @@ struct WholeNetwork<ArenaBytes, TypeList<Inputs...>, TypeList<Steps...>, TypeLis
   /// A step's operands are loaded while the one before it runs. The table ends with a spare entry.
   CONSTSHAPE_DETAIL_DEVICE static Operands advance(const Operands*& table, Operands& next) {
     const Operands current = next;
-    next = *++table;
+    next = load_step(*++table);
     return current;
   }
 };
