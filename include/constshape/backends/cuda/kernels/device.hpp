@@ -92,17 +92,11 @@ CONSTSHAPE_DETAIL_DEVICE T& shared_memory() {
 
 /// A step's entry in `Arguments::steps`. The compiler cannot tell that its pointers are not to shared memory.
 CONSTSHAPE_DETAIL_DEVICE Operands load_step(const Operands& entry) {
-  Operands io = entry;
+  const Operands io = entry;
 #ifdef __CUDA_ARCH__
-  const auto mark = []<class T>(const T*& pointer) {
-    pointer = static_cast<const T*>(__cvta_global_to_generic(__cvta_generic_to_global(pointer)));
-  };
-  mark(io.weights);
-  mark(io.biases);
-  mark(io.int8_values);
-  mark(io.records.head);
-  mark(io.records.add);
-  mark(io.records.clip);
+  // A null pointer lies in none of the other spaces, so it counts as global too.
+  const auto mark = [](const auto*... pointers) { (__builtin_assume(__isGlobal(pointers)), ...); };
+  mark(io.weights, io.biases, io.int8_values, io.records.head, io.records.add, io.records.clip);
 #endif
   return io;
 }
