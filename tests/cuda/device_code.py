@@ -106,9 +106,7 @@ def target_problems(command, network, targets, folder):
     for target in targets:
         kernels = {entry.split("(")[0]: entry for entry in programs[target].split(".entry ")[1:]}
         print(f"{network} has {len(kernels)} kernels on {target}")
-        yield from (
-            f"{target}: no {kind}" for kind in expected_kinds(network, targets) if kind not in programs[target]
-        )
+        yield from (f"{target}: no {kind}" for kind in expected_kinds(network, targets) if kind not in programs[target])
         for name, code in kernels.items():
             yield from (
                 f"{target}: {problem}: {name}" for problem in kernel_problems(name, code, frames[name, target], target)
