@@ -25,8 +25,6 @@ set(emulator_bodies runtime_test.cpp emulator_test.cpp example_test.cpp profile_
 set(network_bodies ops_test.cpp)
 if(CONSTSHAPE_FULL_TESTS)
   list(APPEND network_bodies int8_test.cpp random_graph_test.cpp)
-endif()
-if(CONSTSHAPE_FULL_TESTS)
   list(APPEND emulator_bodies real_networks_test.cpp)
 endif()
 add_emulated_test(kernels -O0 ${kernel_bodies} ${emulator_bodies})

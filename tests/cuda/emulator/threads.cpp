@@ -140,7 +140,6 @@ void run_block(dim3 block) {
 void launch(dim3 grid, dim3 block, const std::function<void()>& kernel, const Pending& pending,
             std::size_t dynamic_shared_bytes) {
   machine.most_shared_bytes = std::max<std::size_t>(dynamic_shared_bytes, 48 << 10);
-  ++counts.kernels;
   machine.kernel = &kernel;
   machine.pending = &pending;
   counts.early_starts += pending.empty() ? 0 : 1;

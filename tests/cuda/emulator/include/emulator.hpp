@@ -41,7 +41,6 @@ struct Counts {
   int allocations = 0;
   int copies = 0;
   int graph_launches = 0;
-  int kernels = 0;
   int node_updates = 0;
   int early_starts = 0;  ///< Kernels that ran before their inputs were ready.
   int triggers = 0;      ///< Kernels that let the next one start beside them.

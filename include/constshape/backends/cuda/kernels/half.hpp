@@ -97,7 +97,6 @@ struct WithHalves : K {
 template <class K>
 struct Precisions {
   static constexpr bool half_input = false;
-  static constexpr bool half_output = false;
 
   /// The same, for another geometry over the same tensors.
   template <class Source>
@@ -107,7 +106,6 @@ struct Precisions {
 template <class K, bool In, bool Second, bool Out>
 struct Precisions<WithHalves<K, In, Second, Out>> {
   static constexpr bool half_input = In;
-  static constexpr bool half_output = Out;
 
   template <class Source>
   using For = WithHalves<typename Fix<Source>::Type, In, Second, Out>;

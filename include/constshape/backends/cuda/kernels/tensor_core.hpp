@@ -15,14 +15,10 @@ namespace constshape::cuda::detail {
 // CUDA 12 builds for sm_52 unless it is told otherwise, and then declares no matrix instructions.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 
-inline constexpr bool has_tensor_cores = false;
-
 template <int Rows, int Columns, int Threads>
 class TensorCore;
 
 #else
-
-inline constexpr bool has_tensor_cores = true;
 
 /// Multiplies tiles of fp16 on tensor cores, into float, on a block or a warp. Each warp keeps its sums in fragments of
 /// 16x16.
