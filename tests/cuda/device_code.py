@@ -97,8 +97,7 @@ def target_problems(command, network, targets, folder):
     gencodes = [f"-gencode=arch={target.replace('sm', 'compute')},code={target}" for target in targets]
     # The host's part is the same for every network, so only the small one has it compiled.
     output = "-c" if network == "EveryKernel" else "-fatbin"
-    options = [""] if "Int8" in network else ["", ", cs::cuda::Fp16"]
-    done = run_nvcc([*command, *gencodes, output, "-Xptxas=-v", "--keep"], network, options, folder)
+    done = run_nvcc([*command, *gencodes, output, "-Xptxas=-v", "--keep"], network, ["", ", cs::cuda::Fp16"], folder)
     if done.returncode != 0:
         sys.exit("\n".join(line for line in done.stderr.splitlines() if not line.startswith("ptxas info"))[:4000])
     frames = {(name, target): sizes for name, target, *sizes in REPORT.findall(done.stderr)}
@@ -106,7 +105,9 @@ def target_problems(command, network, targets, folder):
     for target in targets:
         kernels = {entry.split("(")[0]: entry for entry in programs[target].split(".entry ")[1:]}
         print(f"{network} has {len(kernels)} kernels on {target}")
-        yield from (f"{target}: no {kind}" for kind in expected_kinds(network, targets) if kind not in programs[target])
+        for kind in expected_kinds(network, targets):
+            if not any(kind in text for text in (kernels.values() if kind in (SPLIT, PIPELINED) else kernels)):
+                yield f"{target}: no {kind}"
         for name, code in kernels.items():
             yield from (
                 f"{target}: {problem}: {name}" for problem in kernel_problems(name, code, frames[name, target], target)

@@ -57,6 +57,18 @@ void check_tiles_and_blocks(std::index_sequence<I...> /*blocks*/) {
    ...);
 }
 
+/// Inputs in float are never pipelined. Each tile has a block that is not, and each such block a tile.
+template <class Net, std::size_t... I>
+void check_tiles_with_floats(std::index_sequence<I...> /*tiles*/) {
+  using kernels::mma_tiles;
+  constexpr auto block = [](std::size_t tile, int member) {
+    constexpr std::size_t blocks[] = {8, 7, 6, 0, 5, 1, 4, 3, 2, 1, 0, 0};
+    static_assert(std::size(blocks) == sizeof...(I));
+    return kernels::mma_blocks[blocks[tile]][member];
+  };
+  (check<Net, false, mma_tiles[I][0], mma_tiles[I][1], block(I, 0), block(I, 1), block(I, 2), 1, 1, 0>(), ...);
+}
+
 constexpr cs::Tensor with_residual(cs::Tensor x, cs::Tensor other) {
   return cs::relu(cs::add("sum", test::convolution<36, 3>(x), other));
 }
@@ -64,6 +76,8 @@ constexpr cs::Tensor with_residual(cs::Tensor x, cs::Tensor other) {
 TEST_CASE("mma: each tile and each block, with rows, columns and depth left over") {
   using Subject = Layer<test::convolution<36, 1>, cs::Nhwc<1, 7, 9, 112>>;
   check_tiles_and_blocks<Subject>(std::make_index_sequence<std::size(kernels::mma_blocks)>{});
+  check_tiles_with_floats<cs::Network<test::convolution<36, 1>, cs::Nhwc<1, 7, 9, 112>>>(
+      std::make_index_sequence<std::size(kernels::mma_tiles)>{});
 }
 
 TEST_CASE("mma: a residual, and more steps than stages") {
