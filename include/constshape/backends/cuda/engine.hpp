@@ -63,8 +63,8 @@ class Engine {
       !detail::Report<detail::ArgumentCheck<Checked, true, Tensors...>>::failed && !detail::is_invalid<Checked>;
 
  public:
-  /// The device memory for its tensors. In float that is more than the network's `arena_bytes`, since threads run in
-  /// any order.
+  /// The device memory for its tensors. It may be more than the network's `arena_bytes`, since threads run in any
+  /// order.
   static constexpr std::int64_t arena_bytes = detail::Report<detail::ArenaCheck<Planned::plan.arena_bytes>>::bytes;
 
   /// All of the engine's work goes on `stream`.
