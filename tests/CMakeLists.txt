@@ -2,6 +2,8 @@ find_package(Boost REQUIRED CONFIG)  # Some tests call the compiler themselves.
 find_package(doctest REQUIRED)
 find_package(Threads REQUIRED)
 
+set(CONSTSHAPE_REAL_MODELS "" CACHE PATH "A folder of deployed models, for the tests that are skipped without it")
+
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC constshape::constshape doctest::doctest Threads::Threads)
 target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -27,9 +27,10 @@ suite() {
   ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error "${filter[@]}"
 }
 
-# Everything, with the tool. The tests on MLPerf Tiny's models are skipped without those.
+# Everything, with the tool. The tests on other people's trained models are skipped without those.
 default_suite() {
-  suite default "" -DCONSTSHAPE_BUILD_TOOL=ON -DCONSTSHAPE_MLPERF_MODELS="$(realpath -qe ../shared/models || true)" "$@"
+  suite default "" -DCONSTSHAPE_BUILD_TOOL=ON -DCONSTSHAPE_MLPERF_MODELS="$(realpath -qe ../shared/models || true)" \
+    -DCONSTSHAPE_REAL_MODELS="$(realpath -qe ../shared/real-models || true)" "$@"
 }
 
 aarch64_suite() {

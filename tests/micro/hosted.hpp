@@ -59,6 +59,7 @@ class HostedEngine {
 
   auto run(auto&&... tensors) { return engine_.run(tensors...); }
   void reset() { engine_.reset(); }
+  auto state() { return engine_.state(); }
 
  private:
   std::unique_ptr<constshape::micro::Arena<Net>> arena_ = std::make_unique<constshape::micro::Arena<Net>>();

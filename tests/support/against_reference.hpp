@@ -33,9 +33,9 @@ std::vector<float> floats(const Heap<Type>& tensor) {
   return values;
 }
 
-/// Runs an engine twice on random inputs and weights, and checks every output against the reference's.
+/// Runs an engine several times on random inputs and weights, and checks every output against the reference's.
 template <template <class...> class Engine, class Net, class... UserLayers>
-void check_against_reference(double tolerance = 1e-4) {
+void check_against_reference(double tolerance = 1e-4, std::uint32_t runs = 2) {
   const cs::Weights<Net> weights = random_weights<Net>();
   cs::reference::Engine<Net, UserLayers...> reference(weights);
   Engine<Net, UserLayers...> engine(weights);
@@ -49,8 +49,8 @@ void check_against_reference(double tolerance = 1e-4) {
     (check_close(floats(std::get<O>(got)), floats(std::get<O>(expected)), tolerance), ...);
   };
   // The second run starts from an arena that the first has dirtied.
-  for (const std::uint32_t seed : {100U, 200U})
-    check(seed, std::make_integer_sequence<int, Net::input_count>{},
+  for (std::uint32_t run = 1; run <= runs; ++run)
+    check(100 * run, std::make_integer_sequence<int, Net::input_count>{},
           std::make_integer_sequence<int, Net::output_count>{});
 }
 

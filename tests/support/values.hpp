@@ -37,6 +37,11 @@ inline void randomise_weights(const cs::detail::GraphView& graph, std::span<floa
     };
     if (node.shares || !has_float_weights(node)) continue;
     randomise(tensor(cs::Role::variance), seed, 0.5F, 2);
+    if (cs::detail::is<cs::detail::RecurrentOp>(node)) {
+      for (const cs::Role role : {cs::Role::weight, cs::detail::RecurrentOp::recurrent})
+        for (float& value : tensor(role))
+          value *= std::sqrt(1.5F / static_cast<float>(parameter_shape(graph, node, role)[0]));
+    }
     if (!node.op->filters) continue;
     const auto inputs = static_cast<float>(count_of(node, cs::Role::weight)) /
                         static_cast<float>(node.shape[cs::detail::first_of(node.axes)]);

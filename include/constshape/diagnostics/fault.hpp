@@ -57,6 +57,8 @@ enum class FaultKind : std::uint8_t {
   unsolved,           ///< A search for input sizes has no answer.
   wrong_map,          ///< The map that `run` is given does not have each input and output by name.
   misfit_operand,     ///< An operand of a product, an attention or a rotation does not fit the others.
+  bad_state,          ///< A state has no update, several, or one of another shape.
+  not_streamable,     ///< A `Stream` cannot be derived from the network, or not with this hop.
 };
 
 /// Where something is written in the user's source.

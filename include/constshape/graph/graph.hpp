@@ -125,7 +125,20 @@ class Graph {
     record(check_port_names(view()));
   }
 
+  /// Points `update` at a state. False if that already has one.
+  constexpr bool note_update(Tensor state, Node& update) {
+    update.owner = state.id_;
+    update.state_offset = nodes_[state.id_].state_offset;
+    for (int i = awaiting_.size() - 1; i >= 0; --i)
+      if (awaiting_[i] == state.id_) {
+        awaiting_.remove(i);
+        return true;
+      }
+    return false;
+  }
+
   constexpr void set_outputs(const Tensors& tensors) {
+    if (!fault_ && !awaiting_.empty()) record(never_updated(nodes_[awaiting_[0]]));
     List<int> ids;
     for (const Tensor x : tensors) {
       if (!x.graph_) record(why_lost(x));
@@ -199,6 +212,11 @@ class Graph {
                                             "bytes overflows. Use a smaller tensor or layer."});
   }
 
+  constexpr Fault never_updated(const Node& state) const {
+    return locate(make_fault(FaultKind::bad_state, {"it is never updated, so it would stay 0. Call update_state."}),
+                  state.kind, view().name(state), state.where);
+  }
+
   constexpr Fault too_many_layers() const {
     const bool in_all = counted_ <= max_layers;
     return make_fault(
@@ -265,7 +283,8 @@ class Graph {
       totals_.parameters += node.parameters;
       totals_.statistics += node.statistics;
     }
-    node.state_offset = totals_.state;
+    if (node.state > 0) node.state_offset = totals_.state;
+    if (node.op->awaits_update) awaiting_.push_back(nodes_.size());
     return (totals_.state += node.state) <= most_values && bytes_ <= most && (bytes_ += bytes) <= most &&
            (totals_.macs += node.macs) <= most && totals_.parameters + totals_.statistics <= most_values;
   }
@@ -339,6 +358,7 @@ class Graph {
   List<int> edges_;
   List<char> chars_;
   List<int> words_;
+  List<int> awaiting_;       ///< The states that have no update yet.
   int named_[name_slots]{};  ///< Node ids, by hash. Node 0 is an input, so 0 is free.
   Overrides overrides_;
   Totals totals_;

@@ -46,6 +46,9 @@ class List {
     copy_n(items, count, items_ + (size_ += count) - count);
   }
 
+  /// The last item takes its place.
+  constexpr void remove(int index) { items_[index] = items_[--size_]; }
+
   constexpr int size() const { return size_; }
   constexpr bool empty() const { return size_ == 0; }
   constexpr T* begin() { return items_; }

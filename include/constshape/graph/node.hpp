@@ -88,7 +88,7 @@ struct Node {
   bool shares = false;      ///< They belong to the earlier layer `owner`.
   int owner = 0;
 
-  std::int64_t state = 0;  ///< The floats that it keeps from one run to the next.
+  std::int64_t state = 0;  ///< The words that it keeps from one run to the next. They start as 0.
   std::int64_t state_offset = 0;
 
   // Of a layer with windows.
@@ -97,6 +97,11 @@ struct Node {
   PlacedWindow windows[max_spatial_rank]{};
   Pooling pooling{};
 };
+
+inline constexpr int state_word_bytes = 4;
+
+constexpr std::int64_t state_words(std::int64_t bytes) { return divide_up(bytes, state_word_bytes); }
+constexpr bool uses_state(const Node& node) { return node.state > 0 || node.op->updates; }
 
 constexpr bool is_windowed(const Node& node) { return !node.policy.empty(); }
 constexpr bool is_transposed(const Node& node) { return node.window_op == WindowOp::conv_transpose; }

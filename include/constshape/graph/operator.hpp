@@ -51,6 +51,8 @@ struct Traits {
   bool literal = false;         ///< Its options are floats, which its kernel reads as weights.
   bool listed = false;          ///< An engine knows it only if it is listed after the network.
   bool checks_indices = false;  ///< Its kernel reports an index that is out of range.
+  bool awaits_update = false;   ///< Its tensor is its state, which a later layer must give a new value.
+  bool updates = false;         ///< It writes the state of the node `Node::owner`, so it runs though nothing reads it.
   // What its kernel can do to a result before it is stored.
   bool takes_affine = false;
   bool takes_residual = false;

@@ -16,10 +16,12 @@
 #include CONSTSHAPE_DETAIL_PART(permute)
 #include CONSTSHAPE_DETAIL_PART(pool)
 #include CONSTSHAPE_DETAIL_PART(product)
+#include CONSTSHAPE_DETAIL_PART(recurrent)
 #include CONSTSHAPE_DETAIL_PART(reduce)
 #include CONSTSHAPE_DETAIL_PART(reshape)
 #include CONSTSHAPE_DETAIL_PART(resize)
 #include CONSTSHAPE_DETAIL_PART(rotary)
 #include CONSTSHAPE_DETAIL_PART(slice)
+#include CONSTSHAPE_DETAIL_PART(state)
 
 #undef CONSTSHAPE_DETAIL_PART

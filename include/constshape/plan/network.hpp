@@ -40,7 +40,7 @@ struct ValidNetwork {
   static constexpr std::int64_t arena_bytes = Report<ArenaCheck<tight_arena_of<D>.bytes>>::bytes;
 
   /// What its layers keep from one run to the next. Each engine has that much beside its arena.
-  static constexpr std::int64_t state_bytes = outline<D>.totals.state * std::int64_t{sizeof(float)};
+  static constexpr std::int64_t state_bytes = outline<D>.totals.state * state_word_bytes;
 
   /// `InputAt` and `OutputAt` are shapes, or an `Of` if the elements are not float. `Input` and `Output` are the first.
   template <int Index>

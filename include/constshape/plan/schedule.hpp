@@ -104,6 +104,7 @@ class Schedule {
       const Node& node = graph_.nodes[id];
       const bool exposed = node.op->declared_order;
       tensors_[id].declared_order |= exposed || node.output > 0;
+      if (node.op->updates) tensors_[id].readers = 1;
       if (node.output > 0)
         tensors_[id - node.output].readers += tensors_[id].readers;
       else

@@ -99,6 +99,20 @@ enum class Predicate : std::int32_t {
   is_inf
 };
 
+/// A plain `gru` applies its reset gate after the recurrent product.
+enum class Cell : std::int32_t { lstm, gru, gru_reset_before, rnn };
+
+/// Where a recurrent layer starts from: zeros, its further inputs, or the engine's state.
+enum class FirstState : std::int32_t { zeros, given, kept };
+
+CONSTSHAPE_DETAIL_FORMULA constexpr int gates_of(Cell cell) {
+  return cell == Cell::lstm ? 4 : (cell == Cell::rnn ? 1 : 3);
+}
+CONSTSHAPE_DETAIL_FORMULA constexpr int states_of(Cell cell) { return cell == Cell::lstm ? 2 : 1; }
+CONSTSHAPE_DETAIL_FORMULA constexpr bool has_third_tensor(Cell cell) {
+  return cell == Cell::lstm || cell == Cell::gru_reset_before;
+}
+
 /// An operand that is one of a kernel's inputs, or a number.
 struct Term {
   int input = -1;

@@ -101,7 +101,7 @@ struct Operands {
   const std::int8_t* int8_values = nullptr;  ///< A kernel, a constant or a table.
   Records records{};
   void* later_outputs[max_operands - 1]{};
-  float* state = nullptr;         ///< It lasts from one run to the next.
+  void* state = nullptr;          ///< It lasts from one run to the next.
   BadIndex* bad_index = nullptr;  ///< One for the whole run.
 
   template <class T = float>
@@ -112,6 +112,11 @@ struct Operands {
   template <class T = float>
   CONSTSHAPE_DETAIL_FORMULA T* out(int index = 0) const {
     return static_cast<T*>(index == 0 ? output : later_outputs[index - 1]);
+  }
+
+  template <class T = float>
+  CONSTSHAPE_DETAIL_FORMULA T* kept() const {
+    return static_cast<T*>(state);
   }
 };
 

@@ -108,7 +108,7 @@ inline Timings time_passes(Program& program, int runs) {
   std::vector<std::vector<std::byte>> inputs;
   for (int id = 0; id < plan.graph.totals.inputs; ++id)  // NOLINTNEXTLINE(performance-inefficient-vector-operation)
     inputs.emplace_back(program.tensor(id), program.tensor(id) + bytes_of(plan.graph[id]));
-  const std::vector<float> state(program.state().begin(), program.state().end());
+  const std::vector<std::byte> state(program.state().begin(), program.state().end());
   program.run();  // It warms the caches.
 
   Timings timings{std::vector<std::vector<double>>(static_cast<std::size_t>(program.pass_count()))};

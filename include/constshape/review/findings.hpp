@@ -25,7 +25,7 @@ constexpr void find_warnings(const GraphView& graph, List<Finding>& found) {
     // A layer is used if any of its tensors is.
     for (int i = 1; i < graph.nodes[id].outputs && graph.nodes[id].output == 0; ++i)
       read[id] = read[id] || read[id + i];
-    if (!read[id] && graph.nodes[id].output == 0)
+    if (!read[id] && graph.nodes[id].output == 0 && !graph.nodes[id].op->updates)
       found.push_back(make_finding(graph, id, FindingKind::unused_layer, {}, {}));
   }
 }

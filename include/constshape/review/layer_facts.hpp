@@ -75,13 +75,13 @@ constexpr std::int64_t weight_bytes(const GraphView& graph, const Node& node) {
   return int8_extent(graph, node).bytes() + floats * std::int64_t{sizeof(float)};
 }
 
-/// Whether some output depends on each node.
+/// Whether some output or state depends on each node.
 constexpr List<bool> needed_nodes(const GraphView& graph) {
   List<bool> list(graph.size(), false);
   bool* needed = list.begin();
   for (int i = 0; i < graph.totals.outputs.count; ++i) needed[graph.output(i)] = true;
   for (int id = graph.size() - 1; id >= 0; --id) {
-    needed[id - graph.nodes[id].output] |= needed[id];
+    needed[id - graph.nodes[id].output] |= needed[id] || graph.nodes[id].op->updates;
     for (int i = 0; needed[id] && i < graph.nodes[id].inputs.count; ++i)
       needed[graph.edges[graph.nodes[id].inputs.first + i]] = true;
   }
@@ -174,7 +174,7 @@ constexpr Costs costs_of(const GraphView& graph, const Timetable& table, const O
                  .flash_bytes = all_flash,
                  .macs = graph.totals.macs,
                  .arena_bytes = arena_bytes,
-                 .state_bytes = graph.totals.state * std::int64_t{sizeof(float)},
+                 .state_bytes = graph.totals.state * state_word_bytes,
                  .peak_bytes = costs.live[peak],
                  .peak = costs.layers[costs.live_layer[peak]]};
   return costs;

@@ -25,9 +25,11 @@ class Demand {
     tensors_[input].position = position;
     for (int id = graph.totals.inputs; id < graph.totals.nodes; ++id) follow(graph.nodes[id], tensors_[id]);
     for (int i = 0; i < graph.totals.outputs.count; ++i) need_all(graph.output(i));
-    for (int id = graph.totals.nodes - 1; id >= graph.totals.inputs; --id)
+    for (int id = graph.totals.nodes - 1; id >= graph.totals.inputs; --id) {
+      if (graph.nodes[id].op->updates) need_all(id);
       for (int i = 0; tensors_[id].used && i < graph.nodes[id].inputs.count; ++i)
         pass_back(graph.nodes[id], tensors_[id], i);
+    }
   }
 
   /// An input that nothing uses has another finding, so here it has no unread cells.

@@ -88,6 +88,16 @@ inline Status check_joined(const StoredWeights& weights, int id) {
   return {};
 }
 
+inline Status check_update(const StoredWeights& weights, int id) {
+  const GraphView& graph = weights.graph();
+  const Quantization kept = weights.quantization(graph[id].owner);
+  if (weights.quantization(id) == kept) return {};
+  return refuse_layer(
+      graph, graph[id].owner,
+      compose({"it has ", quantization_text(kept), ", and its update has ", quantization_text(weights.quantization(id)),
+               ". Make them equal, or convert the update with quantize"}));
+}
+
 inline Status check_scales(const StoredWeights& weights, int id) {
   const GraphView& graph = weights.graph();
   const Node& node = graph[id];
@@ -100,6 +110,7 @@ inline Status check_scales(const StoredWeights& weights, int id) {
   if (has_own_quantization(graph, node) && !is_left_unset(weights, id))
     if (Status status = check_quantization(graph, id, weights.quantization(id)); !status) return status;
   if (kind == Int8Kind::convolution) return check_kernel_scales(weights, id);
+  if (node.op->updates && kind != Int8Kind::none) return check_update(weights, id);
   return kind == Int8Kind::join ? check_joined(weights, id) : Status();
 }
 

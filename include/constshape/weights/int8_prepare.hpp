@@ -46,7 +46,7 @@ class Int8Preparer {
       case Int8Kind::constant:
         for (const std::int32_t value : weights_.tensor<std::int32_t>(id_, Role::weight)) write({value});
         break;
-      case Int8Kind::pad: write({in().quantize(form_.number)}); break;
+      case Int8Kind::pad: write({out().quantize(form_.number)}); break;
       case Int8Kind::clip: clip(); break;
       case Int8Kind::quantize: write_scale(id_); break;
       case Int8Kind::dequantize: write_scale(graph_.input_of(node_)); break;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/backends/common/port_map.hpp>
+#include <constshape/backends/common/state.hpp>
 #include <constshape/backends/common/transfers.hpp>
 #include <constshape/backends/cpu/kernel_table.hpp>
 #include <constshape/backends/cpu/options.hpp>
@@ -126,7 +127,15 @@ class Engine {
 
   /// Sets the state that its layers keep between runs back to 0.
   void reset() noexcept {
-    for (float& value : program_->state()) value = 0;
+    for (std::byte& byte : program_->state()) byte = {};
+  }
+
+  /// All its state, to save or to restore: the same bytes on every engine. With a name, a view of one `state`.
+  detail::StateBytes<D> state() noexcept { return detail::StateBytes<D>(program_->state()); }
+
+  template <detail::Literal Name>
+  auto state() noexcept {
+    return detail::view_of_state<detail::Report<detail::StateByName<D, Name>>>(state().data());
   }
 
  private:

@@ -60,6 +60,8 @@ constexpr auto choose_kernel() {
                               AttentionKernel<K, L != Packing::none>, FormulaKernel<K>>{};
   else if constexpr (L != Packing::none && !std::is_void_v<Int8Kernel<K>>)
     return Int8Kernel<K>{};
+  else if constexpr (Teamwork<G>)
+    return SoloKernel<K>{};
   else if constexpr (requires { requires G::runs_whole; })
     return WholeKernel<K>{};
   else

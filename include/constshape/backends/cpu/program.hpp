@@ -72,7 +72,7 @@ class Program {
         team_(team),
         weights_(std::make_shared<PackedWeights>(plan_, table_, weights, std::move(int8))),
         arena_(static_cast<std::size_t>(smaller(plan_.arena_bytes + team.size * kernels.scratch_bytes, max_bytes))),
-        state_(static_cast<std::size_t>(plan_.graph.totals.state)) {
+        state_(state_size()) {
     bind();
   }
 
@@ -83,7 +83,7 @@ class Program {
         team_(other.team_),
         weights_(other.weights_),
         arena_(other.arena_.clone()),
-        state_(other.state_) {
+        state_(other.state_.clone()) {
     bind();
   }
 
@@ -100,7 +100,7 @@ class Program {
   const PreparedInt8& int8() const { return weights_->int8(); }
   std::byte* tensor(int id) { return arena_.data() + plan_.offset_of(id); }
 
-  std::span<float> state() { return state_; }
+  std::span<std::byte> state() { return {state_.data(), state_size()}; }
   int threads() const { return team_.size; }
   int threads(int pass) const { return threads_[static_cast<std::size_t>(pass)]; }
 
@@ -133,6 +133,8 @@ class Program {
   }
 
  private:
+  std::size_t state_size() const { return static_cast<std::size_t>(plan_.graph.totals.state) * state_word_bytes; }
+
   void bind() {
     for (int s = 0; s < plan_.step_count; ++s) {
       Operands io;
@@ -160,7 +162,7 @@ class Program {
   Team team_;
   std::shared_ptr<const PackedWeights> weights_;
   AlignedBytes arena_;
-  std::vector<float> state_;
+  AlignedBytes state_;
   BadIndex bad_index_;
   std::vector<Pass> passes_;
   std::vector<int> threads_;  ///< For each pass.

@@ -3,6 +3,7 @@
 // Walks the space of a geometry that has a formula for each point, in runs along its innermost loop.
 
 #include <constshape/backends/cpu/tasks.hpp>
+#include <constshape/primitives/team.hpp>
 #include <constshape/shape/checked.hpp>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
@@ -66,6 +67,19 @@ class FormulaKernel : public Kernel {
       for (int turn = 0; turn < Length / Lanes; ++turn, at[inner] += Lanes)
         K::Geometry::template compute<ForTarget<K>, Floats<Lanes>>(at, io);
     if constexpr (Length % Lanes != 0) compute<(Lanes > 4 ? Lanes / 2 : 1), Length % Lanes>(at, io);
+  }
+};
+
+/// Runs work that has phases, with one thread for each of its tasks.
+template <class K>
+struct SoloKernel : Kernel {
+  static constexpr const char* name = "phases";
+  static constexpr int tasks = K::value().tasks();
+
+  static void run(const Operands& operands, const Share& share) {
+    const Operands io = operands;
+    for (int task = share.tasks.first; task < share.tasks.end; ++task)
+      K::Geometry::template cooperate<ForTarget<K>>(Solo{}, task, io);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <constshape/backends/common/owner.hpp>
 #include <constshape/backends/common/port_map.hpp>
+#include <constshape/backends/common/state.hpp>
 #include <constshape/backends/cuda/binding.hpp>
 #include <constshape/backends/cuda/device_plan.hpp>
 #include <constshape/backends/cuda/memory.hpp>
@@ -134,6 +135,13 @@ class Engine {
 
   /// Sets the state that its layers keep between runs back to 0, once the stream has done its work.
   Status reset() { return status() ? program_->reset() : status(); }
+
+  /// `read_state` and `write_state` copy all its state to host memory and back, once the stream has done its work. The
+  /// bytes are the same on every engine.
+  Status read_state(detail::StateBytes<D> to) const { return status() ? program_->read_state(to) : status(); }
+  Status write_state(detail::StateBytes<D, const std::byte> from) {
+    return status() ? program_->write_state(from) : status();
+  }
 
   /// Waits for the stream, and reports a failure of anything on it, or of a run since the last wait.
   Status wait() const { return status() ? program_->wait() : status(); }

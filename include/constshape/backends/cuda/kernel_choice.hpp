@@ -13,6 +13,7 @@
 #include <constshape/backends/cuda/kernels/register_core.hpp>
 #include <constshape/backends/cuda/kernels/rows.hpp>
 #include <constshape/backends/cuda/kernels/small_pools.hpp>
+#include <constshape/backends/cuda/kernels/teams.hpp>
 #include <constshape/backends/cuda/kernels/tensor_core.hpp>
 #include <constshape/backends/cuda/kernels/thread_tiles.hpp>
 #include <constshape/backends/cuda/kernels/user_layer.hpp>
@@ -110,6 +111,8 @@ constexpr auto choose_kernel() {
   [[maybe_unused]] constexpr int multiprocessors = Within ? 1 : S::target.multiprocessors;
   if constexpr (!has_formula<G>) {
     return NoKernel{};
+  } else if constexpr (Teamwork<G>) {
+    return Teams<K>{};
   } else if constexpr (suits_strips(K::value())) {
     return DepthwiseStrips<K, strip_length(by_channel(K::value()), multiprocessors)>{};
   } else if constexpr (is_matrix_product(K::value())) {

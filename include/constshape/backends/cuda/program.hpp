@@ -58,11 +58,10 @@ class Program {
     return faults_.take();
   }
 
-  Status reset() {
-    CONSTSHAPE_DETAIL_TRY(check({}));
-    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
-    return write_state(std::vector<float>(state_size()));
-  }
+  std::size_t state_size() const { return static_cast<std::size_t>(graph().totals.state) * state_word_bytes; }
+  Status reset() { return write_state(std::vector<std::byte>(state_size())); }
+  Status read_state(std::span<std::byte> to) const { return copy_state(to.data(), state_.get()); }
+  Status write_state(std::span<const std::byte> from) { return copy_state(state_.get(), from.data()); }
 
   /// Waits for the whole device: the stream may be gone, and a captured graph can run on any other.
   Status wait_until_unused() const { return enqueued_ ? wait_for_device(device_) : Status(); }
@@ -79,19 +78,15 @@ class Program {
     return faults_.take();
   }
 
-  Status read_state(std::vector<float>& state) const {
-    state.resize(state_size());
-    return state.empty() ? Status() : copy_and_wait(state.data(), state_.get(), std::span(state).size_bytes(), stream_);
-  }
-
-  Status write_state(const std::vector<float>& state) {
-    return state.empty() ? Status() : copy_and_wait(state_.get(), state.data(), std::span(state).size_bytes(), stream_);
-  }
-
  private:
   const GraphView& graph() const { return plan_.common.graph; }
   std::size_t input_count() const { return static_cast<std::size_t>(graph().totals.inputs); }
-  std::size_t state_size() const { return static_cast<std::size_t>(graph().totals.state); }
+
+  Status copy_state(void* to, const void* from) const {
+    CONSTSHAPE_DETAIL_TRY(check({}));
+    CONSTSHAPE_DETAIL_TRY(refuse_capture(stream_));
+    return state_size() == 0 ? Status() : copy_and_wait(to, from, state_size(), stream_);
+  }
 
   Status build(std::span<const float> weights) {
     CONSTSHAPE_DETAIL_CUDA_TRY(cudaGetDevice(&device_));
@@ -100,8 +95,9 @@ class Program {
     const bool is_one_kernel = !kernels_.empty() && kernels_[0].scope == Scope::network;
     CONSTSHAPE_DETAIL_TRY(addresses_.allocate_for(plan_, is_one_kernel, device_));
     CONSTSHAPE_DETAIL_TRY(faults_.allocate_for(plan_));
-    CONSTSHAPE_DETAIL_TRY(allocate(state_, state_size() * sizeof(float)));
-    CONSTSHAPE_DETAIL_TRY(write_state(std::vector<float>(state_size())));
+    CONSTSHAPE_DETAIL_TRY(allocate(state_, state_size()));
+    if (const std::vector<std::byte> zeros(state_size()); !zeros.empty())
+      CONSTSHAPE_DETAIL_TRY(copy_and_wait(state_.get(), zeros.data(), zeros.size(), stream_));
     CONSTSHAPE_DETAIL_TRY(link_steps(weights));
     locate_tensors();
     return chain_.instantiate();
@@ -175,7 +171,8 @@ class Program {
       }
       const Step* const step = plan_.common.steps + link.step;
       const auto address_of = [&](int id) { return addresses_.of_node(id); };
-      bind_tensors(io, graph(), step[scope == Scope::two_steps ? 1 : 0], address_of, static_cast<float*>(state_.get()));
+      bind_tensors(io, graph(), step[scope == Scope::two_steps ? 1 : 0], address_of,
+                   static_cast<std::byte*>(state_.get()));
       if (scope == Scope::two_steps) io.inputs[0] = address_of(operand(graph(), *step, 0));
     }
   }

@@ -12,6 +12,7 @@
 #include <constshape/primitives/product.hpp>
 #include <constshape/primitives/resize.hpp>
 #include <constshape/primitives/rows.hpp>
+#include <constshape/primitives/team.hpp>
 
 #include <type_traits>
 
@@ -90,7 +91,7 @@ constexpr bool takes_fp16([[maybe_unused]] const G& g) {
 
 template <class G>
 constexpr double cycles_in_block([[maybe_unused]] const G& g, [[maybe_unused]] const Target& target) {
-  if constexpr (is_any_of<G, Attention, Product> || requires { G::runs_whole; }) {
+  if constexpr (is_any_of<G, Attention, Product> || Teamwork<G> || requires { G::runs_whole; }) {
     return -1;
   } else if constexpr (std::is_base_of_v<Conv, G>) {
     const double weights = 1.0 * g.products() * g.filters() * precision_of<G>(target).bytes();

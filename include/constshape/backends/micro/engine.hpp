@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/backends/common/port_map.hpp>
+#include <constshape/backends/common/state.hpp>
 #include <constshape/backends/common/transfers.hpp>
 #include <constshape/backends/micro/alignment.hpp>
 #include <constshape/backends/micro/arena.hpp>
@@ -83,8 +84,15 @@ class Engine {
 
   /// Sets the state that its layers keep between runs back to 0.
   void reset() const noexcept {
-    if constexpr (detail::outline<D>.totals.state > 0)
-      for (float& value : state_.values) value = 0;
+    for (std::byte& byte : state()) byte = {};
+  }
+
+  /// All its state, to save or to restore: the same bytes on every engine. With a name, a view of one `state`.
+  detail::StateBytes<D> state() const noexcept { return detail::StateBytes<D>(state_.bytes, detail::state_size<D>); }
+
+  template <detail::Literal Name>
+  auto state() const noexcept {
+    return detail::view_of_state<detail::Report<detail::StateByName<D, Name>>>(state_.bytes);
   }
 
   /// `input_quantization` and `output_quantization` give the scale and zero point of an int8 input or output.
@@ -145,7 +153,7 @@ class Engine {
 
   detail::EmbeddedArrays data_;
   void* arena_ = nullptr;
-  [[no_unique_address]] detail::State<detail::outline<D>.totals.state> state_;
+  [[no_unique_address]] detail::State<detail::state_size<D>> state_;
 };
 
 // Outside the class, so that after `extern template` the kernels are compiled in one file only.
@@ -154,10 +162,10 @@ auto Engine<Net, UserLayers...>::run() const noexcept -> detail::RunResult<Check
   using Steps = std::make_integer_sequence<int, detail::schedule_of<D>.step_count>;
   if constexpr (detail::has_checked_indices<D>) {
     IndexStatus status;
-    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.values, Steps{}, status);
+    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.bytes, Steps{}, status);
     return status;
   } else if constexpr (!detail::is_invalid<Checked>) {
-    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.values, Steps{});
+    detail::run_steps<D, UserLayers...>(data_, static_cast<std::byte*>(arena_), state_.bytes, Steps{});
   } else {
     return {};
   }

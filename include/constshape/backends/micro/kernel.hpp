@@ -11,6 +11,7 @@
 #include <constshape/backends/micro/product.hpp>
 #include <constshape/backends/micro/walk.hpp>
 #include <constshape/primitives/geometry.hpp>
+#include <constshape/primitives/team.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -43,6 +44,8 @@ template <class K, KernelOptions M>
     TiledProduct<K>::run(io);
   else if constexpr (std::is_same_v<G, Attention>)
     run_attention<K>(io);
+  else if constexpr (Teamwork<G>)
+    for (int task = 0; task < K::value().tasks(); ++task) G::template cooperate<K>(Solo{}, task, io);
   else if constexpr (M.affines > 0)
     run_affines<K, M>(io);
   else if constexpr (requires { requires G::runs_whole; })

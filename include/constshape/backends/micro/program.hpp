@@ -40,7 +40,7 @@ struct StepPlaces {
     const Node& head = graph[step.head];
     for (int i = 0; i < operand_count(graph, step); ++i) inputs[i] = plan.offset_of(operand(graph, step, i));
     for (int i = 0; i < head.outputs; ++i) outputs[i] = plan.offset_of(step.result + i);
-    if (head.state > 0) state = head.state_offset;
+    if (uses_state(head)) state = head.state_offset * state_word_bytes;
     const List<int> folded = affine_layers(graph, step);
     for (int i = 0; i < folded.size(); ++i) affines[Affines - 1 - i] = places[folded[i]].affines;
     if (int8_kind(graph, head) != Int8Kind::none) {
@@ -86,8 +86,8 @@ struct StepCall {
       .affines = affine_count};
 
   template <int... A>
-  CONSTSHAPE_DETAIL_INLINE static void run(const EmbeddedArrays& data, std::byte* arena, float* state, BadIndex* bad,
-                                           std::integer_sequence<int, A...> /*affines*/) {
+  CONSTSHAPE_DETAIL_INLINE static void run(const EmbeddedArrays& data, std::byte* arena, std::byte* state,
+                                           BadIndex* bad, std::integer_sequence<int, A...> /*affines*/) {
     const float* const affines[] = {at_place<places.affines[A]>(data.affines)..., nullptr};
     Call io{
         {{at_place<places.inputs[0]>(arena), at_place<places.inputs[1]>(arena), at_place<places.inputs[2]>(arena),
@@ -107,12 +107,13 @@ struct StepCall {
     run_kernel<KernelAt<D, Index, UserLayers...>, options>(io);
   }
 
-  static void run(const EmbeddedArrays& data, std::byte* arena, float* state) {
+  static void run(const EmbeddedArrays& data, std::byte* arena, std::byte* state) {
     run(data, arena, state, nullptr, std::make_integer_sequence<int, options.affines>{});
   }
 
   /// For a network that takes indices. Of the graph, only the names of the layers that do so reach the firmware.
-  static void run(const EmbeddedArrays& data, std::byte* arena, float* state, [[maybe_unused]] IndexStatus& status) {
+  static void run(const EmbeddedArrays& data, std::byte* arena, std::byte* state,
+                  [[maybe_unused]] IndexStatus& status) {
     if constexpr (head.op->checks_indices) {
       static constexpr Literal<static_cast<std::size_t>(head.name.count) + 1> name(graph_of<D>.name(head));
       constexpr const char* kind = head.kind;
@@ -127,20 +128,21 @@ struct StepCall {
 };
 
 /// Only an engine that has state has anything mutable, and so must lie in RAM.
-template <std::int64_t Count>
+template <std::size_t Size>
 struct State {
-  mutable float values[static_cast<std::size_t>(Count)]{};
+  alignas(state_word_bytes) mutable std::byte bytes[Size]{};
 };
 template <>
 struct State<0> {
-  static constexpr float* values = nullptr;
+  static constexpr std::byte* bytes = nullptr;
 };
 
 /// The steps are called through a table, so the stack holds one of them at a time.
 template <class D, class... UserLayers, int... Index, class... StatusIfAny>
 void run_steps([[maybe_unused]] const EmbeddedArrays& data, [[maybe_unused]] std::byte* arena,
-               [[maybe_unused]] float* state, std::integer_sequence<int, Index...> /*steps*/, StatusIfAny&... status) {
-  using Run = void (*)(const EmbeddedArrays&, std::byte*, float*, StatusIfAny&...);
+               [[maybe_unused]] std::byte* state, std::integer_sequence<int, Index...> /*steps*/,
+               StatusIfAny&... status) {
+  using Run = void (*)(const EmbeddedArrays&, std::byte*, std::byte*, StatusIfAny&...);
   static constexpr Run steps[] = {&StepCall<D, Index, UserLayers...>::run..., nullptr};
   for (const Run* step = steps; *step != nullptr; ++step) (*step)(data, arena, state, status...);
 }

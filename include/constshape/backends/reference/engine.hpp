@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/backends/common/port_map.hpp>
+#include <constshape/backends/common/state.hpp>
 #include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/ops/custom/lowering.hpp>
 #include <constshape/plan/runnable.hpp>
@@ -131,6 +132,14 @@ class Engine {
 
   /// Sets the state that its layers keep between runs back to 0.
   void reset() { interpreter_->reset(); }
+
+  /// All its state, to save or to restore: the same bytes on every engine. With a name, a view of one `state`.
+  detail::StateBytes<D> state() { return detail::StateBytes<D>(interpreter_->state()); }
+
+  template <detail::Literal Name>
+  auto state() {
+    return detail::view_of_state<detail::Report<detail::StateByName<D, Name>>>(state().data());
+  }
 
   /// What a named layer gave in the last run, in its declared layout. Empty if there is no such layer.
   std::vector<float> activation(std::string_view layer) const {

@@ -39,7 +39,7 @@ class Interpreter {
               Status status = {})
       : graph_(graph),
         weights_(weights.begin(), weights.end()),
-        state_(static_cast<std::size_t>(graph.totals.state)),
+        state_(static_cast<std::size_t>(graph.totals.state) * state_word_bytes),
         user_kernels_(user_kernels),
         int8_{std::move(status)} {
     for (int id = 0; id < graph.size(); ++id) tensors_.emplace_back(graph[id].shape);
@@ -65,7 +65,8 @@ class Interpreter {
     for (int id = graph_.totals.inputs; id < graph_.size(); ++id) run(id, graph_[id]);
   }
 
-  void reset() { state_.assign(state_.size(), 0); }
+  void reset() { state_.assign(state_.size(), {}); }
+  std::span<std::byte> state() { return state_; }
 
   /// Computes one layer. `node` is the graph's own, or a variation of it, which may have other `options`.
   void run(int id, Node node, std::span<const int> options = {}) {
@@ -82,7 +83,7 @@ class Interpreter {
       call.int8_values = int8_.values.data() + int8_.places[id].values;
       call.record = int8_.words.data() + int8_.places[id].words;
     }
-    call.state = state_.data() + node.state_offset;
+    call.state = state_.data() + node.state_offset * state_word_bytes;
     call.id = id;
     call.bad_index = &bad_index_;
     const Reference* entry = Reference::of(node);
@@ -96,7 +97,7 @@ class Interpreter {
  private:
   GraphView graph_;
   std::vector<float> weights_;
-  std::vector<float> state_;
+  std::vector<std::byte> state_;
   const Kernel* user_kernels_;
   std::vector<Array> tensors_;
   PreparedInt8 int8_;

@@ -22,7 +22,7 @@ struct Call : LayerView {
   bool in_int8 = false;  ///< The tensors then hold the elements themselves, not what they stand for.
   const std::int8_t* int8_values = nullptr;
   const std::int32_t* record = nullptr;
-  float* state = nullptr;
+  void* state = nullptr;
   int id = 0;  ///< Of its node.
   BadIndex* bad_index = nullptr;
   LayoutFacts layout = facts(node.shape.layout());

@@ -56,7 +56,7 @@ struct ScalesArgument {
 
 template <class Shape>
 struct StateArgument {
-  CONSTSHAPE_DETAIL_FORMULA static auto of(const Operands& io) { return View<float, Shape>(io.state); }
+  CONSTSHAPE_DETAIL_FORMULA static auto of(const Operands& io) { return View<float, Shape>(io.kept()); }
 };
 
 template <class Type, int Index>

@@ -27,6 +27,7 @@ class LaunchTimer {
   Status measure(LaunchTimes& times) {
     CONSTSHAPE_DETAIL_TRY(program_.wait());
     CONSTSHAPE_DETAIL_TRY(refuse_overlaps());
+    state_.resize(program_.state_size());
     CONSTSHAPE_DETAIL_TRY(program_.read_state(state_));
     CONSTSHAPE_DETAIL_TRY(program_.run(bindings_));
     const std::size_t count = program_.links().size();
@@ -82,7 +83,7 @@ class LaunchTimer {
   Program& program_;
   std::span<const Binding> bindings_;
   int runs_;
-  std::vector<float> state_;
+  std::vector<std::byte> state_;
 };
 
 }  // namespace constshape::cuda::detail

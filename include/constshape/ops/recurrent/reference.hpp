@@ -1,0 +1,120 @@
+#pragma once
+
+#include <constshape/ops/common/reference.hpp>
+#include <constshape/ops/recurrent/layer.hpp>
+#include <constshape/primitives/dispatch.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace constshape::reference::detail {
+
+/// One step of a float layer.
+class FloatCell {
+ public:
+  using Values = std::vector<double>;
+
+  explicit FloatCell(const Call& call)
+      : call_(call), o_(call.options<RecurrentOp::Options>()), units_(static_cast<std::size_t>(o_.units)) {}
+
+  void advance(const Values& x, Values& hidden, Values& cell) const {
+    const Values from_input = affine(x, Role::weight, Role::bias);
+    Values from_state = affine(hidden, RecurrentOp::recurrent, RecurrentOp::hidden_bias);
+    const auto sum = [&](std::size_t gate, std::size_t u) {
+      return from_input[gate * units_ + u] + from_state[gate * units_ + u];
+    };
+    const auto gate = [&](std::size_t which, std::size_t u) { return apply(o_.gate_activation, sum(which, u)); };
+    if (o_.cell == Cell::gru_reset_before) {
+      Values reset = hidden;
+      for (std::size_t u = 0; u < units_; ++u) reset[u] *= gate(1, u);
+      reset = affine(reset, RecurrentOp::recurrent, RecurrentOp::hidden_bias);
+      for (std::size_t i = 2 * units_; i < 3 * units_; ++i) from_state[i] = reset[i];
+    }
+    for (std::size_t u = 0; u < units_; ++u) {
+      if (o_.cell == Cell::lstm) {
+        cell[u] = gate(1, u) * cell[u] + gate(0, u) * apply(o_.activation, sum(2, u));
+        if (o_.cell_clip > 0) cell[u] = std::clamp(cell[u], -double{o_.cell_clip}, double{o_.cell_clip});
+        hidden[u] = gate(3, u) * apply(o_.activation, cell[u]);
+      } else if (o_.cell == Cell::rnn) {
+        hidden[u] = apply(o_.activation, sum(0, u));
+      } else {
+        if (o_.cell == Cell::gru) from_state[2 * units_ + u] *= gate(1, u);
+        hidden[u] = gate(0, u) * hidden[u] + (1 - gate(0, u)) * apply(o_.activation, sum(2, u));
+      }
+    }
+  }
+
+ private:
+  static double apply(const Activation& activation, double x) {
+    return double{activate(activation, static_cast<float>(x))};
+  }
+
+  Values affine(const Values& x, Role weights, Role bias) const {
+    Values sums(static_cast<std::size_t>(gates_of(o_.cell)) * units_);
+    for (std::size_t column = 0; column < sums.size(); ++column) {
+      sums[column] = double{call_.values(bias, column, 0)};
+      for (std::size_t i = 0; i < x.size(); ++i)
+        sums[column] += x[i] * double{call_.values.find(weights)[i * sums.size() + column]};
+    }
+    return sums;
+  }
+
+  const Call& call_;
+  RecurrentOp::Options o_;
+  std::size_t units_;
+};
+
+/// Takes one row of the batch through all its steps. `states` are its hidden and cell states, before and after.
+inline void run_steps(const Call& call, Array& out, std::int64_t row, std::int64_t skips,
+                      FloatCell::Values (&states)[2]) {
+  const auto o = call.options<RecurrentOp::Options>();
+  const int features = first_of(call.node.axes);
+  const std::int64_t steps = o.time < 0 ? 1 : call.in().shape[o.time];
+  for (std::int64_t turn = 0; turn < steps; ++turn) {
+    Index at;
+    if (o.batch >= 0) at[o.batch] = row;
+    if (o.time >= 0) at[o.time] = o.backwards != 0 ? steps - 1 - turn : turn;
+    FloatCell::Values x;
+    for_each_along(call.in().shape, call.node.axes, at, [&](const Index& from) { x.push_back(call.in()[from]); });
+    if (turn >= skips) FloatCell(call).advance(x, states[0], states[1]);
+    for (at[features] = 0; o.last_only == 0 && at[features] < o.units; ++at[features])
+      out[at] = turn < skips ? 0 : states[0][static_cast<std::size_t>(at[features])];
+  }
+}
+
+inline void recur(const Call& call, Array& out) {
+  const auto o = call.options<RecurrentOp::Options>();
+  const auto units = static_cast<std::size_t>(o.units);
+  const auto count = static_cast<std::size_t>(states_of(o.cell));
+  const auto rows = static_cast<std::size_t>(o.batch < 0 ? 1 : call.in().shape[o.batch]);
+  const std::int64_t steps = o.time < 0 ? 1 : call.in().shape[o.time];
+  Array* const last = call.tensors + call.id + 1;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto kept = [&](std::size_t which) { return static_cast<float*>(call.state) + (which * rows + row) * units; };
+    FloatCell::Values states[2] = {FloatCell::Values(units), FloatCell::Values(units)};
+    for (std::size_t which = 0; which < count; ++which) {
+      if (o.first == FirstState::kept) std::copy_n(kept(which), units, states[which].begin());
+      if (o.first == FirstState::given)
+        std::copy_n(call.in(1 + static_cast<int>(which)).values.data() + row * units, units, states[which].begin());
+    }
+    std::int64_t skips = 0;
+    if (o.skipped > 0) {
+      std::uint32_t& so_far = static_cast<std::uint32_t*>(call.state)[count * rows * units + row];
+      skips = std::clamp(o.skipped - std::int64_t{so_far}, std::int64_t{0}, steps);
+      so_far += static_cast<std::uint32_t>(skips);
+    }
+    run_steps(call, out, static_cast<std::int64_t>(row), skips, states);
+    for (std::size_t which = 0; which < count; ++which) {
+      std::copy_n(states[which].begin(), units, last[which].values.data() + row * units);
+      for (std::size_t u = 0; o.first == FirstState::kept && u < units; ++u)
+        kept(which)[u] = static_cast<float>(states[which][u]);
+    }
+  }
+  if (o.last_only != 0) out.values = last->values;
+}
+
+inline const Reference recurrent_reference{RecurrentOp::id, recur};
+
+}  // namespace constshape::reference::detail

@@ -1,0 +1,1 @@
+add_doctest(recurrent UNOPTIMISED LABELS kernels SOURCES recurrent_test.cpp)
