@@ -24,7 +24,7 @@ set(kernel_bodies dp4a_test.cpp engine_test.cpp fp16_test.cpp fusion_test.cpp ge
 set(emulator_bodies runtime_test.cpp emulator_test.cpp example_test.cpp profile_test.cpp)
 set(network_bodies ops_test.cpp)
 if(CONSTSHAPE_FULL_TESTS)
-  list(APPEND network_bodies int8_test.cpp random_graph_test.cpp streams_test.cpp)
+  list(APPEND network_bodies audio_test.cpp int8_test.cpp random_graph_test.cpp streams_test.cpp)
   list(APPEND emulator_bodies real_networks_test.cpp)
 endif()
 add_emulated_test(kernels -O0 ${kernel_bodies} ${emulator_bodies})

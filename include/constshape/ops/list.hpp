@@ -3,6 +3,7 @@
 #include CONSTSHAPE_DETAIL_PART(activation)
 #include CONSTSHAPE_DETAIL_PART(arithmetic)
 #include CONSTSHAPE_DETAIL_PART(attention)
+#include CONSTSHAPE_DETAIL_PART(audio)
 #include CONSTSHAPE_DETAIL_PART(broadcast)
 #include CONSTSHAPE_DETAIL_PART(concat)
 #include CONSTSHAPE_DETAIL_PART(conv)

@@ -6,6 +6,7 @@
 #include <constshape/backends/cpu/float32/channelwise.hpp>
 #include <constshape/backends/cpu/float32/conv.hpp>
 #include <constshape/backends/cpu/float32/conv_transpose.hpp>
+#include <constshape/backends/cpu/float32/fft.hpp>
 #include <constshape/backends/cpu/float32/matrix_vector.hpp>
 #include <constshape/backends/cpu/float32/paired.hpp>
 #include <constshape/backends/cpu/float32/product.hpp>
@@ -49,6 +50,8 @@ constexpr auto choose_kernel() {
     return choose_convolution<K, L>();
   else if constexpr (L != Packing::none && std::is_same_v<G, ConvTranspose>)
     return ConvTransposeKernel<K>{};
+  else if constexpr (std::is_base_of_v<FftGeometry, G>)
+    return FftKernel<K>{};
   else if constexpr (requires { requires suits_channelwise(K::value()); })
     return ChannelwiseKernel<K>{};
   else if constexpr (requires { requires has_contiguous_rows(K::value()); })

@@ -4,6 +4,7 @@
 
 #include <constshape/backends/cuda/kernels/attention.hpp>
 #include <constshape/backends/cuda/kernels/depthwise.hpp>
+#include <constshape/backends/cuda/kernels/fft.hpp>
 #include <constshape/backends/cuda/kernels/gemm.hpp>
 #include <constshape/backends/cuda/kernels/matrix_vector.hpp>
 #include <constshape/backends/cuda/kernels/mma_gemm.hpp>
@@ -111,6 +112,8 @@ constexpr auto choose_kernel() {
   [[maybe_unused]] constexpr int multiprocessors = Within ? 1 : S::target.multiprocessors;
   if constexpr (!has_formula<G>) {
     return NoKernel{};
+  } else if constexpr (std::is_base_of_v<FftGeometry, G>) {
+    return BlockFft<K>{};
   } else if constexpr (Teamwork<G>) {
     return Teams<K>{};
   } else if constexpr (suits_strips(K::value())) {

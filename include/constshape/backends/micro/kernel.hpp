@@ -10,6 +10,7 @@
 #include <constshape/backends/micro/int8_direct.hpp>
 #include <constshape/backends/micro/product.hpp>
 #include <constshape/backends/micro/walk.hpp>
+#include <constshape/primitives/fft.hpp>
 #include <constshape/primitives/geometry.hpp>
 #include <constshape/primitives/team.hpp>
 
@@ -40,6 +41,9 @@ template <class K, KernelOptions M>
     run_int8_filters<K, M>(io);
   else if constexpr (std::is_base_of_v<Conv, G>)
     run_float_conv<K, M>(io);
+  else if constexpr (std::is_base_of_v<FftGeometry, G>)
+    for (int frame = 0; frame < K::value().tasks(); ++frame)
+      Fft<K>::run(Solo{}, frame, io, reinterpret_cast<float*>(io.scratch));
   else if constexpr (std::is_same_v<G, Product>)
     TiledProduct<K>::run(io);
   else if constexpr (std::is_same_v<G, Attention>)
