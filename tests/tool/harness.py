@@ -74,6 +74,12 @@ def write_safetensors(path, tensors, metadata=None):
     Path(path).write_bytes(len(text).to_bytes(8, "little") + text + data)
 
 
+def write_record(model, inputs, outputs, steps=None):
+    """With `steps`, each Array holds so many consecutive steps, stacked along its first axis."""
+    record = {f"input{i}": x for i, x in enumerate(inputs)} | {f"output{i}": y for i, y in enumerate(outputs)}
+    write_safetensors(Path(model).with_suffix(".safetensors"), record, steps and {"steps": str(steps)})
+
+
 def read_npy(path):
     data = Path(path).read_bytes()
     start = 10 + int.from_bytes(data[8:10], "little")

@@ -29,6 +29,8 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* purpose, Requ
   add_list("--outputs", request.cut.outputs, "NAME,...", "End the model at these tensors");
   add_list("--set", request.cut.settings, "NAME=VALUE",
            "Make an input a constant, such as rate=16000 or mean=0.4,0.5,0.4. Repeat it for several inputs");
+  add_list("--state", request.cut.states, "INPUT=OUTPUT",
+           "Keep an output as the next run's value of an input, which starts as 0. Repeat it for several pairs");
   command->add_flag("--force", request.force, "Overwrite files that exist");
   return command;
 }

@@ -3,12 +3,13 @@
 #include <constshape/diagnostics/utf8.hpp>
 #include <constshape/graph/name.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace constshape::tool {
 
-std::string storable(std::string_view name) {
-  constexpr std::size_t most = Name::max_size - 15;  // The rest is for a last character and a number.
+std::string storable(std::string_view name, std::size_t ending) {
+  const std::size_t most = Name::max_size - ending - 15;  // The rest is for a last character and a number.
   std::string kept;
   while (!name.empty() && kept.size() < most) {
     const auto character = detail::first_utf8_character(name);
@@ -25,6 +26,14 @@ std::string UniqueNames::claim(const std::string& wanted) {
   std::string name;
   do name = wanted + "_" + std::to_string(++entry->second);
   while (!uses_.try_emplace(name, 1).second);
+  return name;
+}
+
+std::string UniqueNames::claim(const std::string& wanted, const std::vector<std::string>& endings) {
+  std::string name = claim(wanted);
+  while (std::ranges::any_of(endings, [&](const std::string& ending) { return uses_.contains(name + ending); }))
+    name = claim(wanted);
+  for (const std::string& ending : endings) uses_.emplace(name + ending, 1);
   return name;
 }
 

@@ -51,6 +51,8 @@ class TracedNetwork {
   // These give the layer its weights. Other extents than it needs are a fault.
   void give_kernel(const Stored& kernel, KernelOrder order);
   void give_bias(const Stored& bias);
+  /// For a recurrent layer: the tensors of each direction in turn, with their gates in its convention's order.
+  void give_cells(const std::vector<Stored>& tensors, KernelOrder order);
   /// `places` has, for each axis of `values`, where it lies in the layer's result.
   void give(Role role, const Stored& values, const Positions& places);
   void give(Quantization own) { quantizations_.emplace_back(layer_, own); }

@@ -2,6 +2,7 @@
 
 #include <constshape/io/embed.hpp>
 #include <constshape/io/native_weights.hpp>
+#include <constshape/weights/gate_order.hpp>
 #include <constshape/weights/soundness.hpp>
 
 #include <algorithm>
@@ -12,6 +13,20 @@
 namespace constshape::tool {
 
 using detail::Arrangement;
+
+namespace {
+
+/// A kernel of the library's, saved with its filters first or last.
+Arrangement with_filters(const ShapeValue& ours, bool first) {
+  Positions positions = in_order(ours.extents().size());
+  const bool ours_first = ours.axis_at(0) == out_axis;
+  if (ours_first != first) std::ranges::rotate(positions, ours_first ? positions.begin() + 1 : positions.end() - 1);
+  Arrangement saved;
+  for (const int position : positions) saved.add(ours, position);
+  return saved;
+}
+
+}  // namespace
 
 void TracedNetwork::give(Role role, const Stored& values, const Arrangement& saved) {
   const detail::GraphView graph = view();
@@ -34,18 +49,25 @@ void TracedNetwork::give(Role role, const Stored& values, const Arrangement& sav
 void TracedNetwork::give_kernel(const Stored& kernel, KernelOrder order) {
   const detail::GraphView graph = view();
   const detail::Node& node = graph[layer_];
-  Arrangement saved;
-  if (order == KernelOrder::oihw) {
-    saved = Arrangement::of(node.op->saved_order({graph, node}, Role::weight, Source::pytorch));
-  } else {
-    const ShapeValue ours = detail::parameter_shape(graph, node, Role::weight);
-    Positions positions = in_order(ours.extents().size());
-    const bool filters_first = ours.axis_at(0) == out_axis;
-    if (filters_first != (order == KernelOrder::ohwi))
-      std::ranges::rotate(positions, filters_first ? positions.begin() + 1 : positions.end() - 1);
-    for (const int position : positions) saved.add(ours, position);
+  give(Role::weight, kernel,
+       order == KernelOrder::oihw
+           ? Arrangement::of(node.op->saved_order({graph, node}, Role::weight, Source::pytorch))
+           : with_filters(detail::parameter_shape(graph, node, Role::weight), order == KernelOrder::ohwi));
+}
+
+void TracedNetwork::give_cells(const std::vector<Stored>& tensors, KernelOrder order) {
+  using Op = detail::RecurrentOp;
+  const detail::GraphView graph = view();
+  auto next = tensors.begin();
+  for (int id = layer_; id < graph.size(); ++id) {
+    for (const Role role : {Role::weight, Op::recurrent, Op::hidden_bias, Role::bias}) {
+      if (count_of(graph[id], role) == 0) continue;
+      if (next == tensors.end()) throw Refusal("it lacks one of the biases of its convention");
+      layer_ = id;
+      give(role, *next++, with_filters(detail::parameter_shape(graph, graph[id], role), order != KernelOrder::hwio));
+    }
   }
-  give(Role::weight, kernel, saved);
+  if (next != tensors.end()) throw Refusal("it has more biases than its convention");
 }
 
 void TracedNetwork::give_bias(const Stored& bias) {
@@ -78,6 +100,9 @@ std::vector<float> TracedNetwork::checked(const Parameter& parameter) const {
 std::vector<float> TracedNetwork::arranged(const Parameter& parameter) const {
   std::vector<float> values = checked(parameter);
   parameter.saved.rearrange(std::span(values));
+  const detail::GraphView graph = view();
+  if (detail::is<detail::RecurrentOp>(graph[parameter.layer]))
+    detail::order_gates({graph, graph[parameter.layer]}, values);
   return values;
 }
 

@@ -47,6 +47,7 @@ std::string spell(const PerAxis& values) { return spell_per_axis(values); }
 std::string spell(const Factors& values) { return spell_per_axis(values); }
 std::string spell(Element element) { return "cs::Element::" + std::string(detail::facts(element).name); }
 std::string spell(const AnyPolicy& policy) { return "cs::" + std::string(policy.name) + "{}"; }
+std::string spell(const AnyGates& gates) { return "cs::" + std::string(gates.name) + "{}"; }
 
 std::string spell(float value) {
   if (std::isnan(value)) return "std::numeric_limits<float>::quiet_NaN()";
@@ -85,6 +86,12 @@ std::string spell(MaskedRow row) { return enumerator("MaskedRow", row, {"zeros",
 std::string spell(OutOfRange outcome) { return enumerator("OutOfRange", outcome, {"zeros", "error"}); }
 std::string spell(Pairs pairs) { return enumerator("Pairs", pairs, {"halves", "neighbours"}); }
 std::string spell(BlockOrder order) { return enumerator("BlockOrder", order, {"dcr", "crd"}); }
+std::string spell(Direction direction) { return enumerator("Direction", direction, {"forward", "backward", "both"}); }
+
+std::string spell(CellActivation function) {
+  return enumerator("CellActivation", function,
+                    {"tanh", "sigmoid", "relu", "linear", "hard_sigmoid_fifth", "hard_sigmoid_sixth"});
+}
 
 std::string spell_type(const ShapeValue& shape, Element element) {
   constexpr const char* templates[] = {"Shape", "Named", "Nc", "Ncw", "Nwc", "Nchw", "Nhwc", "Ncdhw", "Ndhwc"};

@@ -29,7 +29,10 @@ std::string spell(BlockOrder order);
 std::string spell(MaskedRow row);
 std::string spell(OutOfRange outcome);
 std::string spell(Pairs pairs);
+std::string spell(Direction direction);
+std::string spell(CellActivation function);
 std::string spell(const AnyPolicy& policy);
+std::string spell(const AnyGates& gates);
 
 template <class T>
 std::string spell(const std::optional<T>& value) {

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -49,7 +50,7 @@ class FunctionWriter {
         output_names.empty() && listing_.outputs == std::vector<Result>{{static_cast<int>(lines_.size()) - 1}};
     bool returned = false;
     for (std::size_t i = 0; i < lines_.size(); ++i) {
-      if (is_input(lines_[i]) || lines_[i].nested) continue;
+      if (is_input(lines_[i]) || lines_[i].nested || lines_[i].statement->continues) continue;
       if (forks_) text += '\n';
       const std::vector<std::string> given = arguments(i);
       returned = returns_last && i + 1 == lines_.size();
@@ -84,6 +85,7 @@ class FunctionWriter {
   };
 
   static bool is_input(const Line& entry) { return entry.statement->function.empty(); }
+  static bool is_state(const Line& entry) { return entry.statement->function == "state"; }
   Line& line(Result result) { return lines_[static_cast<std::size_t>(result.statement)]; }
 
   void find_uses() {
@@ -111,6 +113,7 @@ class FunctionWriter {
     const Line& inner = lines_[i];
     const Line& outer = lines_[i + 1];
     if (is_input(inner) || inner.uses != 1 || inner.last_use != i + 1 || inner.gathered || inner.role) return false;
+    if (is_state(inner) || inner.statement->results != 1 || inner.statement->continues) return false;
     const std::string& function = inner.statement->function;
     const bool helps = function.starts_with("broadcast") || function.starts_with("constant");
     const bool wraps = outer.statement->name.empty() && outer.reads.size() == 1;
@@ -150,7 +153,7 @@ class FunctionWriter {
   std::string own_variable(const Line& entry) {
     const Statement& statement = *entry.statement;
     const std::string stem = identifier(statement.name.empty() ? statement.function : statement.name);
-    if (!is_input(entry)) return variables_.claim(stem + "_out");
+    if (!is_input(entry) && !is_state(entry)) return variables_.claim(stem + "_out");
     return variables_.claim(stem.starts_with("input") ? stem : stem + "_in");
   }
 
@@ -173,14 +176,29 @@ class FunctionWriter {
     Line& entry = lines_[i];
     forks_ = busy_until_ <= i && entry.uses > 1;
     busy_until_ = std::max(busy_until_, entry.last_use);
+    if (entry.statement->results != 1) return bindings(i);
     if (entry.role && roles_[*entry.role].free_from <= i) return assigned(entry, roles_[*entry.role]);
     // The variable that this call is the last to read, or else any that is free.
     auto* free = std::ranges::find(scratch_, i, &Scratch::free_from);
     if (free == scratch_.end())
       free = std::ranges::find_if(scratch_, [&](const Scratch& s) { return s.free_from <= i; });
-    if (free == scratch_.end() || entry.last_use > i + long_wait || entry.gathered)
+    if (free == scratch_.end() || entry.last_use > i + long_wait || entry.gathered || is_state(entry))
       return "const auto " + (entry.variable = own_variable(entry)) + " = ";
     return assigned(entry, *free);
+  }
+
+  /// For a layer with several results, or none.
+  std::string bindings(std::size_t i) {
+    const Statement& layer = *lines_[i].statement;
+    std::vector<std::string> names;
+    for (Line& result : std::span(lines_).subspan(i, static_cast<std::size_t>(layer.results))) {
+      result.variable = names.empty() ? own_variable(result)
+                                      : variables_.claim(identifier(layer.name) + "_" + result.statement->name);
+      names.push_back(result.variable);
+      busy_until_ = std::max(busy_until_, result.last_use);
+    }
+    forks_ = false;
+    return names.empty() ? "" : "const auto [" + joined(names) + "] = ";
   }
 
   static std::string assigned(Line& entry, Scratch& scratch) {

@@ -17,6 +17,24 @@ struct Term {
   Term(double value) : number(value) {}
 };
 
+/// What `x` is a reshape of, or else itself. No reshape follows another.
+inline Tensor unshaped(Tensor x) { return x->is<Reshape>() ? x->inputs[0] : x; }
+
+inline bool has_values(Tensor x) { return x->is_constant() && x->array().elements->at; }
+
+/// Whether `holds` for the row-major index of each element of a constant. It pays for reading them.
+bool all_elements(Tensor constant, const auto& holds) {
+  constant->graph->budget.read(constant->array());
+  for (std::int64_t i = 0, size = constant->size(); i < size; ++i)
+    if (!holds(i)) return false;
+  return true;
+}
+
+/// Whether it is a constant with just this value.
+inline bool is_all(Tensor x, double value) {
+  return has_values(x) && all_elements(x, [&](std::int64_t i) { return x->array().at(i).real == value; });
+}
+
 // In elementwise.cpp.
 Tensor unary(const Elementwise& function, Tensor x, const Label& label = {});
 Tensor binary(Function function, const Term& a, const Term& b, const Label& label = {});

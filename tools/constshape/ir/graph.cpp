@@ -1,7 +1,6 @@
 #include "ir/graph.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "ir/bounds.hpp"
 
@@ -32,6 +31,7 @@ Type elementwise_type(Function function, std::span<const Tensor> operands) {
 
 Type type_of(const Node& node) {
   if (const auto* input = node.as<Input>()) return input->type;
+  if (const auto* state = node.as<State>()) return state->type;
   if (node.is<Sequence>()) return Type::sequence;
   if (const auto* cast = node.as<Cast>()) return cast->to;
   if (const auto* each = node.as<Elementwise>()) return elementwise_type(each->function, node.inputs);
@@ -41,7 +41,9 @@ Type type_of(const Node& node) {
   return node.is<ArgMax>() ? Type::int64 : node.inputs[0]->type;
 }
 
-bool has_weights(const Node& node) { return node.is<Conv, Dense, BatchNorm, Scale, LayerNorm, Prelu, Embedding>(); }
+bool has_weights(const Node& node) {
+  return node.is<Conv, Dense, BatchNorm, Scale, LayerNorm, Prelu, Embedding, Recurrent>();
+}
 
 bool is_faultless(const Node& node) {
   return node.is<Elementwise>() && std::ranges::count_if(node.inputs, [](Tensor x) { return !x->number(); }) == 1;
@@ -75,7 +77,7 @@ Tensor Graph::add(Op op, Tensors operands, Label label) {
 
   if (has_weights(node) && node.label.name.empty()) node.label.name = origin->fallback;
   for (const Rewrite pass : passes_)
-    if (const Tensor simpler = node.is<Input>() ? Tensor() : pass(node)) return simpler;
+    if (const Tensor simpler = node.is<Input, State>() ? Tensor() : pass(node)) return simpler;
   if (origin->invented && is_faultless(node)) node.label.name.clear();
   if (is_real(node.type) && node.type != Type::float32)
     warnings.insert("what the model computes in " + name_of(node.type) + " is computed in float32");
@@ -93,15 +95,22 @@ Tensor Graph::once(const std::string& key, const std::function<Tensor()>& make) 
 }
 
 std::vector<const Node*> Graph::live_nodes() const {
+  std::map<std::size_t, Tensor> next_of;
+  for (const Update& update : updates) next_of[update.state->index] = update.next;
   std::vector<bool> needed(nodes_.size());
-  for (const Port& output : outputs) needed[output.tensor->index] = true;
-  std::vector<const Node*> live;
-  for (const Node& node : std::views::reverse(nodes_)) {
-    if (!needed[node.index] || node.is_constant()) continue;
-    for (const Tensor x : node.inputs) needed[x->index] = true;
-    live.push_back(&node);
+  Tensors waiting;
+  for (const Port& output : outputs) waiting.push_back(output.tensor);
+  while (!waiting.empty()) {
+    const Tensor y = waiting.back();
+    waiting.pop_back();
+    if (needed[y->index]) continue;
+    needed[y->index] = true;
+    waiting.insert(waiting.end(), y->inputs.begin(), y->inputs.end());
+    if (const auto next = next_of.find(y->index); next != next_of.end()) waiting.push_back(next->second);
   }
-  std::ranges::reverse(live);
+  std::vector<const Node*> live;
+  for (const Node& node : nodes_)
+    if (needed[node.index] && !node.is_constant()) live.push_back(&node);
   return live;
 }
 

@@ -137,6 +137,12 @@ struct Port {
   Tensor tensor;
 };
 
+/// The value that a `State` has in the next run.
+struct Update {
+  Tensor state;
+  Tensor next;
+};
+
 class Graph {
  public:
   Graph(ShapeRules& by, Dialect of, std::span<const Rewrite> passes, std::size_t file_bytes)
@@ -148,7 +154,7 @@ class Graph {
   /// What `make` gave the first time for this key, so that many layers can share it.
   Tensor once(const std::string& key, const std::function<Tensor()>& make);
 
-  /// Those that reach an output, in order, but for the constants.
+  /// Those that reach an output, in this run or a later one. They are in order, and without the constants.
   std::vector<const Node*> live_nodes() const;
 
   ShapeRules& rules;
@@ -157,6 +163,7 @@ class Graph {
   const Origin* origin = &no_origin;  ///< Of the nodes that follow. It must outlive the graph.
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  std::vector<Update> updates;
   std::set<std::string> warnings;
 
  private:

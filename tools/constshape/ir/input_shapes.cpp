@@ -49,7 +49,7 @@ InputShapes::InputShapes(const std::vector<std::string>& arguments) {
   }
 }
 
-Extents InputShapes::take(std::string_view name, const std::optional<Extents>& declared) {
+Extents InputShapes::take(std::string_view name, const std::optional<Extents>& declared, std::int64_t likely) {
   inputs_.push_back(quote(name));
   const std::string input = "the input " + quote(name);
   if (declared && std::ssize(*declared) > max_rank)
@@ -75,7 +75,7 @@ Extents InputShapes::take(std::string_view name, const std::optional<Extents>& d
   Extents extents = *declared;
   if (extents.size() > 1 && extents[0] == dynamic) extents[0] = 1;
   if (std::ranges::count(extents, dynamic) == 0) return extents;
-  std::ranges::replace(extents, dynamic, 224);
+  std::ranges::replace(extents, dynamic, likely);
   throw Refusal(input + " has a dynamic size: it is " + with_unknowns(*declared) + advice + with_unknowns(extents));
 }
 

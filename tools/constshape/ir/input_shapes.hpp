@@ -17,7 +17,8 @@ class InputShapes {
   explicit InputShapes(const std::vector<std::string>& arguments);
 
   /// The extents of the model's next input. Empty `declared` means that the model gives no shape.
-  Extents take(std::string_view name, const std::optional<Extents>& declared);
+  /// If it leaves an extent open, the advice has `likely` there.
+  Extents take(std::string_view name, const std::optional<Extents>& declared, std::int64_t likely = 224);
   /// Refuses shapes that no input took.
   void finish() const;
   /// What the model declares for the first input that was given another shape, as a sentence to append. Or empty.

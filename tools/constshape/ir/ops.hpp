@@ -35,6 +35,12 @@ struct Input {
   bool stands_in = false;  ///< For the result of an operation that is not supported.
 };
 
+/// What a tensor that is kept between runs holds when a run begins. `Graph::updates` has its next value.
+struct State {
+  Type type;
+  Extents extents;
+};
+
 /// Its inputs are its tensors. It never reaches a network.
 struct Sequence {};
 
@@ -244,9 +250,31 @@ struct BatchShuffle {
   Extents after;
 };
 
+enum class CellKind : std::uint8_t { lstm, gru, rnn };
+
+/// Its data have their features last. Then come any first states, and then for each direction the kernel of the input,
+/// that of the state, and the biases of its convention: the state's and the input's, or the only one. Their gates are
+/// in that convention's order. See recurrent.hpp.
+struct Recurrent {
+  CellKind cell;
+  AnyGates gates;
+  RecurrentOptions options;  ///< All but `time`.
+  KernelOrder order;
+  int time = 1;  ///< If the data have three axes, that of the steps: 0 or 1. With two, they are one step.
+  bool given_states = false;
+
+  int states() const { return cell == CellKind::lstm ? 2 : 1; }
+  int directions() const { return options.direction == Direction::both ? 2 : 1; }
+};
+
+/// What a `Recurrent` that is given its first states ends with: 0 is the hidden state, and 1 an LSTM's cell state.
+struct LastState {
+  int which;
+};
+
 using Op = std::variant<Input, Array, Sequence, Elementwise, Cast, Reshape, Transpose, Broadcast, Tile, Slice, Concat,
                         Pad, Reduce, ArgMax, Softmax, Conv, Pool, GlobalPool, Dense, Contraction, Attention, BatchNorm,
                         Scale, LayerNorm, Prelu, LrnOptions, Resize, ChannelShuffle, PixelShuffle, BatchShuffle, Cumsum,
-                        Gather, Embedding, OneHot, Rotary>;
+                        Gather, Embedding, OneHot, Rotary, State, Recurrent, LastState>;
 
 }  // namespace constshape::tool::ir

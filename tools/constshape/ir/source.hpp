@@ -56,10 +56,17 @@ struct Operation : Origin {  // NOLINT(misc-no-recursion)
   bool reads_only_shapes = false;
 };
 
+/// A tensor that is kept from one run to the next, and starts as 0.
+struct Carried {
+  Id now;   ///< No operation gives it. Its slot has the state's name, type, extents and quantization.
+  Id next;  ///< What it holds in the next run. It is `now` if nothing changes it.
+};
+
 struct Source {
   Dialect dialect;
   std::vector<Slot> slots{1};
   std::vector<Id> inputs;
+  std::vector<Carried> states;
   Body body;
   std::vector<std::string> warnings;
   std::shared_ptr<const void> storage;  ///< What the constants and the operations point into.

@@ -32,7 +32,9 @@ struct Statement {
   std::string function;
   std::string name;
   std::vector<Argument> arguments;
-  bool shares = false;  ///< It has the weights of the earlier layer of its name.
+  bool shares = false;     ///< It has the weights of the earlier layer of its name.
+  int results = 1;         ///< Each but the first has a statement of its own after this one, which is no call.
+  bool continues = false;  ///< It is such a statement. Its name is that of the result alone.
 };
 
 struct Listing {

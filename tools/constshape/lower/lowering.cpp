@@ -117,17 +117,27 @@ void Lowering::start_afresh() {
 }
 
 Operand Lowering::operand(Tensor x, const std::string& user) {
-  const auto known = traced_.find(x->index);
+  const auto known = traced_.find({x->index, 0});
   if (known == traced_.end()) {
     const std::string name = x->is_constant() ? constant_name(x, user) : x->label.name;
     tracer_->begin_step(static_cast<int>(x->index), x->origin->where);
     const Operand y = std::visit([&](const auto& op) { return lower({*this, *tracer_, *x, name}, op); }, x->op);
     if (x->label.quantization) tracer_->network.give(*x->label.quantization);
-    return traced_.emplace(x->index, Outline{y, y.shape(), scratch_number_}).first->second.operand;
+    keep_result(*x, 0, y);
+    return y;
   }
-  Outline& outline = known->second;
+  return revived(known->second, x->type);
+}
+
+void Lowering::keep_result(const Node& node, int which, const Operand& y) {
+  traced_.emplace(std::pair(node.index, which), Outline{y, y.shape(), scratch_number_});
+}
+
+Operand Lowering::result(Tensor x, int which) { return revived(traced_.at({x->index, which}), x->type); }
+
+Operand Lowering::revived(Outline& outline, Type type) {
   if (std::exchange(outline.scratch_number, scratch_number_) != scratch_number_) {
-    const Operand anew = stand_in(*tracer_, outline.shape, x->type);
+    const Operand anew = stand_in(*tracer_, outline.shape, type);
     outline.operand.tensor = anew.tensor;
     outline.operand.result = anew.result;
   }
@@ -151,6 +161,12 @@ void Lowering::fault(Tensor x, const std::string& rule) {
 void Lowering::trace_all(const Graph& graph) {
   for (const Port& input : graph.inputs) operand(input.tensor, {});
   for (const Node* node : graph.live_nodes()) operand(Tensor(*node), {});
+  for (const auto& [state, next] : graph.updates) {
+    if (!traced_.contains({state->index, 0})) continue;  // No output depends on it.
+    const Operand value = operand(next, state->label.name);
+    tracer_->begin_step(-1, {});
+    tracer_->update(operand(state, {}), value);
+  }
   constshape::Tensors outputs;
   for (const Port& output : graph.outputs) {
     const Operand x = operand(output.tensor, output.name);

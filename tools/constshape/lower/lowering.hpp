@@ -22,10 +22,13 @@ class Lowering final : public ShapeRules {
   void expect_image(Tensor x) override;
   [[noreturn]] void fault(Tensor x, const std::string& rule) override;
 
-  /// Traces the inputs and the nodes that reach an output.
+  /// Traces the inputs, the nodes that reach an output, and the updates of their states.
   void trace_all(const Graph& graph);
   /// A constant is traced where it is first used, and is named after `user` unless it has a name.
   Operand operand(Tensor x, const std::string& user);
+  /// These two are for the results of a node after its first, which count from 1.
+  void keep_result(const Node& node, int which, const Operand& y);
+  Operand result(Tensor x, int which);
 
   Tracer& tracer() { return *tracer_; }
   /// The network that it traces into when it is given none.
@@ -40,11 +43,12 @@ class Lowering final : public ShapeRules {
   };
 
   void start_afresh();
+  Operand revived(Outline& outline, Type type);
 
   std::unique_ptr<TracedNetwork> scratch_;
   int scratch_number_ = 0;
   std::unique_ptr<Tracer> tracer_;
-  std::map<std::size_t, Outline> traced_;
+  std::map<std::pair<std::size_t, int>, Outline> traced_;  ///< By node and result.
 };
 
 /// Refuses a type that no network can hold.
@@ -96,6 +100,11 @@ Operand lower(const Site& site, const BatchNorm& op);
 Operand lower(const Site& site, const Scale& op);
 Operand lower(const Site& site, const LayerNorm& op);
 Operand lower(const Site& site, const Prelu& op);
+
+// In recurrent.cpp.
+Operand lower(const Site& site, const State& op);
+Operand lower(const Site& site, const Recurrent& op);
+Operand lower(const Site& site, const LastState& op);
 
 // In products.cpp.
 Operand lower(const Site& site, const Contraction& op);

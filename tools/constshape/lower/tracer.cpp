@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <ranges>
 
 namespace constshape::tool {
 
@@ -34,8 +35,11 @@ Operand Tracer::input(std::string_view name, const Extents& extents, Element ele
   return x;
 }
 
-Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer) {
-  const std::string unique = name.empty() ? "" : names_.claim(storable(name));
+Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer,
+                     const Endings& endings) {
+  std::size_t longest = 0;
+  for (const std::string& ending : endings) longest = std::max(longest, ending.size());
+  const std::string unique = name.empty() ? "" : names_.claim(storable(name, longest), endings);
   const Tensor tensor = network.add([&] { return layer(LayerName(std::string_view(unique), where_)); });
   std::erase(arguments, Argument(""));
   listing_.statements.push_back({network.kind(), unique, std::move(arguments)});
@@ -47,7 +51,7 @@ Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Arg
 }
 
 Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer,
-                     const std::string& identity, const std::function<void()>& give_weights) {
+                     const std::string& identity, const std::function<void()>& give_weights, const Endings& endings) {
   if (const auto owner = kernel_owners_.find(identity); owner != kernel_owners_.end()) {
     const LayerName again(shared(Name(owner->second)), where_);
     Operand y = call("", like, std::move(arguments), [&](const LayerName& /*none*/) { return layer(again); });
@@ -55,10 +59,27 @@ Operand Tracer::call(std::string_view name, const Operand& like, std::vector<Arg
     listing_.statements.back().shares = true;
     return y;
   }
-  Operand y = call(name, like, std::move(arguments), layer);
+  Operand y = call(name, like, std::move(arguments), layer, endings);
   give_weights();
   if (!identity.empty()) kernel_owners_[identity] = listing_.statements.back().name;
   return y;
+}
+
+Operand Tracer::further_result(Tensor tensor, const std::string& ending) {
+  std::vector<Statement>& statements = listing_.statements;
+  Statement& layer = *std::ranges::find(statements | std::views::reverse, false, &Statement::continues);
+  ++layer.results;
+  statements.push_back({.function = layer.function, .name = ending, .arguments = {}, .continues = true});
+  return {tensor, {static_cast<int>(statements.size()) - 1}, in_order(shape_of(tensor).extents().size())};
+}
+
+void Tracer::update(const Operand& state, const Operand& next) {
+  const Operand x = arrange(next, state.order, state.shape());
+  call("", x, {state.result, x.result}, [&](const LayerName& none) {
+    update_state(state.tensor, x.tensor, none.where);
+    return x.tensor;
+  });
+  listing_.statements.back().results = 0;
 }
 
 void Tracer::give(Role role, const Stored& values, const Operand& x, Positions axes) {

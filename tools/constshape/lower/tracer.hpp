@@ -37,6 +37,7 @@ using Wishes = std::map<int, Layout>;
 class Tracer {
  public:
   using Layer = std::function<Tensor(const LayerName&)>;
+  using Endings = std::vector<std::string>;
 
   Tracer(TracedNetwork& into, Wishes wishes) : network(into), granted_(wishes), wishes_(std::move(wishes)) {}
 
@@ -53,12 +54,17 @@ class Tracer {
   const Operand& first_input() const { return first_input_; }
 
   /// Traces a layer, and lists its arguments but for the name and empty ones. The result's axes lie as those of `like`
-  /// do. Throws ShapeFault.
-  Operand call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer);
-  /// The same for a convolution or a dense layer. It shares the weights of an earlier one with the same `identity`, if
+  /// do. It may name its parts with these `endings`. Throws ShapeFault.
+  Operand call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer,
+               const Endings& endings = {});
+  /// The same for a layer with a kernel. It shares the weights of an earlier one with the same `identity`, if
   /// that is not empty; otherwise it calls `give_weights`.
   Operand call(std::string_view name, const Operand& like, std::vector<Argument> arguments, const Layer& layer,
-               const std::string& identity, const std::function<void()>& give_weights);
+               const std::string& identity, const std::function<void()>& give_weights, const Endings& endings = {});
+  /// Lists one more result of the last layer, whose variable is to end in `ending`.
+  Operand further_result(Tensor tensor, const std::string& ending);
+  /// Gives a state its next value, which may lie otherwise.
+  void update(const Operand& state, const Operand& next);
   [[noreturn]] void refuse(std::string_view name, const Operand& x, const std::string& rule) {
     network.refuse(storable(name), where_, x.shape(), rule);
   }

@@ -44,8 +44,14 @@ class Directory {
     for (Id id = 0; id < source.slots.size(); ++id)
       if (source.slots[id].constant) enter(source.slots[id].name, id);
     for (const Id id : source.inputs) enter(source.slots[id].name, id);
+    for (const Carried& state : source.states) enter(source.slots[state.now].name, state.now);
     for (const Operation& operation : source.body.operations)
       for (const Id id : operation.outputs) enter(source.slots[id].name, id);
+  }
+
+  Id find_one(const std::string& option, const std::string& name) const {
+    if (ids_.contains(name)) return ids_.at(name);
+    throw Refusal(option + " names " + quote(name) + ", and the model has no such tensor. " + nearest(name));
   }
 
   std::vector<Id> find(const std::string& option, const std::vector<std::string>& arguments) const {
@@ -55,11 +61,9 @@ class Directory {
         const std::size_t end =
             ids_.contains(argument) ? argument.size() : std::min(argument.find(',', start), argument.size());
         const std::string name = argument.substr(start, end - start);
-        if (!ids_.contains(name))
-          throw Refusal(option + " names " + quote(name) + ", and the model has no such tensor. " + nearest(name));
-        if (std::ranges::count(found, ids_.at(name)) > 0)
-          throw Refusal(option + " names the tensor " + quote(name) + " twice");
-        found.push_back(ids_.at(name));
+        const Id id = find_one(option, name);
+        if (std::ranges::count(found, id) > 0) throw Refusal(option + " names the tensor " + quote(name) + " twice");
+        found.push_back(id);
         start = end + 1;
       }
     }
@@ -112,28 +116,38 @@ void add_inputs(Source& source, std::vector<Id> ids) {
   for (Operation& operation : source.body.operations)
     for (Id& id : operation.outputs)
       if (std::ranges::count(ids, id) > 0) id = absent;
+  std::erase_if(source.states, [&](const Carried& state) { return std::ranges::count(ids, state.now) > 0; });
   for (const Id id : source.inputs)
     if (std::ranges::count(ids, id) == 0) ids.push_back(id);
   source.inputs = ids;
 }
 
-void set_inputs(Source& source, const Cut& cut) {
+std::string no_such_input(const Source& source) {
   std::vector<std::string> names;
   names.reserve(source.inputs.size());
   for (const Id id : source.inputs) names.push_back(quote(source.slots[id].name));
+  return "there is no such input. " + ((names.size() == 1 ? "The only one is " : "They are ") + joined(names));
+}
+
+/// Takes an input from the model, and gives its slot. `unknown` is the refusal if there is none of that name.
+Id take_input(Source& source, const std::string& name, const std::string& unknown) {
+  const auto input = std::ranges::find(source.inputs, name, [&](Id id) { return source.slots[id].name; });
+  if (input == source.inputs.end()) throw Refusal(unknown);
+  const Id id = *input;
+  source.inputs.erase(input);
+  return id;
+}
+
+void set_inputs(Source& source, const Cut& cut) {
+  const std::string unknown = no_such_input(source);
   for (const std::string& setting : cut.settings) {
     const std::string name = name_in(setting);
     try {
       if (name.empty()) throw Refusal("write it as NAME=VALUE");
       if (std::ranges::count(cut.settings, name, name_in) > 1) throw Refusal("that input is set twice");
-      const auto input = std::ranges::find(source.inputs, name, [&](Id id) { return source.slots[id].name; });
-      if (input == source.inputs.end())
-        throw Refusal("there is no such input. " +
-                      ((names.size() == 1 ? "The only one is " : "They are ") + joined(names)));
       const auto shape = std::ranges::find(cut.shapes, name, name_in);
-      set_input(source.slots[*input], std::string_view(setting).substr(name.size() + 1),
+      set_input(source.slots[take_input(source, name, unknown)], std::string_view(setting).substr(name.size() + 1),
                 shape == cut.shapes.end() ? "" : *shape);
-      source.inputs.erase(input);
       if (source.inputs.empty()) throw Refusal("that leaves the model no input");
     } catch (const Refusal& refusal) {
       throw Refusal("--set " + quote(setting) + ": " + refusal.what());
@@ -141,9 +155,32 @@ void set_inputs(Source& source, const Cut& cut) {
   }
 }
 
+/// An output that feeds a state stays an output only if --outputs names it.
+void pair_states(Source& source, const Cut& cut, const Directory& directory) {
+  const std::string unknown = no_such_input(source);
+  for (const std::string& pair : cut.states) {
+    const std::string name = name_in(pair);
+    try {
+      if (name.empty()) throw Refusal("write it as INPUT=OUTPUT");
+      if (std::ranges::count(cut.states, name, name_in) > 1) throw Refusal("that input is paired twice");
+      const Carried state{take_input(source, name, unknown), directory.find_one("it", pair.substr(name.size() + 1))};
+      if (state.next == state.now) throw Refusal("the state would never change. Name the output that is fed back");
+      if (source.inputs.empty()) throw Refusal("that leaves the model no input");
+      if (cut.outputs.empty()) std::erase(source.body.outputs, state.next);
+      if (source.body.outputs.empty())
+        throw Refusal("that leaves the model no output. To have this one as an output too, add --outputs " +
+                      quote(source.slots[state.next].name));
+      source.states.push_back(state);
+    } catch (const Refusal& refusal) {
+      throw Refusal("--state " + quote(pair) + ": " + refusal.what());
+    }
+  }
+}
+
 /// Drops the model's own inputs that the cut has left unused.
 void drop_unused_inputs(Source& source, const std::vector<Id>& wanted) {
-  std::set<Id> used(source.body.outputs.begin(), source.body.outputs.end());
+  const std::vector<Id> results = results_of(source);
+  std::set<Id> used(results.begin(), results.end());
   for (const Operation& operation : source.body.operations)
     for (const Id id : reads_of(operation)) used.insert(id);
   for (const Id id : wanted)
@@ -157,15 +194,16 @@ void drop_unused_inputs(Source& source, const std::vector<Id>& wanted) {
 
 void apply_cut(Source& source, const Cut& cut, ShapeRules& rules) {
   const bool cuts = !cut.inputs.empty() || !cut.outputs.empty();
+  const Directory directory(source);
   std::vector<Id> inputs;
   if (cuts) {
-    const Directory directory(source);
     inputs = directory.find("--inputs", cut.inputs);
     if (!inputs.empty()) describe(source, inputs, cut, rules);
     if (!cut.outputs.empty()) source.body.outputs = directory.find("--outputs", cut.outputs);
     add_inputs(source, inputs);
   }
   set_inputs(source, cut);
+  pair_states(source, cut, directory);
   put_in_order(source);
   if (cuts) drop_unused_inputs(source, inputs);
 }

@@ -16,6 +16,7 @@ struct Cut {
   std::vector<std::string> inputs{};    ///< Each a name, or several with commas between.
   std::vector<std::string> outputs{};   ///< The same.
   std::vector<std::string> settings{};  ///< "NAME=VALUE"
+  std::vector<std::string> states{};    ///< "INPUT=OUTPUT"
   std::vector<std::string> shapes{};    ///< What --input-shape says.
 
   /// Those that are not for an input that is set.
@@ -24,7 +25,7 @@ struct Cut {
 
 namespace ir {
 
-/// Gives the source the inputs and the outputs that are wanted, and puts it in order.
+/// Gives the source the inputs, the outputs and the states that are wanted, and puts it in order.
 void apply_cut(Source& source, const Cut& cut, ShapeRules& rules);
 
 /// Makes a constant of an input, from the VALUE of --set. `shape` is its --input-shape, or empty.

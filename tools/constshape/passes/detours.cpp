@@ -80,7 +80,7 @@ Tensor drop_detours(const Node& node) {
   if (!chain || chain->moves == 0) return {};
   const Tensor start = chain->view.base;
   if (flattened(chain->view).size() <= 1 &&
-      (start->is<Attention>() || (start->is<Dense>() && chain->extents == start->extents)))
+      (start->is<Attention>() || (start->is<Dense, Recurrent>() && chain->extents == start->extents)))
     return reshape(start, chain->extents);
   // A transposition moves nothing until a reshape follows it.
   const bool ends_in_reshape = node.is<Reshape>();

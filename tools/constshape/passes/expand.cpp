@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 
+#include "core/names.hpp"
 #include "passes/match.hpp"
 #include "passes/passes.hpp"
 #include "passes/unsupported.hpp"
@@ -17,6 +18,8 @@ bool contradicts(const Slot& slot, const Extents& extents) {
   };
   return slot.extents && !std::ranges::equal(*slot.extents, extents, fits);
 }
+
+std::string description_of(Tensor x) { return name_of(x->type) + " " + text_of(x->extents); }
 
 class Expansion {
  public:
@@ -33,6 +36,7 @@ class Expansion {
       if (std::max(source.inputs.size(), source.body.outputs.size()) > max_layers)
         throw Refusal("the model has more than " + std::to_string(max_layers) + " inputs or outputs");
       for (const Id id : source.inputs) add_input(id, shapes);
+      for (const Carried& state : source.states) add_state(state.now, shapes);
     } catch (const Refusal&) {
       stopped_by_ = std::current_exception();
       std::ranges::fill(tensors_, Tensor());
@@ -48,6 +52,7 @@ class Expansion {
     if (!unsupported_.empty()) throw refusal_of(source_, unsupported_);
     if (stopped_by_) std::rethrow_exception(stopped_by_);
     for (const Id id : source_.body.outputs) add_output(source_.slots[id], (*this)[id]);
+    for (const Carried& state : source_.states) add_update(state);
     return std::move(graph_);
   }
 
@@ -68,6 +73,30 @@ class Expansion {
     bind(id, x);
     graph_->inputs.push_back({slot.name, x});
     as_declared_ = as_declared_ && !contradicts(slot, x->extents);
+  }
+
+  void add_state(Id id, InputShapes& shapes) {
+    const Slot& slot = source_.slots[id];
+    if (!slot.flaw.empty()) throw Refusal(slot.flaw);
+    check_port("the state " + quote(slot.name), slot.type);
+    const Tensor x = graph_->add(State{slot.type, shapes.take(slot.name, slot.extents, 1)}, {},
+                                 {name_or(slot.name, "state"), slot.quantization});
+    bind(id, x);
+    as_declared_ = as_declared_ && !contradicts(slot, x->extents);
+  }
+
+  void add_update(const Carried& carried) {
+    const Tensor state = (*this)[carried.now];
+    const Tensor next = (*this)[carried.next];
+    const std::string source = quote(source_.slots[carried.next].name);
+    if (!next) throw Refusal("the next state, " + source + ", cannot be worked out");
+    if (next->type != state->type || next->extents != state->extents)
+      throw Refusal("the state " + quote(state->label.name) + " is " + description_of(state) +
+                    ", and its next value, " + source + ", is " + description_of(next) +
+                    ". A state keeps its type and its shape: check that " +
+                    "the two belong together, and the state's --input-shape");
+    if (next->is_constant()) graph_->budget.write(next->array());
+    graph_->updates.push_back({state, next});
   }
 
   void add_output(const Slot& slot, Tensor y) {

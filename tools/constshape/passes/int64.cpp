@@ -93,6 +93,12 @@ bool bears_saturation(const Node& node) {
          node.is(Function::min) || node.is(Function::select);
 }
 
+[[noreturn]] void refuse_saturated(const std::string& reader, const Node& cast) {
+  throw Refusal(reader + " reads an int64 that " + title_of(cast) + " casts from a float of any size. " +
+                "It may not fit in int32, which is what a network holds it in. Clip the float before the cast " +
+                "or the int64 after it, or cast to int32");
+}
+
 /// Each int64 that may have saturated, and the cast from a float in which it did.
 std::map<const Node*, const Node*> saturated(const Nodes& nodes) {
   std::map<const Node*, const Node*> casts;
@@ -101,10 +107,7 @@ std::map<const Node*, const Node*> saturated(const Nodes& nodes) {
     for (const Tensor x : node->inputs)
       if (const auto found = casts.find(&*x); found != casts.end()) cast = found->second;
     if (cast == nullptr) continue;
-    if (cast != node && !bears_saturation(*node))
-      throw Refusal(title_of(*node) + " reads an int64 that " + title_of(*cast) + " casts from a float of any size. " +
-                    "It may not fit in int32, which is what a network holds it in. Clip the float before the cast " +
-                    "or the int64 after it, or cast to int32");
+    if (cast != node && !bears_saturation(*node)) refuse_saturated(title_of(*node), *cast);
     if (node->type == Type::int64 && !is_unsaturated(Tensor(*node))) casts.emplace(node, cast);
   }
   return casts;
@@ -116,6 +119,10 @@ Int64Limits int64_limits(Graph& graph) {
   const Nodes nodes = graph.live_nodes();
   const std::map<const Node*, const Node*> casts = saturated(nodes);
   Limits of_inputs = input_limits(graph, nodes, integer_sources(nodes));
+
+  for (const Update& update : graph.updates)
+    if (const auto found = casts.find(&*update.next); found != casts.end())
+      refuse_saturated("the state " + quote(update.state->label.name), *found->second);
 
   Int64Limits limits;
   for (const Port& port : graph.inputs) limits.inputs.push_back(of_inputs[&*port.tensor]);

@@ -30,19 +30,6 @@ Tensor either_way(Tensor y, Function function, const auto& match) {
   return found ? found : match(y->inputs[1], y->inputs[0]);
 }
 
-/// What `x` is a reshape of, or else itself. No reshape follows another.
-inline Tensor unshaped(Tensor x) { return x->is<Reshape>() ? x->inputs[0] : x; }
-
-inline bool has_values(Tensor x) { return x->is_constant() && x->array().elements->at; }
-
-/// Whether `holds` for the row-major index of each element of a constant. It pays for reading them.
-bool all_elements(Tensor constant, const auto& holds) {
-  constant->graph->budget.read(constant->array());
-  for (std::int64_t i = 0, size = constant->size(); i < size; ++i)
-    if (!holds(i)) return false;
-  return true;
-}
-
 /// A product, in whatever order it was multiplied out.
 struct Product {
   double coefficient = 1;

@@ -1,7 +1,7 @@
 #include "passes/order.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <iterator>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -25,20 +25,23 @@ const Operation& one_in_cycle(const Operations& operations, const Producers& pro
   return operations[stuck];
 }
 
-/// Keeps to the file's order as far as that is possible.
-std::vector<std::size_t> order_of(const Operations& operations) {
+Producers producers_in(const Operations& operations) {
   Producers producers;
   for (std::size_t i = 0; i < operations.size(); ++i)
     for (const Id id : operations[i].outputs)
       if (id != absent) producers[id] = i;
+  return producers;
+}
 
+/// Keeps to the file's order as far as that is possible.
+std::vector<std::size_t> order_of(const Operations& operations, const Producers& producers) {
   std::vector<std::vector<std::size_t>> followers(operations.size());
   std::vector<int> waiting(operations.size());
   std::set<std::size_t> ready;
   for (std::size_t i = 0; i < operations.size(); ++i) {
     for (const Id id : reads_of(operations[i])) {
       if (!producers.contains(id)) continue;
-      followers[producers[id]].push_back(i);
+      followers[producers.at(id)].push_back(i);
       ++waiting[i];
     }
     if (waiting[i] == 0) ready.insert(i);
@@ -53,19 +56,31 @@ std::vector<std::size_t> order_of(const Operations& operations) {
   throw Refusal("the graph has a cycle, through node " + quote(one_in_cycle(operations, producers, waiting).title));
 }
 
-void arrange(Body& body) {
-  const std::vector<std::size_t> order = order_of(body.operations);
-  std::unordered_set<Id> needed(body.outputs.begin(), body.outputs.end());
-  Operations kept;
-  for (const std::size_t index : std::views::reverse(order)) {
-    Operation& operation = body.operations[index];
-    if (std::ranges::none_of(operation.outputs, [&](Id id) { return id != absent && needed.contains(id); })) continue;
+/// Gives the tensors that are needed. A state that is needed needs its next value.
+std::unordered_set<Id> arrange(Body& body, const std::vector<Carried>& states = {}) {
+  const Producers producers = producers_in(body.operations);
+  const std::vector<std::size_t> order = order_of(body.operations, producers);
+  std::unordered_map<Id, Id> next_of;
+  for (const Carried& state : states) next_of[state.now] = state.next;
+
+  std::unordered_set<Id> needed;
+  std::vector<bool> stays(body.operations.size());
+  for (std::vector<Id> waiting = body.outputs; !waiting.empty();) {
+    const Id id = waiting.back();
+    waiting.pop_back();
+    if (!needed.insert(id).second) continue;
+    if (next_of.contains(id)) waiting.push_back(next_of[id]);
+    if (!producers.contains(id) || stays[producers.at(id)]) continue;
+    stays[producers.at(id)] = true;
+    Operation& operation = body.operations[producers.at(id)];
     for (Body& branch : operation.branches) arrange(branch);
-    for (const Id id : reads_of(operation)) needed.insert(id);
-    kept.push_back(std::move(operation));
+    std::ranges::copy(reads_of(operation), std::back_inserter(waiting));
   }
-  std::ranges::reverse(kept);
+  Operations kept;
+  for (const std::size_t index : order)
+    if (stays[index]) kept.push_back(std::move(body.operations[index]));
   body.operations = std::move(kept);
+  return needed;
 }
 
 void note_uses(const Body& body, std::vector<Slot>& slots) {
@@ -92,8 +107,19 @@ std::vector<Id> reads_of(const Operation& operation) {
   return ids;
 }
 
+std::vector<Id> results_of(const Source& source) {
+  std::vector<Id> ids = source.body.outputs;
+  for (const Carried& state : source.states) ids.push_back(state.next);
+  return ids;
+}
+
 void put_in_order(Source& source) {
-  arrange(source.body);
+  const std::unordered_set<Id> needed = arrange(source.body, source.states);
+  std::erase_if(source.states, [&](const Carried& state) { return !needed.contains(state.now); });
+  for (const Carried& state : source.states) {
+    source.slots[state.now].varies = true;
+    ++source.slots[state.next].readers;
+  }
   for (const Id id : source.inputs) source.slots[id].varies = true;
   note_uses(source.body, source.slots);
 }

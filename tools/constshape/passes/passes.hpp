@@ -25,11 +25,12 @@ Tensor fuse_rotary(const Node& node);
 Tensor fuse_activation(const Node& node);
 Tensor fuse_affine(const Node& node);
 Tensor fuse_attention(const Node& node);
+Tensor fuse_cell(const Node& node);
 
 inline constexpr Rewrite exact_passes[] = {fold_constants, drop_identities, legalize};
-inline constexpr Rewrite all_passes[] = {fold_constants,  drop_identities, narrow_to_1d,    fuse_window,
-                                         fuse_movement,   drop_detours,    fuse_layer_norm, fuse_rotary,
-                                         fuse_activation, fuse_affine,     fuse_attention,  legalize};
+inline constexpr Rewrite all_passes[] = {fold_constants, drop_identities, narrow_to_1d, fuse_window,     fuse_movement,
+                                         drop_detours,   fuse_layer_norm, fuse_rotary,  fuse_activation, fuse_affine,
+                                         fuse_attention, fuse_cell,       legalize};
 
 /// One element of a function's result. `x` and `y` are of `type`, and `y` is unused by a function of one operand.
 Number evaluate(const Elementwise& op, Type type, Number x, Number y);

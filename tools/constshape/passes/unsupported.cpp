@@ -26,7 +26,8 @@ std::string cut_at(const Source& source, const std::string& option, const std::v
 std::vector<Id> last_results(const Source& source, const std::vector<Unsupported>& all) {
   std::set<const Operation*> unsupported;
   for (const Unsupported& one : all) unsupported.insert(one.within);
-  std::set<Id> needed(source.body.outputs.begin(), source.body.outputs.end());
+  const std::vector<Id> results = results_of(source);
+  std::set<Id> needed(results.begin(), results.end());
   const auto is_needed = [&](Id id) { return needed.contains(id); };
   std::vector<Id> ids;
   for (const Operation& operation : source.body.operations | std::views::reverse) {

@@ -9,6 +9,7 @@ import warnings
 
 import attention_cases  # noqa: F401
 import onnxruntime
+import recurrent_cases  # noqa: F401
 import torch
 from pytorch_cases import CASES
 from records import FIXTURES, save

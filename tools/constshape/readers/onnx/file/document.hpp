@@ -12,9 +12,12 @@ using namespace ir;
 
 struct Subgraph;
 
+/// A list of texts. Functions hand attributes on, so it is shared and not copied.
+using Words = std::shared_ptr<const std::vector<std::string>>;
+
 struct Attribute {
   std::string name;
-  std::variant<std::monostate, std::int64_t, Extents, float, std::vector<float>, std::string, Array,
+  std::variant<std::monostate, std::int64_t, Extents, float, std::vector<float>, std::string, Words, Array,
                std::shared_ptr<Subgraph>>
       value{};
 };

@@ -39,6 +39,12 @@ std::string torchscript_module(std::string_view name) {
   return path;
 }
 
+/// "If_0_then_branch__Inline_0__/encoder/Conv": what TorchScript wrote, before it became a branch of another model.
+std::string_view inlined_path(std::string_view name) {
+  const std::size_t end = name.find("__/", name.find("__Inline_"));
+  return end == std::string_view::npos ? "" : name.substr(end + 2);
+}
+
 /// "['', 'layer1', 'layer1.0', 'add']": the last entry is the operation.
 std::string dynamo_module(std::string_view modules) {
   const Segments segments = segments_of(modules, '\'');
@@ -69,8 +75,9 @@ bool looks_up_weights(const Document& document, const FileNode& node) {
 
 bool has_weights(const Document& document, const FileNode& node) {
   if (looks_up_weights(document, node)) return true;
-  return node.inputs.size() > 1 && (is_among(node.op, {"Conv", "ConvTranspose", "Gemm", "MatMul", "PRelu"}) ||
-                                    node.op.ends_with("Normalization"));
+  return node.inputs.size() > 1 &&
+         (is_among(node.op, {"Conv", "ConvTranspose", "Gemm", "GRU", "LSTM", "MatMul", "PRelu", "RNN"}) ||
+          node.op.ends_with("Normalization"));
 }
 
 const std::string& output_name(const Document& document, const FileNode& node) {
@@ -89,6 +96,7 @@ std::string owner_of(const Document& document, const FileNode& node) {
     return {};
   }
   if (node.name.starts_with('/')) return torchscript_module(node.name);
+  if (const std::string_view path = inlined_path(node.name); !path.empty()) return torchscript_module(path);
   // A convolution into which a batch norm was folded is noted as that batch norm.
   if (weight.ends_with(".weight")) return std::string(weight.substr(0, weight.rfind('.')));
   return dynamo_module(node.modules);
@@ -125,9 +133,10 @@ std::vector<Origin> origins_of(const Document& document, const std::vector<FileN
   for (const FileNode& node : nodes) {
     const std::string& owner = owners[origins.size()];
     Origin& origin = origins.emplace_back(Origin{node.name.empty() ? output_name(document, node) : node.name, node.op});
-    if (owner.empty() || (document.exporter == Exporter::other && !node.name.empty())) {
+    const std::string_view inlined = inlined_path(node.name);
+    if (owner.empty() || (document.exporter == Exporter::other && !node.name.empty() && inlined.empty())) {
       origin.invented = document.exporter != Exporter::other && is_invented(node);
-      origin.name = origin.title;
+      origin.name = inlined.empty() ? origin.title : inlined.substr(1);
       if (origin.invented && node.name.starts_with('/')) origin.name.erase(0, 1);
     } else {
       const bool has_others = taken.contains(owner) || has_children(all, owner);

@@ -139,6 +139,10 @@ class Parser {
         to.value = std::vector<float>(from.floats().begin(), from.floats().end());
         break;
       case proto::AttributeProto::STRING: to.value = from.s(); break;
+      case proto::AttributeProto::STRINGS:
+        spend(from.ByteSizeLong() + static_cast<std::size_t>(from.strings_size()) * sizeof(std::string));
+        to.value = std::make_shared<const std::vector<std::string>>(from.strings().begin(), from.strings().end());
+        break;
       case proto::AttributeProto::TENSOR: to.value = decode(from.t(), storage_.files); break;
       case proto::AttributeProto::GRAPH:
         to.value = std::make_shared<Subgraph>(body_of(from.g(), {&scope, scope.caller, scope.opset, scope.depth + 1}));

@@ -21,6 +21,7 @@ Operators indexing();
 Operators movements();
 Operators normalisations();
 Operators products();
+Operators recurrences();
 Operators reductions();
 Operators resizes();
 Operators scatter();
