@@ -35,6 +35,7 @@
 #include <constshape/shape/strided_view.hpp>
 #include <constshape/shape/subview.hpp>
 #include <constshape/shape/view.hpp>
+#include <constshape/stream/stream.hpp>
 #include <constshape/version.hpp>
 
 #include <constshape/config/restore_macros.hpp>

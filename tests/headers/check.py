@@ -26,6 +26,7 @@ FOLDERS = [
     "aliases",
     "hints",
     "plan",
+    "stream",
     "weights",
     "io",
     "review",

@@ -23,6 +23,9 @@ GROUPS = {
     "ops/arithmetic": "arithmetic",
     "ops/logic": "arithmetic",
     "ops/convert": "arithmetic",
+    "ops/recurrent": "streams",
+    "ops/state": "streams",
+    "stream": "streams",
     "ops": "layers",
     "primitives": "layers",
     "aliases": "aliases",
@@ -47,7 +50,7 @@ GROUPS = {
 # Namespaces that are not for users. The names in `fact` appear only in compiler errors.
 INTERNAL = re.compile(r"\b(detail|any_target|fact|boost)\b")
 # Internal types whose members a user reaches through a public alias.
-ALIASED = {"ValidNetwork": "Network", "ShapeBase": "Shape", "WindowedDim": "Windowed"}
+ALIASED = {"ValidNetwork": "Network", "ValidStream": "Stream", "ShapeBase": "Shape", "WindowedDim": "Windowed"}
 REWRITES = [
     (r"^(?!#)(.*?)(CONSTSHAPE_HOST_DEVICE|CONSTSHAPE_DETAIL_FORMULA|__device__) ", r"\1"),
     (r"^( *using \w+) =[^;]*\b(detail|Report|Checked|InputAt|OutputAt)\b[^;]*;", r"\1 = unspecified;"),

@@ -9,6 +9,7 @@
 #include CONSTSHAPE_DETAIL_PART(conv)
 #include CONSTSHAPE_DETAIL_PART(convert)
 #include CONSTSHAPE_DETAIL_PART(cumsum)
+#include CONSTSHAPE_DETAIL_PART(history)
 #include CONSTSHAPE_DETAIL_PART(indexing)
 #include CONSTSHAPE_DETAIL_PART(logic)
 #include CONSTSHAPE_DETAIL_PART(multi_head)

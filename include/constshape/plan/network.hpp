@@ -81,6 +81,16 @@ struct InvalidNetwork {
   static constexpr auto arena_bytes = stand_in::unknown_count;
   static constexpr auto state_bytes = stand_in::unknown_count;
 
+  // Of a stream.
+  using Clip = InvalidNetwork;
+  static constexpr std::int64_t hop = 1;
+  static constexpr auto warm_up = stand_in::unknown_count;
+  static constexpr auto latency = stand_in::unknown_count;
+  template <int>
+  static constexpr auto warm_up_at = stand_in::unknown_count;
+  template <int>
+  static constexpr auto latency_at = stand_in::unknown_count;
+
   template <int>
   using InputAt = UnknownShape;
   template <int>

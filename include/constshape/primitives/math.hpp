@@ -113,10 +113,13 @@ template <class V>
 CONSTSHAPE_DETAIL_FORMULA V hyperbolic_tangent(V x) {
   if constexpr (lanes_of<V> == 1) {
     return ::tanhf(x);
-  } else {
-    const V square = x * x;
-    const V near_zero = x * polynomial(square, -17.0F / 315, 2.0F / 15, -1.0F / 3, 1.0F);
-    return square < 0.04F ? near_zero : 1.0F - 2.0F / (exponential(lesser_of(splat<V>(-least_logistic), x + x)) + 1.0F);
+  } else {  // A minimax fraction, in short chains. From 9.1 on it is above 1, so the ends are exact.
+    x = lesser_of(bound<V>(10), greater_of(bound<V>(-10), x));
+    const V s = x * x;
+    const V t = s * s;
+    const V above = (1.0F + 0.133775011F * s) + t * ((3.49129201e-3F + 2.05341203e-5F * s) + 1.32429028e-8F * t);
+    const V below = (1.0F + 0.46710822F * s) + t * ((2.58609205e-2F + 3.27842368e-4F * s) + 7.73248075e-7F * t);
+    return lesser_of(bound<V>(1), greater_of(bound<V>(-1), x * above / below));
   }
 }
 

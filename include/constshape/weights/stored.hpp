@@ -110,6 +110,20 @@ class StoredWeights {
     }
   }
 
+  /// Takes the values of another graph, which has the same inputs and the same layers with weights, in the same order.
+  void assign_by_name(const StoredWeights& other) {
+    values().floats = other.values().floats;
+    values().why_unfilled = other.values().why_unfilled;
+    if (values().int8.empty()) return;
+    for (int id = 0, theirs = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_[id];
+      const bool is_input = id < graph_.totals.inputs;
+      if (!is_input && (node.name.count == 0 || node.shares || node.op->repeats)) continue;
+      while (is_input ? theirs < id : other.graph_.name(other.graph_[theirs]) != graph_.name(node)) ++theirs;
+      layer(id) = other.values().int8[static_cast<std::size_t>(theirs)];
+    }
+  }
+
  private:
   struct Int8Layer {
     std::vector<std::int8_t> weights;

@@ -73,6 +73,13 @@ class Weights {
       detail::restore(stored_, embedded);
   }
 
+  /// For a `Stream`, from those of the network that it is derived from. So its engines take those too.
+  template <class Clip>
+    requires(detail::is_invalid<Net> || std::is_same_v<Clip, typename Net::Clip>)
+  Weights(const Weights<Clip>& clip) {
+    if constexpr (!detail::is_invalid<Net>) stored_.assign_by_name(detail::WeightsAccess::stored(clip));
+  }
+
   /// One tensor of a layer, as a typed view: `weights.get<"conv1", Role::bias>()`. In an int8 layer the weights are
   /// std::int8_t and the biases std::int32_t.
   template <detail::Literal LayerName, Role R = Role::weight>

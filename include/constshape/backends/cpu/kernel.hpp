@@ -10,6 +10,7 @@
 #include <constshape/backends/cpu/float32/matrix_vector.hpp>
 #include <constshape/backends/cpu/float32/paired.hpp>
 #include <constshape/backends/cpu/float32/product.hpp>
+#include <constshape/backends/cpu/float32/recurrence.hpp>
 #include <constshape/backends/cpu/float32/rows.hpp>
 #include <constshape/backends/cpu/float32/winograd.hpp>
 #include <constshape/backends/cpu/int8/kernel.hpp>
@@ -63,6 +64,8 @@ constexpr auto choose_kernel() {
                               AttentionKernel<K, L != Packing::none>, FormulaKernel<K>>{};
   else if constexpr (L != Packing::none && !std::is_void_v<Int8Kernel<K>>)
     return Int8Kernel<K>{};
+  else if constexpr (L != Packing::none && requires { requires suits_gate_vectors(K::value()); })
+    return RecurrenceKernel<K>{};
   else if constexpr (Teamwork<G>)
     return SoloKernel<K>{};
   else if constexpr (requires { requires G::runs_whole; })

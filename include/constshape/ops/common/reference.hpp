@@ -83,6 +83,18 @@ class Reference {
   const Reference* next_;
 };
 
+/// Calls `visit` with a zero of the element's type.
+void with_element_type(Element element, const auto& visit) {
+  switch (element) {
+    case Element::float32: return visit(float{});
+    case Element::int8: return visit(std::int8_t{});
+    case Element::uint8: return visit(std::uint8_t{});
+    case Element::int16: return visit(std::int16_t{});
+    case Element::int32: return visit(std::int32_t{});
+    case Element::boolean: return visit(bool{});
+  }
+}
+
 inline std::int8_t as_int8(double element) { return static_cast<std::int8_t>(element); }
 
 inline void same_values(const Call& call, Array& out) { out.values = call.in().values; }

@@ -43,6 +43,9 @@ class FloatCell {
         if (o_.cell == Cell::gru) from_state[2 * units_ + u] *= gate(1, u);
         hidden[u] = gate(0, u) * hidden[u] + (1 - gate(0, u)) * apply(o_.activation, sum(2, u));
       }
+      // The states are float, so a sequence gives the same values however it is cut into runs.
+      hidden[u] = double{static_cast<float>(hidden[u])};
+      cell[u] = double{static_cast<float>(cell[u])};
     }
   }
 

@@ -11,14 +11,8 @@ namespace constshape::reference::detail {
 
 /// Calls `visit(elements, what is taken off each)` with a layer's state, in the type of its tensor.
 void with_state(const Call& call, const auto& visit) {
-  switch (call.node.element) {
-    case Element::float32: return visit(static_cast<float*>(call.state), 0);
-    case Element::int8: return visit(static_cast<std::int8_t*>(call.state), PadRecord{call.record}.element());
-    case Element::uint8: return visit(static_cast<std::uint8_t*>(call.state), 0);
-    case Element::int16: return visit(static_cast<std::int16_t*>(call.state), 0);
-    case Element::int32: return visit(static_cast<std::int32_t*>(call.state), 0);
-    case Element::boolean: return visit(static_cast<bool*>(call.state), 0);
-  }
+  const int zero = call.in_int8 ? PadRecord{call.record}.element() : 0;
+  with_element_type(call.node.element, [&]<class T>(T /*zero*/) { visit(static_cast<T*>(call.state), zero); });
 }
 
 inline void read_state(const Call& call, Array& out) {

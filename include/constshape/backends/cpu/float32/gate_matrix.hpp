@@ -1,0 +1,75 @@
+#pragma once
+
+// A recurrent layer's weights for some of its gates, packed in blocks of vectors, and their product with a few rows.
+
+#include <constshape/backends/cpu/tasks.hpp>
+#include <constshape/shape/checked.hpp>
+
+#include <cstddef>
+
+namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
+
+/// It has `Terms` rows of `Vectors` vectors of `Lanes`, and is multiplied by at most `MostRows` rows at a time.
+template <int Lanes, int Terms, int Vectors, int MostRows>
+struct GateMatrix {
+  using V = Floats<Lanes>;
+
+  static constexpr int blocks = divide_up(Vectors, static_cast<int>(larger(1, registers / 2 / MostRows)));
+  static constexpr int block = divide_up(Vectors, blocks);
+  static constexpr std::ptrdiff_t floats = std::ptrdiff_t{Terms} * Vectors * Lanes;
+
+  /// `weight(term, column)` gives each value.
+  static void pack(float* to, const auto& weight) {
+    for (int first = 0; first < Vectors; first += block)
+      for (int term = 0; term < Terms; ++term)
+        for (int column = first * Lanes; column < smaller(first + block, Vectors) * Lanes; ++column)
+          *to++ = weight(term, column);
+  }
+
+  /// Calls `finish(row, vector, start(row, vector) + the products)`. A row's values are `Stride` apart.
+  template <int Rows, int RowStride, int Stride>
+  CONSTSHAPE_DETAIL_INLINE static void multiply(const float* weights, const float* values, const auto& start,
+                                                const auto& finish) {
+    in_pieces<Vectors, block>([&]<int Width>(int first, Count<Width>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      // A narrow tile keeps several sums for each result, so that a multiply-add need not wait for the last.
+      constexpr auto parts = static_cast<int>(larger(1, smaller(Terms / 2, 12 / (Rows * Width))));
+      const float* const own = weights + std::ptrdiff_t{first} * Terms * Lanes;
+      V sums[parts][Rows][Width]{};
+      const auto add = [&](int part, std::ptrdiff_t term) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+        each<Rows, Width>([&](int row, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+          sums[part][row][v] +=
+              values[std::ptrdiff_t{row} * RowStride + term * Stride] * load<V>(own + (term * Width + v) * Lanes);
+        });
+      };
+      each<Rows, Width>([&](int row, int v)
+                            CONSTSHAPE_DETAIL_INLINE_LAMBDA { sums[0][row][v] = start(row, first + v); });
+      CONSTSHAPE_DETAIL_UNROLL_TWICE
+      for (int term = 0; term < Terms / parts * parts; term += parts)
+        each<1, parts>([&](int /*row*/, int part) CONSTSHAPE_DETAIL_INLINE_LAMBDA { add(part, term + part); });
+      each<1, Terms % parts>([&](int /*row*/, int part)
+                                 CONSTSHAPE_DETAIL_INLINE_LAMBDA { add(part, Terms - 1 - part); });
+      each<Rows, Width>([&](int row, int v)
+                            CONSTSHAPE_DETAIL_INLINE_LAMBDA { finish(row, first + v, total<0, parts>(sums, row, v)); });
+    });
+  }
+
+ private:
+  template <int Rows, int Width>
+  CONSTSHAPE_DETAIL_INLINE static void each(const auto& visit) {
+    if constexpr (Width > 0) {
+      CONSTSHAPE_DETAIL_UNROLL
+      for (int i = 0; i < Rows * Width; ++i) visit(i / Width, i % Width);
+    }
+  }
+
+  /// By halves, which keeps the chain of additions short.
+  template <int First, int End>
+  CONSTSHAPE_DETAIL_INLINE static V total(const auto& sums, int row, int v) {
+    if constexpr (End - First == 1)
+      return sums[First][row][v];
+    else
+      return total<First, (First + End) / 2>(sums, row, v) + total<(First + End) / 2, End>(sums, row, v);
+  }
+};
+
+}  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail
