@@ -12,6 +12,7 @@
 #include <constshape/backends/cpu/float32/product.hpp>
 #include <constshape/backends/cpu/float32/recurrence.hpp>
 #include <constshape/backends/cpu/float32/rows.hpp>
+#include <constshape/backends/cpu/float32/small_matrix.hpp>
 #include <constshape/backends/cpu/float32/winograd.hpp>
 #include <constshape/backends/cpu/int8/kernel.hpp>
 #include <constshape/backends/cpu/sweep.hpp>
@@ -34,7 +35,9 @@ template <class K, Packing L>
 constexpr auto choose_convolution() {
   constexpr Conv g = K::value();
   constexpr int winograd_size = L == Packing::winograd ? best_winograd_size(g) : 0;
-  if constexpr (winograd_size > 0)
+  if constexpr (L != Packing::none && is_small_matrix(g))
+    return SmallMatrixKernel<K>{};
+  else if constexpr (winograd_size > 0)
     return WinogradKernel<K, winograd_size>{};
   else if constexpr (L == Packing::winograd && suits_pairs(g))
     return PairedKernel<K>{};

@@ -12,6 +12,13 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
+/// A whole kernel on one thread, with nothing left to work out.
+struct KernelCall {
+  void (*run)(const Operands&, const Share&);
+  Operands io;
+  Share share;
+};
+
 class Pass {
  public:
   explicit Pass(int first_step) : first_step_(first_step) {}
@@ -25,6 +32,13 @@ class Pass {
 
   /// Those of a chain are the rows of its output.
   int tasks() const { return last() == 0 ? stage(0).kernel->tasks : stage(last()).kernel->flow.rows; }
+
+  bool is_chain() const { return last() > 0; }
+
+  /// For a pass that is no chain.
+  KernelCall as_call(std::byte* scratch) const {
+    return {stage(0).kernel->run, stage(0).io, {{0, tasks()}, stage(0).packed, scratch}};
+  }
 
   void run(Range tasks, std::byte* scratch) const {
     if (last() == 0) {

@@ -108,8 +108,12 @@ class Program {
   const Pass& pass(int index) const { return passes_[static_cast<std::size_t>(index)]; }
 
   void run() {
-    if (!status()) abort_on_use(noun, status());
     bad_index_ = {};
+    if (!calls_.empty()) {
+      for (const KernelCall& call : calls_) call.run(call.io, call.share);
+      return;
+    }
+    if (!status()) abort_on_use(noun, status());
     for (int index = 0; index < pass_count(); ++index) run(index);
   }
 
@@ -146,6 +150,11 @@ class Program {
     }
     for (const Pass& each : passes_)
       threads_.push_back(PassCost(plan_, each.steps()).deserves_threads() ? std::min(team_.size, each.tasks()) : 1);
+    bool is_plain = status().ok();
+    for (int index = 0; index < pass_count(); ++index)
+      is_plain = is_plain && threads(index) == 1 && !pass(index).is_chain();
+    for (int index = 0; is_plain && index < pass_count(); ++index)
+      calls_.push_back(pass(index).as_call(arena_.data() + plan_.arena_bytes));
   }
 
   /// Each thread takes neighbouring tasks, so it tends to read what it wrote in the pass before.
@@ -166,6 +175,8 @@ class Program {
   BadIndex bad_index_;
   std::vector<Pass> passes_;
   std::vector<int> threads_;  ///< For each pass.
+  std::vector<KernelCall>
+      calls_;  ///< A whole run, if it has no threads or chains. A stream's may take only nanoseconds.
 };
 
 }  // namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail

@@ -4,6 +4,7 @@
 // unread the weights of the inputs that are 0. After a ReLU that is about half.
 
 #include <constshape/backends/cpu/float32/epilogue.hpp>
+#include <constshape/backends/cpu/float32/lone_pixel.hpp>
 #include <constshape/backends/cpu/float32/tiling.hpp>
 #include <constshape/weights/soundness.hpp>
 
@@ -12,14 +13,12 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
-constexpr bool is_matrix_vector(const Conv& g) {
-  const bool on_input = g.stays_on_input(0) && g.stays_on_input(1) && g.stays_on_input(2);
-  return volume(g.space) == g.space[inner] && g.taps() == 1 && on_input;
-}
+constexpr bool is_matrix_vector(const Conv& g) { return LonePixel(g).terms > 0; }
 
 template <class K>
 class MatrixVectorKernel : public Kernel {
-  static constexpr Conv g = K::value();
+  static constexpr LonePixel pixel{K::value()};
+  static constexpr Conv g = pixel.as_dense(K::value());
   static constexpr int filters = g.space[inner];
   // A compiler may load a whole row of weights ahead, beside the sums and the input.
   static constexpr int block = RowTiles(divide_up(filters, lanes), (registers - pixel_registers) / 2).size * lanes;
@@ -34,14 +33,14 @@ class MatrixVectorKernel : public Kernel {
   static constexpr std::int64_t packed_bytes = flag_at + 1;
 
   static void pack(const Operands& io, std::byte* to) {
-    pack_filters(g, block, io.weights, reinterpret_cast<float*>(to));
-    to[flag_at] =
-        all_finite({io.weights, static_cast<std::size_t>(g.channels) * filters}) ? std::byte{1} : std::byte{0};
+    const float* weights = io.weights + std::ptrdiff_t{pixel.first_term} * filters;
+    pack_filters(g, block, weights, reinterpret_cast<float*>(to));
+    to[flag_at] = all_finite({weights, static_cast<std::size_t>(g.channels) * filters}) ? std::byte{1} : std::byte{0};
   }
 
   static void run(const Operands& io, const Share& share) {
     auto* live = reinterpret_cast<int*>(share.scratch);
-    const float* input = io.in();
+    const float* input = io.in() + pixel.first_input;
     const auto least_live = static_cast<std::uint32_t>(share.packed[flag_at]);
     int count = 0;
     CONSTSHAPE_DETAIL_UNROLL_BY(4, 4)
@@ -65,7 +64,7 @@ class MatrixVectorKernel : public Kernel {
     constexpr auto parts = static_cast<int>(larger(1, 4 * lanes / row));
     TileFor<parts, row, g.channels> tile{};
     const auto add = [&](Vector& sum, std::ptrdiff_t c, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-      sum += io.in()[c * g.a[inner]] * FilterBlock<row>::read(weights + c * row, v);
+      sum += io.in()[pixel.first_input + c * g.a[inner]] * FilterBlock<row>::read(weights + c * row, v);
     };
     int i = 0;
     for (; i + parts <= count; i += parts) {

@@ -3,7 +3,7 @@
 // Recurrent layers, with units along the lanes. The inputs of several steps are multiplied at once. What is left for
 // each step is one chain that starts from the last step's state, so a small layer's time is that chain's latency.
 
-#include <constshape/backends/cpu/float32/gate_matrix.hpp>
+#include <constshape/backends/cpu/float32/packed_matrix.hpp>
 #include <constshape/primitives/recurrence.hpp>
 
 #include <cstddef>
@@ -17,7 +17,7 @@ template <class K>
 class RecurrenceKernel : public Kernel {
   using Target = ForTarget<K>;
   static constexpr Recurrence g = K::value();
-  static constexpr int width = lanes < 8 ? lanes : (g.units <= 4 ? 4 : (g.units <= 8 ? 8 : lanes));
+  static constexpr int width = lanes_for(g.units);
   using V = Floats<width>;
 
   static constexpr int states = states_of(g.cell);
@@ -28,9 +28,12 @@ class RecurrenceKernel : public Kernel {
   static constexpr auto rows = static_cast<int>(smaller(g.steps, has_many_registers ? 4 : 2));
   static constexpr auto chunk = static_cast<int>(smaller(g.steps, 16));
 
-  using FromInput = GateMatrix<width, g.features, all_gates, rows>;
-  using FromState = GateMatrix<width, g.units, early_gates, 1>;
-  using FromReset = GateMatrix<width, g.units, gate, 1>;
+  /// A sigmoid is then (1 + tanh(x / 2)) / 2, and the weights are halved. That is within 2e-7, and much quicker.
+  static constexpr bool halves_gates = g.gate_activation.kind == ActivationKind::sigmoid && width > 1;
+
+  using FromInput = PackedMatrix<width, g.features, all_gates, rows>;
+  using FromState = PackedMatrix<width, g.units, early_gates, 1>;
+  using FromReset = PackedMatrix<width, g.units, gate, 1>;
 
   // Where the packed floats start. The biases are those of all gates, and then a GRU's for its recurrent candidate.
   static constexpr std::ptrdiff_t input_at = (all_gates + gate) * width;
@@ -53,7 +56,10 @@ class RecurrenceKernel : public Kernel {
     constexpr std::ptrdiff_t columns = std::ptrdiff_t{gates} * g.units;
     const auto at = [&](const float* matrix, int term, int column) {
       const int unit = column % (gate * width);
-      return unit < g.units ? matrix[term * columns + (column / (gate * width) * g.units + unit)] : 0;
+      const int which = column / (gate * width);
+      const bool is_gate = g.cell != Cell::rnn && which != 2;
+      return unit < g.units ? matrix[term * columns + (which * g.units + unit)] * (halves_gates && is_gate ? 0.5F : 1)
+                            : 0;
     };
     auto* const to = reinterpret_cast<float*>(bytes);
     const float* const recurrent = io.weights + g.features * columns;
@@ -77,11 +83,10 @@ class RecurrenceKernel : public Kernel {
   }
 
  private:
-  /// A gate is multiplied by something no larger than the state, so an absolute error of 1e-7 is enough for it.
   struct QuickActivations : Recurrence::Activations<Target> {
     CONSTSHAPE_DETAIL_INLINE static V gate(V x) {
-      if constexpr (g.gate_activation.kind == ActivationKind::sigmoid && width > 1)
-        return 0.5F + 0.5F * hyperbolic_tangent(0.5F * x);
+      if constexpr (halves_gates)
+        return 0.5F + 0.5F * hyperbolic_tangent(x);
       else
         return Recurrence::Activations<Target>::gate(x);
     }
@@ -106,10 +111,14 @@ class RecurrenceKernel : public Kernel {
       so_far += static_cast<std::uint32_t>(skips = Recurrence::left_to_skip(g.skipped, so_far, g.steps));
     }
 
+    // A lone step need not wait for that copy.
+    const float* hidden = work.states[0];
+    if constexpr (g.steps == 1 && g.first != FirstState::zeros) hidden = Recurrence::first_state<Target>(0, index, io);
+
     in_pieces<g.steps, chunk>([&]<int Steps>(int first, Count<Steps>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       project<Steps>(row.input + g.time_of(first) * g.in_step, packed, work);
       for (int turn = first; turn < first + Steps; ++turn) {
-        if (turn >= skips) step(work.projected[turn - first], packed, work);
+        if (turn >= skips) step(work.projected[turn - first], hidden, packed, work);
         put<g.out_unit>(row.output + g.time_of(turn) * g.out_step, work.states[0]);
       }
     });
@@ -142,7 +151,8 @@ class RecurrenceKernel : public Kernel {
     });
   }
 
-  CONSTSHAPE_DETAIL_INLINE static void step(const float (*projected)[width], const float* packed, Work& work) {
+  CONSTSHAPE_DETAIL_INLINE static void step(const float (*projected)[width], const float* hidden, const float* packed,
+                                            Work& work) {
     const auto add_products = [&]<class Matrix, int First>(const float* weights,
                                                            const float* state) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       Matrix::template multiply<1, 0, 1>(
@@ -153,7 +163,7 @@ class RecurrenceKernel : public Kernel {
           },
           [&](int /*row*/, int v, V sum) CONSTSHAPE_DETAIL_INLINE_LAMBDA { store<1>(work.sums[First + v], sum); });
     };
-    add_products.template operator()<FromState, 0>(packed + state_at, work.states[0]);
+    add_products.template operator()<FromState, 0>(packed + state_at, hidden);
     if constexpr (early_gates < all_gates) {
       for (int v = 0; v < gate; ++v)
         store<1>(work.states[1] + v * width,

@@ -1,6 +1,6 @@
 #pragma once
 
-// A recurrent layer's weights for some of its gates, packed in blocks of vectors, and their product with a few rows.
+// A matrix that is packed in blocks of vectors, and its product with a few rows of values.
 
 #include <constshape/backends/cpu/tasks.hpp>
 #include <constshape/shape/checked.hpp>
@@ -9,9 +9,12 @@
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 
+/// The narrowest vector that holds so many floats, if one does. Narrower ones are no slower, and need no masks.
+constexpr int lanes_for(int floats) { return lanes < 8 || floats > 8 ? lanes : (floats > 4 ? 8 : 4); }
+
 /// It has `Terms` rows of `Vectors` vectors of `Lanes`, and is multiplied by at most `MostRows` rows at a time.
 template <int Lanes, int Terms, int Vectors, int MostRows>
-struct GateMatrix {
+struct PackedMatrix {
   using V = Floats<Lanes>;
 
   static constexpr int blocks = divide_up(Vectors, static_cast<int>(larger(1, registers / 2 / MostRows)));
