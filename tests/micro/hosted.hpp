@@ -55,11 +55,15 @@ class HostedEngine {
     std::ranges::copy(data.affines, Header::affines.begin());
     std::ranges::copy(data.values, Header::values.begin());
     std::ranges::copy(data.words, Header::words.begin());
+    std::ranges::copy(data.scales, Header::scales.begin());
+    std::ranges::copy(data.zero_points, Header::zero_points.begin());
   }
 
   auto run(auto&&... tensors) { return engine_.run(tensors...); }
   void reset() { engine_.reset(); }
   auto state() { return engine_.state(); }
+  auto input_quantization() const { return engine_.input_quantization(); }
+  auto output_quantization() const { return engine_.output_quantization(); }
 
  private:
   std::unique_ptr<constshape::micro::Arena<Net>> arena_ = std::make_unique<constshape::micro::Arena<Net>>();

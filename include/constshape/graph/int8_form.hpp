@@ -48,4 +48,13 @@ constexpr int quantization_source(const GraphView& graph, int id) {
   return has_own_quantization(graph, graph[id]) ? weights_owner(graph, id) : id;
 }
 
+/// The int8 tensor that has the scale of this one: itself, or for uint8 the other side of its edge. Otherwise -1.
+constexpr int as_quantized(const GraphView& graph, int id) {
+  if (graph[id].element != Element::uint8) return graph[id].element == Element::int8 ? id : -1;
+  if (int8_kind(graph, graph[id]) == Int8Kind::edge) return graph.input_of(graph[id]);
+  for (int reader = id + 1; reader < graph.size(); ++reader)
+    if (int8_kind(graph, graph[reader]) == Int8Kind::edge && graph.input_of(graph[reader]) == id) return reader;
+  return -1;
+}
+
 }  // namespace constshape::detail

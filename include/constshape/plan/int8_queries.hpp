@@ -30,14 +30,22 @@ constexpr bool needs_scales(const GraphView& graph) {
   return false;
 }
 
-/// Adds to a lookup, `ByName` or `Port`, that its tensor is int8, and if `Own`, that its scale is a weight.
+/// Adds to a lookup, `ByName` or `Port`, that its tensor has a scale, and if `Own`, that this is a weight.
 template <class Net, class Lookup, bool Own = false>
 struct Quantized {
   static constexpr GraphView graph = graph_of<typename Net::Declaration>;
-  static constexpr bool found = !Lookup::failed && graph[Lookup::id].element == Element::int8 &&
-                                (!Own || has_own_quantization(graph, graph[Lookup::id]));
+  static constexpr bool found =
+      !Lookup::failed && (Own ? has_own_quantization(graph, graph[Lookup::id]) : as_quantized(graph, Lookup::id) >= 0);
   static constexpr bool failed = !found && !is_invalid<Net>;
-  static constexpr int id = Lookup::id;
+  static constexpr int id = found ? as_quantized(graph, Lookup::id) : Lookup::id;
+
+  /// The scale and zero point of the tensor that was looked up, from those of `id`.
+  static constexpr auto seen(Quantization quantization) {
+    if constexpr (id == Lookup::id)
+      return quantization;
+    else
+      return Uint8Quantization{quantization.scale, quantization.zero_point - INT8_MIN};
+  }
 
   static constexpr Fault fault() {
     if (Lookup::failed) return Lookup::fault();
@@ -53,8 +61,8 @@ struct Quantized {
   }
 };
 
-template <class Net, int Index>
-using QuantizedInput = Quantized<Net, PortAt<typename Net::Declaration, false, Index>>;
+template <class Net, int Index, bool Own = false>
+using QuantizedInput = Quantized<Net, PortAt<typename Net::Declaration, false, Index>, Own>;
 
 template <class Net, int Index>
 using QuantizedOutput = Quantized<Net, PortAt<typename Net::Declaration, true, Index>>;

@@ -54,6 +54,17 @@ struct Int8Table : Loops {
   }
 };
 
+/// Inverts the top bit of each byte, which adds 128 to an int8 and takes 128 from a uint8.
+struct SignFlip : Loops {
+  constexpr bool lanewise() const { return false; }
+
+  template <class K, class V>
+  CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
+    constexpr SignFlip g = K::value();
+    io.out<std::uint8_t>()[dot(at, g.out)] = static_cast<std::uint8_t>(io.in<std::uint8_t>()[dot(at, g.a)] ^ 0x80U);
+  }
+};
+
 struct Quantize : Loops {
   constexpr bool lanewise() const { return false; }
 

@@ -34,4 +34,20 @@ struct Quantization {
   friend constexpr bool operator==(const Quantization&, const Quantization&) = default;
 };
 
+/// The same for the uint8 input or output of an int8 network.
+struct Uint8Quantization {
+  float scale = 0;              ///< The difference between neighbouring elements.
+  std::int32_t zero_point = 0;  ///< The element that stands for 0.
+
+  /// The nearest element, as `Quantization::quantize` finds it.
+  constexpr std::uint8_t quantize(float value) const {
+    return static_cast<std::uint8_t>(Quantization{scale, zero_point + INT8_MIN}.quantize(value) - INT8_MIN);
+  }
+
+  /// What an element stands for.
+  constexpr float dequantize(std::uint8_t element) const { return scale * static_cast<float>(element - zero_point); }
+
+  friend constexpr bool operator==(const Uint8Quantization&, const Uint8Quantization&) = default;
+};
+
 }  // namespace constshape

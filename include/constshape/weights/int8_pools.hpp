@@ -18,17 +18,17 @@ struct PreparedInt8 {
   std::vector<std::int8_t> values{};
   std::vector<std::int32_t> words{};
   List<Int8Extent> places{};
-  std::vector<Quantization> ports{};  ///< Of each input, then each output. That of another type is all 0.
+  std::vector<Quantization> ports{};  ///< Of each input, then each output. That of a port with no scale is all 0.
 
   template <class Net, int Index>
-  Quantization input_quantization() const {
-    return ports[static_cast<std::size_t>(Report<QuantizedInput<Net, Index>>::id)];
+  auto input_quantization() const {
+    return Report<QuantizedInput<Net, Index>>::seen(ports[static_cast<std::size_t>(Index)]);
   }
 
   template <class Net, int Index>
-  Quantization output_quantization() const {
+  auto output_quantization() const {
     using Output = Report<QuantizedOutput<Net, Index>>;
-    return ports[static_cast<std::size_t>(Output::graph.totals.inputs) + static_cast<std::size_t>(Index)];
+    return Output::seen(ports[static_cast<std::size_t>(Output::graph.totals.inputs) + static_cast<std::size_t>(Index)]);
   }
 
   /// `values` and `words` may have been copied to a device.

@@ -193,8 +193,8 @@ inline PreparedInt8 prepare_int8(const StoredWeights& weights) {
   else
     prepared = {prepared.status};
   for (int port = 0; port < graph.ports(); ++port) {
-    const int id = graph.port_node(port);
-    prepared.ports.push_back(graph[id].element == Element::int8 ? weights.quantization(id) : Quantization{});
+    const int id = as_quantized(graph, graph.port_node(port));
+    prepared.ports.push_back(id >= 0 ? weights.quantization(id) : Quantization{});
   }
   return prepared;
 }

@@ -109,20 +109,20 @@ class Weights {
   std::span<const float> values() const { return stored_.floats(); }
 
   /// `input_quantization`, `output_quantization` and `quantization` give the scale and zero point of an int8 input,
-  /// output or named layer.
+  /// output or named layer. For the uint8 side of `from_uint8` or `to_uint8`, they give a `Uint8Quantization`.
   template <int Index = 0>
-  Quantization input_quantization() const {
-    return stored_.quantization(detail::Report<detail::QuantizedInput<Net, Index>>::id);
+  auto input_quantization() const {
+    return quantization_of<detail::Report<detail::QuantizedInput<Net, Index>>>();
   }
 
   template <int Index = 0>
-  Quantization output_quantization() const {
-    return stored_.quantization(detail::Report<detail::QuantizedOutput<Net, Index>>::id);
+  auto output_quantization() const {
+    return quantization_of<detail::Report<detail::QuantizedOutput<Net, Index>>>();
   }
 
   template <detail::Literal LayerName>
-  Quantization quantization() const {
-    return stored_.quantization(detail::Report<detail::Quantized<Net, detail::ByName<D, LayerName>>>::id);
+  auto quantization() const {
+    return quantization_of<detail::Report<detail::Quantized<Net, detail::ByName<D, LayerName>>>>();
   }
 
   /// The same by a name that is known only at run time. Its scale is 0 if there is no such int8 layer.
@@ -134,7 +134,7 @@ class Weights {
   /// Sets the scale and zero point of an int8 input.
   template <int Index = 0>
   void set_input_quantization(Quantization quantization) {
-    stored_.set_quantization(detail::Report<detail::QuantizedInput<Net, Index>>::id, quantization);
+    stored_.set_quantization(detail::Report<detail::QuantizedInput<Net, Index, true>>::id, quantization);
   }
 
   /// Sets those of a layer that has its own, as a convolution does and a pool does not.
@@ -161,6 +161,11 @@ class Weights {
 
  private:
   friend struct detail::WeightsAccess;
+
+  template <class Found>
+  auto quantization_of() const {
+    return Found::seen(stored_.quantization(Found::id));
+  }
 
   template <detail::Literal LayerName, Role R, class Stored>
   static auto view(Stored& stored) {

@@ -81,7 +81,6 @@ class Refusals(ToolTest):
 
     def test_other_schemes(self):
         self.refuse("uint8", '"layer" (FULLY_CONNECTED): its activations are quantised to UINT8')
-        self.refuse("uint8_edges", "(QUANTIZE)", "UINT8", "int8 or float32 inputs and outputs")
         self.refuse("int16", "quantised to INT16")
 
     def test_operators_with_no_int8_form(self):

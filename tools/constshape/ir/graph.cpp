@@ -34,6 +34,7 @@ Type type_of(const Node& node) {
   if (const auto* state = node.as<State>()) return state->type;
   if (node.is<Sequence>()) return Type::sequence;
   if (const auto* cast = node.as<Cast>()) return cast->to;
+  if (node.is<Uint8Edge>()) return node.inputs[0]->type == Type::uint8 ? Type::quantized : Type::uint8;
   if (const auto* each = node.as<Elementwise>()) return elementwise_type(each->function, node.inputs);
   if (node.is<Concat, Contraction>()) return common_type(node.inputs);
   if (node.is<OneHot>()) return Type::float32;

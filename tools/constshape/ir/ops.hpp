@@ -57,6 +57,9 @@ struct Cast {
   Type to;
 };
 
+/// From quantised int8 to the uint8 that stands for the same numbers, or back.
+struct Uint8Edge {};
+
 struct Reshape {
   Extents target;
   bool merged = false;  ///< Of several. Only a single one can be a converter's way to write a change of layout.
@@ -275,6 +278,6 @@ struct LastState {
 using Op = std::variant<Input, Array, Sequence, Elementwise, Cast, Reshape, Transpose, Broadcast, Tile, Slice, Concat,
                         Pad, Reduce, ArgMax, Softmax, Conv, Pool, GlobalPool, Dense, Contraction, Attention, BatchNorm,
                         Scale, LayerNorm, Prelu, LrnOptions, Resize, ChannelShuffle, PixelShuffle, BatchShuffle, Cumsum,
-                        Gather, Embedding, OneHot, Rotary, State, Recurrent, LastState>;
+                        Gather, Embedding, OneHot, Rotary, State, Recurrent, LastState, Uint8Edge>;
 
 }  // namespace constshape::tool::ir

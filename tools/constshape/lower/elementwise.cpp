@@ -149,4 +149,11 @@ Operand converted(Tracer& tracer, std::string_view name, const Operand& x, Type 
 
 Operand lower(const Site& site, const Cast& op) { return converted(site.tracer, site.name, site.operand(), op.to); }
 
+Operand lower(const Site& site, const Uint8Edge& /*op*/) {
+  const Operand x = site.operand();
+  return site.call(x, {}, [&](const LayerName& own) {
+    return site.node.type == Type::uint8 ? to_uint8(own, x.tensor) : from_uint8(own, x.tensor);
+  });
+}
+
 }  // namespace constshape::tool::ir

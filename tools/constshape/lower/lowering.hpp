@@ -113,6 +113,7 @@ Operand lower(const Site& site, const Attention& op);
 // In elementwise.cpp.
 Operand lower(const Site& site, const Elementwise& op);
 Operand lower(const Site& site, const Cast& op);
+Operand lower(const Site& site, const Uint8Edge& op);
 
 // In reductions.cpp.
 Operand lower(const Site& site, const Reduce& op);

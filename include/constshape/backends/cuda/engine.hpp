@@ -77,14 +77,14 @@ class Engine {
   /// A failure if the constructor failed or the engine has been moved from. Every call then returns it.
   const Status& status() const { return program_.status(); }
 
-  /// `input_quantization` and `output_quantization` give the scale and zero point of an int8 input or output.
+  /// `input_quantization` and `output_quantization` give the scale and zero point of a quantized input or output.
   template <int Index = 0>
-  Quantization input_quantization() const noexcept {
+  auto input_quantization() const noexcept {
     return program_->int8().template input_quantization<Checked, Index>();
   }
 
   template <int Index = 0>
-  Quantization output_quantization() const noexcept {
+  auto output_quantization() const noexcept {
     return program_->int8().template output_quantization<Checked, Index>();
   }
 

@@ -95,15 +95,17 @@ class Engine {
     return detail::view_of_state<detail::Report<detail::StateByName<D, Name>>>(state_.bytes);
   }
 
-  /// `input_quantization` and `output_quantization` give the scale and zero point of an int8 input or output.
+  /// `input_quantization` and `output_quantization` give the scale and zero point of a quantized input or output.
   template <int Index = 0>
-  constexpr Quantization input_quantization() const noexcept {
-    return quantization<detail::Report<detail::QuantizedInput<Checked, Index>>>();
+  constexpr auto input_quantization() const noexcept {
+    using Input = detail::Report<detail::QuantizedInput<Checked, Index>>;
+    return Input::seen(quantization<Input>());
   }
 
   template <int Index = 0>
-  constexpr Quantization output_quantization() const noexcept {
-    return quantization<detail::Report<detail::QuantizedOutput<Checked, Index>>>();
+  constexpr auto output_quantization() const noexcept {
+    using Output = detail::Report<detail::QuantizedOutput<Checked, Index>>;
+    return Output::seen(quantization<Output>());
   }
 
  private:

@@ -101,14 +101,14 @@ class Engine {
   /// message.
   const Status& status() const noexcept { return interpreter_.status(); }
 
-  /// `input_quantization` and `output_quantization` give the scale and zero point of an int8 input or output.
+  /// `input_quantization` and `output_quantization` give the scale and zero point of a quantized input or output.
   template <int Index = 0>
-  Quantization input_quantization() const noexcept {
+  auto input_quantization() const noexcept {
     return interpreter_->int8().template input_quantization<Checked, Index>();
   }
 
   template <int Index = 0>
-  Quantization output_quantization() const noexcept {
+  auto output_quantization() const noexcept {
     return interpreter_->int8().template output_quantization<Checked, Index>();
   }
 

@@ -30,4 +30,12 @@ struct Lowering<QuantizeOp::id> {
   }
 };
 
+template <>
+struct Lowering<Uint8EdgeOp::id> {
+  template <class S>
+  static constexpr auto geometry() {
+    return SignFlip{S::site.elements()};
+  }
+};
+
 }  // namespace constshape::detail

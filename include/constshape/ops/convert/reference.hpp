@@ -15,9 +15,14 @@ inline void quantize(const Call& call, Array& out) {
     look_up(call, out);
 }
 
+inline void uint8_edge(const Call& call, Array& out) {
+  out.fill([&](const Index& at) { return call.in()[at] + (call.node.element == Element::uint8 ? 128 : -128); });
+}
+
 // The interpreter converts every result to its layer's element type.
 inline const Reference cast_reference{CastOp::id, same_values};
 inline const Reference copy_reference{CopyOp::id, same_values};
 inline const Reference quantize_reference{QuantizeOp::id, quantize};
+inline const Reference uint8_edge_reference{Uint8EdgeOp::id, uint8_edge};
 
 }  // namespace constshape::reference::detail

@@ -114,6 +114,5 @@ stack("signal_fixed_batch", SIGNAL[1:], signal, setting=full_int8(SIGNAL), batch
 function("constants", constants, setting=full_int8(IMAGE))
 function("movement", movement, setting=full_int8(IMAGE, edges=tf.float32))
 function("activations", activations, (1, 256), setting=full_int8((1, 256)))
-stack("refused/uint8_edges", IMAGE[1:], kl.Dense(2, name="dense"), setting=full_int8(IMAGE, edges=tf.uint8))
 stack("refused/int16", IMAGE[1:], kl.Dense(2, name="dense"), setting=sixteen_bits)
 stack("refused/no_form", IMAGE[1:], without_int8_form, setting=full_int8(IMAGE))

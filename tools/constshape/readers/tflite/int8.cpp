@@ -6,7 +6,7 @@ namespace constshape::tool::tflite {
 namespace {
 
 constexpr const char* convert_to_int8 =
-    "Convert the model with TFLITE_BUILTINS_INT8, and with int8 or float32 inputs and outputs";
+    "Convert the model with TFLITE_BUILTINS_INT8, and with int8, uint8 or float32 inputs and outputs";
 
 /// Its inputs and its outputs.
 std::vector<const FileTensor*> tensors_of(const Subgraph& graph, const Operator& op) {
@@ -18,9 +18,12 @@ std::vector<const FileTensor*> tensors_of(const Subgraph& graph, const Operator&
 }
 
 /// One for the tensor, or one for each channel. `title` names the tensor.
-std::vector<Quantization> quantizations(const FileTensor& tensor, const std::string& title) {
-  if (tensor.type() != FileType::INT8)
-    throw Refusal(title + " is " + type_name(tensor.type()) + ", where only INT8 is supported. " + convert_to_int8);
+std::vector<Quantization> quantizations(const FileTensor& tensor, const std::string& title,
+                                        FileType type = FileType::INT8) {
+  if (tensor.type() != type)
+    throw Refusal(title + " is " + type_name(tensor.type()) + ", where only " + type_name(type) + " is supported. " +
+                  convert_to_int8);
+  const std::int64_t lowest = type == FileType::UINT8 ? 0 : INT8_MIN;
   if (!tensor.is_quantised()) throw Refusal(title + " has no scale");
   const schema::Quantisation& scheme = *tensor.table->quantisation();
   if (scheme.other_scheme() != 0) throw Refusal(title + " is not quantised by tensor or by channel");
@@ -30,10 +33,10 @@ std::vector<Quantization> quantizations(const FileTensor& tensor, const std::str
     const std::int64_t zero_point = zero_point_of(tensor, i);
     if (!is_scale(scale))
       throw Refusal("a scale of " + title + " is " + real_text(double{scale}) + ", and must be finite and above 0");
-    if (zero_point < INT8_MIN || zero_point > INT8_MAX)
-      throw Refusal("the zero point of " + title + " is " + std::to_string(zero_point) +
-                    ", and must be from -128 to 127");
-    all.push_back({scale, static_cast<std::int32_t>(zero_point)});
+    if (zero_point < lowest || zero_point > lowest + UINT8_MAX)
+      throw Refusal("the zero point of " + title + " is " + std::to_string(zero_point) + ", and must be from " +
+                    std::to_string(lowest) + " to " + std::to_string(lowest + UINT8_MAX));
+    all.push_back({scale, static_cast<std::int32_t>(zero_point - lowest + INT8_MIN)});
   }
   return all;
 }
@@ -41,16 +44,18 @@ std::vector<Quantization> quantizations(const FileTensor& tensor, const std::str
 }  // namespace
 
 std::optional<std::string> foreign_scheme(const Subgraph& graph, const Operator& op) {
+  const bool converts = op.code == Code::QUANTIZE || op.code == Code::DEQUANTIZE;
   for (const FileTensor* tensor : tensors_of(graph, op))
-    if (tensor->varies && tensor->is_quantised() && tensor->type() != FileType::INT8)
+    if (tensor->varies && tensor->is_quantised() && tensor->type() != FileType::INT8 &&
+        !(converts && tensor->type() == FileType::UINT8))
       return "its activations are quantised to " + type_name(tensor->type()) + ", and only INT8 is supported. " +
              convert_to_int8;
   return std::nullopt;
 }
 
-Quantization quantization_of(const FileTensor& tensor) {
+Quantization quantization_of(const FileTensor& tensor, FileType type) {
   const std::string title = "the tensor " + quote(tensor.name);
-  const std::vector<Quantization> all = quantizations(tensor, title);
+  const std::vector<Quantization> all = quantizations(tensor, title, type);
   if (all.size() > 1) throw Refusal(title + " has a scale for each channel, which only a kernel may have");
   return all[0];
 }

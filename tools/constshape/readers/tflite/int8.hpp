@@ -9,8 +9,9 @@ namespace constshape::tool::tflite {
 /// Why the library has no kernels for the operator's quantised activations, if that is so.
 std::optional<std::string> foreign_scheme(const Subgraph& graph, const Operator& op);
 
-/// Refuses a tensor that is not int8, or has not exactly one scale and zero point, or has bad ones.
-Quantization quantization_of(const FileTensor& tensor);
+/// Refuses a tensor of another type, or that has not exactly one scale and zero point, or has bad ones. For uint8 it
+/// gives those of the int8 that stands for the same numbers.
+Quantization quantization_of(const FileTensor& tensor, FileType type = FileType::INT8);
 
 /// A constant as the elements of an int8 tensor.
 Tensor as_int8(Tensor constant, std::vector<Quantization> scales);

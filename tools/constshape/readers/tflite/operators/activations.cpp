@@ -56,8 +56,31 @@ Tensor response_normalisation(Call& call) {
               call.name);
 }
 
+bool is_uint8(const FileTensor& tensor) { return tensor.type() == FileType::UINT8; }
+
+/// Of a tensor that is converted, in int8.
+Quantization edge_scale(const FileTensor& tensor) {
+  return quantization_of(tensor, is_uint8(tensor) ? FileType::UINT8 : FileType::INT8);
+}
+
+/// What a conversion reads, in int8 if that is uint8.
+Tensor converted_input(Call& call, const std::string& name) {
+  return is_uint8(call.tensor(0)) ? make(Uint8Edge{}, {call.input(0)}, {name, edge_scale(call.tensor(0))})
+                                  : call.data();
+}
+
+/// TFLite rescales uint8 as it does int8, but for the 128 between them.
+Tensor across_uint8_edge(Call& call) {
+  const Quantization to = edge_scale(call.output());
+  const bool rescales = !call.tensor(0).is_quantised() || edge_scale(call.tensor(0)) != to;
+  const Tensor x = converted_input(call, call.names.scale + (rescales ? "/from_uint8" : ""));
+  const Tensor y = rescales ? unary(F::quantize, x, {call.names.scale, to}) : x;
+  return is_uint8(call.output()) ? make(Uint8Edge{}, {y}) : y;
+}
+
 /// A quantised constant is held as the floats that it stands for.
 Tensor quantize_op(Call& call) {
+  if (call.op.is_quantised && (is_uint8(call.tensor(0)) || is_uint8(call.output()))) return across_uint8_edge(call);
   if (call.op.is_quantised) return tabulated(call, F::quantize);
   if (call.varies(0)) throw Refusal("its output has no scale");
   const Quantization to = quantization_of(call.output());
@@ -71,8 +94,8 @@ Tensor quantize_op(Call& call) {
 }
 
 Tensor dequantize_op(Call& call) {
-  const Tensor x = call.data();
-  if (!call.op.is_quantised) return cast(x, Type::float32);
+  if (!call.op.is_quantised) return cast(call.data(), Type::float32);
+  const Tensor x = converted_input(call, call.names.scale + "/from_uint8");
   const auto* lookup = x->as<Gather>();
   if (lookup == nullptr || !x->inputs[0]->is_constant()) return unary(F::dequantize, x, call.name);
   // As floats, a table is an embedding's weights. In int8 all of it would be made in the arena.
