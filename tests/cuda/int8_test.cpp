@@ -1,5 +1,6 @@
 #include "cuda/support.hpp"
 #include "int8/recorded.hpp"
+#include "int8/recurrent_networks.hpp"
 
 TEST_CASE("int8 layers give TensorFlow Lite's elements") { test::int8::check_recordings<test::OnDevice>(); }
 
@@ -14,4 +15,8 @@ TEST_CASE("an engine gives the scales of its ports, and refuses bad ones") {
   weights.set_quantization<"finer">({-1, 0});
   const cs::cuda::Engine<Net> refused(weights);
   CHECK(refused.status().message() == R"(quantize "finer": its scale is -1, and must be finite and above 0)");
+}
+
+TEST_CASE("int8 recurrent layers give the reference's elements") {
+  test::check_against_reference<test::OnDevice, test::cells::EachCell<true>>(0);
 }

@@ -1,4 +1,4 @@
-add_doctest(int8 UNOPTIMISED LABELS sanitized SOURCES fingerprint_test.cpp recorded_test.cpp refusals_test.cpp uint8_edge_test.cpp
+add_doctest(int8 UNOPTIMISED LABELS sanitized SOURCES fingerprint_test.cpp recorded_test.cpp recurrent_test.cpp refusals_test.cpp uint8_edge_test.cpp
   weights_test.cpp)
 
 add_doctest(int8_random_graph SOURCES random_graph_test.cpp)

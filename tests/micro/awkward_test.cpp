@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "int8/recurrent_networks.hpp"
 #include "micro/hosted.hpp"
 #include "support/against_reference.hpp"
 
@@ -61,4 +62,9 @@ TEST_CASE("a residual that is the layer's own input is read before the output co
 TEST_CASE("a channels-first batch, shared weights, a user's layer and an input that is also an output") {
   using Image = Int8<cs::Nchw<2, 3, 4, 3>>;
   test::check_against_reference<test::HostedEngine, cs::Network<tangled, Image, Image>, Reverse>(0);
+}
+
+TEST_CASE("recurrent layers") {
+  test::check_against_reference<test::HostedEngine, test::cells::EachCell<true>>(0);
+  test::check_against_reference<test::HostedEngine, test::cells::BothWays>(0);
 }

@@ -24,6 +24,7 @@ inline float likely_scale(const cs::detail::StoredWeights& weights, const cs::de
     case Form::sum: return in(0) * (form.divides ? 0.6F : 3);
     case Form::table: return form.arithmetic != cs::detail::Arithmetic::none ? in(0) + 0.01F : in(0);
     case Form::convolution: return in(0) * 1.5F;
+    case Form::recurrent: return 0.008F;
     default: return 0.02F;
   }
 }
@@ -39,13 +40,20 @@ inline void randomise_int8(cs::detail::StoredWeights& weights, std::uint32_t see
     const cs::detail::Node& node = graph[id];
     // Tensors that are joined need one scale, so the graph converts each that could have another.
     for (int i = 1; int8_kind(graph, node) == cs::detail::Int8Kind::join && i < node.inputs.count; ++i)
-      if (const int input = graph.input_of(node, i); cs::detail::is<cs::detail::QuantizeOp>(graph[input]))
+      if (const int input = graph.input_of(node, i);
+          cs::detail::is<cs::detail::QuantizeOp>(graph[input]) || cs::detail::is<cs::detail::RecurrentOp>(graph[input]))
         weights.set_quantization(input, weights.quantization(graph.input_of(node)));
     if (!has_own_quantization(graph, node) || node.shares) continue;
     weights.set_quantization(id, {near(likely_scale(weights, node)), between(-40, 40)});
-    for (auto& weight : weights.tensor<std::int8_t>(id, cs::Role::weight))
-      weight = static_cast<std::int8_t>(between(-128, 127));
-    for (auto& bias : weights.tensor<std::int32_t>(id, cs::Role::bias)) bias = between(-3000, 3000);
+    for (auto& weight : weights.integers<std::int8_t>(id)) weight = static_cast<std::int8_t>(between(-128, 127));
+    for (auto& bias : weights.integers<std::int32_t>(id)) bias = between(-3000, 3000);
+    if (int8_kind(graph, node) == cs::detail::Int8Kind::recurrent) {
+      for (const cs::Role role : {cs::Role::weight_scale, cs::role("recur_scale")})
+        for (float& scale : weights.tensor<float>(id, role)) scale = near(0.004F);
+      for (float& scale : weights.tensor<float>(id, cs::role("cell_scale")))
+        scale = std::ldexp(1.0F, between(-14, -10));
+      continue;
+    }
     const auto scales = weights.tensor<float>(id, cs::Role::weight_scale);
     for (float& scale : scales)
       scale = near(std::sqrt(static_cast<float>(scales.size()) / static_cast<float>(count_of(node, cs::Role::weight))) /

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "int8/recurrent_networks.hpp"
 #include "support/task_by_task.hpp"
 #include "support/values.hpp"
 #include "vectors/draws.hpp"
@@ -67,6 +68,7 @@ TEST_CASE("depthwise convolutions") { check_draws<test::awkward::Depthwise>(); }
 TEST_CASE("three dimensions, channels first") { check_draws<test::awkward::Volume>(); }
 TEST_CASE("outputs of several patches") { check_draws<test::awkward::Patches>(); }
 TEST_CASE("arithmetic, pools, copies and the float ends") { check_draws<test::awkward::Runs>(); }
+TEST_CASE("recurrent layers") { check_draws<test::cells::EachCell<false>>(); }
 
 #ifdef EXPECTED_INSTRUCTION_SET
 TEST_CASE("the build has the kernels that it is meant to test") {

@@ -95,6 +95,7 @@ enum class Int8Kind : std::uint8_t {
   dequantize,
   scales,  ///< Its kernel is given the scales and zero points as they are.
   edge,    ///< It adds 128 to make uint8 of int8, or takes it off again.
+  recurrent,
 };
 
 /// Where the scale and zero point of an int8 result come from.

@@ -8,6 +8,7 @@
 #include <constshape/graph/parameters.hpp>
 #include <constshape/plan/schedule.hpp>
 #include <constshape/primitives/geometry.hpp>
+#include <constshape/primitives/int8_cell.hpp>
 #include <constshape/primitives/int8_records.hpp>
 
 #include <cstdint>
@@ -31,6 +32,7 @@ constexpr Int8Extent int8_extent(const GraphView& graph, const Node& node) {
     case Int8Kind::constant: return {values, count_of(node, Element::int32)};
     case Int8Kind::convolution:
       return {values, ConvRecord::header + ConvRecord::per_filter * node.shape[first_of(node.axes)]};
+    case Int8Kind::recurrent: return {values, RecurrentRecord::size_without_biases + count_of(node, Element::int32)};
     case Int8Kind::pad:
     case Int8Kind::average: return {0, PadRecord::size};
     case Int8Kind::clip: return {0, ClipRecord::size};

@@ -66,7 +66,7 @@ constexpr EmbeddedExtent embedded_extent(const GraphView& graph, const Node& nod
                         .scales = embedded_scales(graph, node)};
   if (!node.shares) {
     extent.floats = has_float_weights(node) ? node.parameters + node.statistics : 0;
-    extent.weight_scales = has_float_weights(node) ? 0 : count_of(node, Role::weight_scale);
+    extent.weight_scales = has_float_weights(node) ? 0 : count_of(node, Element::float32);
   }
   // A join has no data, but it relies on a check of its inputs' scales that firmware cannot repeat.
   const bool joins = int8_kind(graph, node) == Int8Kind::join;

@@ -51,7 +51,8 @@ struct Embedding {
       zero_points.push_back(weights.quantization(id).zero_point);
     }
     if (extent.weight_scales > 0)
-      for (const float scale : weights.tensor<float>(id, Role::weight_scale)) weight_scales.push_back(scale);
+      for (const RoleFacts& facts : roles_of(node))
+        for (const float scale : weights.tensor<float>(id, facts.role)) weight_scales.push_back(scale);
   }
 };
 
@@ -70,10 +71,14 @@ inline void restore(StoredWeights& weights, const auto& data) {
       weights.set_quantization(id, {data.scales.data()[at.scales], data.zero_points.data()[at.scales]});
     if (has_float_weights(graph[id])) continue;
     fill(weights.integers<std::int8_t>(id), data.values.data() + at.values);
-    fill(weights.tensor<std::int32_t>(id, Role::weight), data.words.data() + at.words);
-    fill(weights.tensor<float>(id, Role::weight_scale), data.weight_scales.data() + at.weight_scales);
-    for (int filter = 0; std::int32_t& bias : weights.tensor<std::int32_t>(id, Role::bias))
-      bias = ConvRecord{data.words.data() + at.words}.bias(filter++);
+    const float* scale = data.weight_scales.data() + at.weight_scales;
+    for (const RoleFacts& facts : roles_of(graph[id]))
+      for (float& value : weights.tensor<float>(id, facts.role)) value = *scale++;
+    const std::span<std::int32_t> words = weights.integers<std::int32_t>(id);
+    if (int8_kind(graph, graph[id]) != Int8Kind::convolution)  // They end its record.
+      fill(words, data.words.data() + places[id + 1].words - words.size());
+    else
+      for (int filter = 0; std::int32_t& bias : words) bias = ConvRecord{data.words.data() + at.words}.bias(filter++);
   }
 }
 

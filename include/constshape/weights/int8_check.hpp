@@ -61,13 +61,20 @@ inline bool is_left_unset(const StoredWeights& weights, int id) {
          weights.quantization(id) == Quantization{};
 }
 
+/// What is wrong with one of the scales of a layer's weights.
+inline std::string bad_weight_scale(const Node& node, Role role, std::size_t index, float scale) {
+  if (node.op->filters) return bad_scale(compose({"the scale of filter ", index}), scale, "Role::weight_scale");
+  const Text<15> name = to_text(role);
+  return bad_scale(compose({"its ", name.view(), "[", index, "]"}), scale, compose({"role(\"", name.view(), "\")"}));
+}
+
 inline Status check_kernel_scales(const StoredWeights& weights, int id) {
   const GraphView& graph = weights.graph();
-  const std::span<const float> scales = weights.tensor<float>(id, Role::weight_scale);
-  for (std::size_t filter = 0; filter < scales.size(); ++filter)
-    if (!is_scale(scales[filter]))
-      return refuse_layer(graph, id,
-                          bad_scale(compose({"the scale of filter ", filter}), scales[filter], "Role::weight_scale"));
+  for (const RoleFacts& facts : roles_of(graph[id])) {
+    const std::span<const float> scales = weights.tensor<float>(id, facts.role);
+    for (std::size_t i = 0; i < scales.size(); ++i)
+      if (!is_scale(scales[i])) return refuse_layer(graph, id, bad_weight_scale(graph[id], facts.role, i, scales[i]));
+  }
   const float ours = weights.quantization(graph.input_of(graph[id])).scale;
   const float owners = weights.quantization(graph.input_of(graph[weights_owner(graph, id)])).scale;
   if (count_of(graph[id], Role::bias) == 0 || ours == owners) return {};
@@ -109,7 +116,7 @@ inline Status check_scales(const StoredWeights& weights, int id) {
       return check_quantization(graph, source, {});
   if (has_own_quantization(graph, node) && !is_left_unset(weights, id))
     if (Status status = check_quantization(graph, id, weights.quantization(id)); !status) return status;
-  if (kind == Int8Kind::convolution) return check_kernel_scales(weights, id);
+  if (kind == Int8Kind::convolution || kind == Int8Kind::recurrent) return check_kernel_scales(weights, id);
   if (node.op->updates && kind != Int8Kind::none) return check_update(weights, id);
   return kind == Int8Kind::join ? check_joined(weights, id) : Status();
 }

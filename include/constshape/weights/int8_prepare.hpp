@@ -9,28 +9,23 @@
 #include <constshape/quant/multiplier.hpp>
 #include <constshape/weights/int8_check.hpp>
 #include <constshape/weights/int8_pools.hpp>
+#include <constshape/weights/int8_record_writer.hpp>
+#include <constshape/weights/int8_recurrent.hpp>
 #include <constshape/weights/int8_tables.hpp>
 #include <constshape/weights/stored.hpp>
 
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <span>
 #include <string>
 
 namespace constshape::detail {
 
 /// Appends one layer's data to the pools.
-class Int8Preparer {
+class Int8Preparer : RecordWriter {
  public:
-  Int8Preparer(const StoredWeights& weights, int id, PreparedInt8& pools)
-      : weights_(weights),
-        graph_(weights.graph()),
-        id_(id),
-        node_(graph_[id]),
-        form_(int8_form(graph_, node_)),
-        pools_(pools) {}
+  using RecordWriter::RecordWriter;
 
   Status prepare() {
     for (const RoleFacts& facts : roles_of(node_)) {
@@ -39,6 +34,7 @@ class Int8Preparer {
     }
     switch (form_.kind) {
       case Int8Kind::convolution: return convolution();
+      case Int8Kind::recurrent: return RecurrentWriter(weights_, id_, pools_).write_record();
       case Int8Kind::average: return average();
       case Int8Kind::add: return add();
       case Int8Kind::mul: return mul();
@@ -67,10 +63,6 @@ class Int8Preparer {
   }
 
  private:
-  Quantization in(int index = 0) const { return weights_.quantization(graph_.input_of(node_, index)); }
-  Quantization out() const { return weights_.quantization(id_); }
-  void write(std::initializer_list<std::int32_t> words) { pools_.words.insert(pools_.words.end(), words); }
-
   void write_scale(int id) {
     const Quantization q = graph_[id].element == Element::int8 ? weights_.quantization(id) : Quantization{};
     write({std::bit_cast<std::int32_t>(q.scale), q.zero_point});
@@ -79,22 +71,6 @@ class Int8Preparer {
   /// The most that an element of an input can differ from its zero point.
   std::int64_t reach(int index = 0) const {
     return larger(INT8_MAX - in(index).zero_point, in(index).zero_point - INT8_MIN);
-  }
-
-  Status overflow(const std::string& what, std::int64_t size, const std::string& hint) const {
-    return refuse_layer(graph_, id_,
-                        compose({what, " could reach ", size, " and overflow its 32-bit accumulator", hint}));
-  }
-
-  /// Writes a multiplier for sums of up to this size.
-  Status write_multiplier(Multiplier multiplier, std::int64_t size, const std::string& what) {
-    write({multiplier.fraction, multiplier.shift});
-    if (can_scale(multiplier, size)) return {};
-    if (size > largest_sum) return overflow(what, size, ". Check the bias, or sum fewer inputs");
-    return overflow(
-        what, size,
-        compose({" when it is multiplied by ", real_text(std::ldexp(multiplier.fraction, multiplier.shift - 31)),
-                 ". The output's scale, ", real_text(double{out().scale}), ", is too small"}));
   }
 
   Status convolution() {
@@ -109,16 +85,12 @@ class Int8Preparer {
     write({input.zero_point, out().zero_point});
     for (std::size_t f = 0; f < scales.size(); ++f) {
       const std::int32_t bias = biases.empty() ? 0 : biases[f];
-      std::int64_t highest = bias;
-      std::int64_t lowest = bias;
-      for (std::size_t i = 0; i < depth; ++i) {
-        const std::int8_t weight = kernel[form_.depthwise ? i * scales.size() + f : f * depth + i];
-        highest += std::int64_t{weight} * ((weight > 0 ? INT8_MAX : INT8_MIN) - input.zero_point);
-        lowest += std::int64_t{weight} * ((weight > 0 ? INT8_MIN : INT8_MAX) - input.zero_point);
-      }
+      SumRange range(bias, input.zero_point);
+      for (std::size_t i = 0; i < depth; ++i)
+        range.add(kernel[form_.depthwise ? i * scales.size() + f : f * depth + i]);
       const double step = one_scale ? double{input.scale * scales[f]} : double{input.scale} * double{scales[f]};
       write({bias});
-      if (Status status = write_multiplier(multiplier_for(step / double{out().scale}), larger(highest, -lowest),
+      if (Status status = write_multiplier(multiplier_for(step / double{out().scale}), range.size(),
                                            "the sum of filter " + std::to_string(f));
           !status)
         return status;
@@ -172,13 +144,6 @@ class Int8Preparer {
     else
       write({in().quantize(form_.activation.alpha), in().quantize(form_.activation.beta)});
   }
-
-  const StoredWeights& weights_;
-  const GraphView& graph_;
-  int id_;
-  const Node& node_;
-  Int8Form form_;
-  PreparedInt8& pools_;
 };
 
 inline PreparedInt8 prepare_int8(const StoredWeights& weights) {

@@ -8,6 +8,7 @@
 #include <constshape/backends/micro/int8_columns.hpp>
 #include <constshape/backends/micro/int8_depthwise.hpp>
 #include <constshape/backends/micro/int8_direct.hpp>
+#include <constshape/backends/micro/int8_recurrence.hpp>
 #include <constshape/backends/micro/product.hpp>
 #include <constshape/backends/micro/walk.hpp>
 #include <constshape/primitives/fft.hpp>
@@ -48,6 +49,8 @@ template <class K, KernelOptions M>
     TiledProduct<K>::run(io);
   else if constexpr (std::is_same_v<G, Attention>)
     run_attention<K>(io);
+  else if constexpr (std::is_same_v<G, Int8Recurrence>)
+    run_int8_recurrence<K, M>(io);
   else if constexpr (Teamwork<G>)
     for (int task = 0; task < K::value().tasks(); ++task) G::template cooperate<K>(Solo{}, task, io);
   else if constexpr (M.affines > 0)

@@ -81,7 +81,8 @@ struct StepCall {
   static constexpr KernelOptions options{
       .backwards = tight_plan_of<D>.walks_backwards(step),
       .scratch = scratch.bytes > 0,
-      .aligned_weights = places.values % 4 == 0 && int8_kind(graph_of<D>, head) == Int8Kind::convolution,
+      .aligned_weights = places.values % 4 == 0 && (int8_kind(graph_of<D>, head) == Int8Kind::convolution ||
+                                                    int8_kind(graph_of<D>, head) == Int8Kind::recurrent),
       .biased = head.op->filters && places.biases >= 0,
       .affines = affine_count};
 

@@ -17,7 +17,7 @@ using namespace constshape::detail;  // NOLINT(google-build-using-namespace)
 struct KernelOptions {
   bool backwards = false;
   bool scratch = false;
-  bool aligned_weights = false;  ///< An int8 convolution's weights start on a word.
+  bool aligned_weights = false;  ///< An int8 layer's kernel starts on a word.
   bool biased = false;           ///< A float convolution has biases.
   int affines = 0;               ///< Batch norms and scales. Weights in flash cannot have them folded in.
 };

@@ -147,6 +147,7 @@ struct Recurrent {
     o.gate_activation = activation_of(options.gate_activation);
     o.cell_clip = options.cell_clip;
     o.source = static_cast<int>(gates.source);
+    o.in_int8 = layer.node.element == Element::int8 ? 1 : 0;
     const ShapeValue expected = state_shape(layer, o, options.units * (options.direction == Direction::both ? 2 : 1));
     for (int i = 0; i < first.size(); ++i)
       if (!check_first(layer, first[i], i == 0 ? "hidden" : "cell", expected)) return false;
@@ -181,6 +182,10 @@ struct Recurrent {
     layer.add_weights(1, o.units * columns);
     if (options.bias && (gates.source != Source::keras || o.cell == Cell::gru)) layer.add_weights(2, columns);
     if (options.bias) layer.add_weights(3, columns);
+    if (o.in_int8 != 0) {  // The scales, which are not parameters.
+      node.counts[4] = node.counts[5] = gates_of(o.cell);
+      node.counts[6] = o.cell == Cell::lstm ? 1 : 0;
+    }
     node.macs = checked_mul(layer.in.size() / features, checked_add(node.counts[0], node.counts[1]));
     if (options.stateful) node.state = RecurrentOp::kept_words(o, o.batch < 0 ? 1 : layer.in[o.batch]);
 
@@ -189,8 +194,9 @@ struct Recurrent {
     if (options.last_only) node.shape = state;
     node.outputs = has_third_tensor(o.cell) ? 3 : 2;
     Results results{layer.commit()};
+    const Element third = o.in_int8 != 0 && o.cell == Cell::lstm ? Element::int16 : node.element;
     for (unsigned i = 1; i < static_cast<unsigned>(node.outputs); ++i)
-      results[i] = layer.commit_next(results[i - 1], state, node.element);
+      results[i] = layer.commit_next(results[i - 1], state, i == 1 ? node.element : third);
     return results;
   }
 };

@@ -2,7 +2,11 @@
 
 #include <constshape/ops/common/lowering.hpp>
 #include <constshape/ops/recurrent/layer.hpp>
+#include <constshape/primitives/int8_recurrence.hpp>
 #include <constshape/primitives/recurrence.hpp>
+
+#include <cstdint>
+#include <type_traits>
 
 namespace constshape::detail {
 
@@ -34,9 +38,13 @@ struct Lowering<RecurrentOp::id> {
   template <class S>
   static constexpr auto geometry() {
     const Site& s = S::site;
-    const auto o = s.layer().options<RecurrentOp::Options>();
-    const int biases = count_of(s.node(), RecurrentOp::hidden_bias) > 0 ? 2 : (final_biases(s.node()) > 0 ? 1 : 0);
-    return Recurrence{recurrent_loops(s), biases, o.activation, o.gate_activation, o.cell_clip};
+    if constexpr (std::is_same_v<InputOf<S>, std::int8_t>) {
+      return Int8Recurrence{recurrent_loops(s), RecurrentOp::biases(s.node())};
+    } else {
+      const auto o = s.layer().options<RecurrentOp::Options>();
+      return Recurrence{recurrent_loops(s), RecurrentOp::biases(s.node()), o.activation, o.gate_activation,
+                        o.cell_clip};
+    }
   }
 };
 

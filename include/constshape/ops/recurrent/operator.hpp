@@ -1,7 +1,9 @@
 #pragma once
 
 #include <constshape/graph/operator_defaults.hpp>
+#include <constshape/graph/parameters.hpp>
 #include <constshape/primitives/functions.hpp>
+#include <constshape/primitives/int8_cell.hpp>
 
 #include <cstdint>
 
@@ -15,10 +17,16 @@ struct RecurrentOp : OperatorDefaults {
 
   static constexpr Role recurrent = role("recurrent");
   static constexpr Role hidden_bias = role("hidden_bias");
-  static constexpr RoleFacts roles[] = {{Role::weight, "/kernel", ".weight_ih"},
-                                        {recurrent, "/recurrent_kernel", ".weight_hh"},
-                                        {hidden_bias, "/bias", ".bias_hh"},
-                                        {Role::bias, "/bias", ".bias_ih"}};
+  static constexpr Role recurrent_scale = role("recur_scale");
+  static constexpr Role cell_scale = role("cell_scale");
+  static constexpr RoleFacts roles[] = {
+      {Role::weight, "/kernel", ".weight_ih", RoleFacts::Use::trained, Element::int8},
+      {recurrent, "/recurrent_kernel", ".weight_hh", RoleFacts::Use::trained, Element::int8},
+      {hidden_bias, "/bias", ".bias_hh", RoleFacts::Use::trained, Element::int32},
+      {Role::bias, "/bias", ".bias_ih", RoleFacts::Use::trained, Element::int32},
+      {Role::weight_scale, "", "", RoleFacts::Use::int8_scale},
+      {recurrent_scale, "", "", RoleFacts::Use::int8_scale},
+      {cell_scale, "", "", RoleFacts::Use::int8_scale}};
 
   /// Whether it is a layer of its own, or one half of a bidirectional one.
   enum Part : std::uint8_t { whole, forward_half, backward_half };
@@ -40,6 +48,7 @@ struct RecurrentOp : OperatorDefaults {
     float cell_clip = 0;
     int source = 0;  ///< The `Source` of its convention.
     int part = whole;
+    int in_int8 = 0;
   };
 
   /// Along time, it is a window that reaches the first step even from the last.
@@ -53,11 +62,23 @@ struct RecurrentOp : OperatorDefaults {
     return o.backwards != 0 ? sliding(position, 1, 1, 0, reach) : sliding(position, 1, 1, -reach, 0);
   }
 
+  /// Its later tensors have no scale, since only a layer that is given its first state shows them.
+  static constexpr Int8Form int8_form(const LayerView& layer) {
+    if (layer.node.output > 0) return {Int8Kind::plain, Scale::fixed};
+    const auto o = layer.options<Options>();
+    const bool usual = o.activation.kind == ActivationKind::tanh && o.gate_activation.kind == ActivationKind::sigmoid;
+    if (!usual || o.first == FirstState::given) return {};
+    return {.kind = Int8Kind::recurrent, .number = o.cell_clip};
+  }
+
+  /// In int8 a matrix is transposed, to keep the values of one sum together, and has a scale for each gate.
   static constexpr ShapeValue weight_shape(const LayerView& layer, Role role) {
     const auto o = layer.options<Options>();
     const std::int64_t columns = std::int64_t{gates_of(o.cell)} * o.units;
-    if (role == Role::weight) return {Layout::none, {layer.input_shape()[first_of(layer.node.axes)], columns}};
-    return role == recurrent ? ShapeValue{Layout::none, {o.units, columns}} : ShapeValue{Layout::none, {columns}};
+    if (role == Role::bias || role == hidden_bias) return {Layout::none, {columns}};
+    if (role != Role::weight && role != recurrent) return {Layout::none, {role == cell_scale ? 1 : gates_of(o.cell)}};
+    const std::int64_t terms = role == recurrent ? o.units : layer.input_shape()[first_of(layer.node.axes)];
+    return o.in_int8 != 0 ? ShapeValue{Layout::none, {columns, terms}} : ShapeValue{Layout::none, {terms, columns}};
   }
 
   static constexpr bool same_weights(const LayerView& a, const LayerView& b) {
@@ -77,8 +98,14 @@ struct RecurrentOp : OperatorDefaults {
            same(x.gate_activation, y.gate_activation) && same_time;
   }
 
+  /// 0, 1 or 2.
+  static constexpr int biases(const Node& node) {
+    return (count_of(node, Role::bias) > 0 ? 1 : 0) + (count_of(node, hidden_bias) > 0 ? 1 : 0);
+  }
+
   /// The words of state of a layer that keeps it, for `rows` in its batch.
   static constexpr std::int64_t kept_words(const Options& o, std::int64_t rows) {
+    if (o.in_int8 != 0) return Int8Kept::words(o.cell, checked_mul(rows, o.units)) + (o.skipped > 0 ? rows : 0);
     return checked_mul(rows, std::int64_t{states_of(o.cell)} * o.units + (o.skipped > 0 ? 1 : 0));
   }
 };

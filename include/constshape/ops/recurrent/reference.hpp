@@ -1,6 +1,7 @@
 #pragma once
 
 #include <constshape/ops/common/reference.hpp>
+#include <constshape/ops/recurrent/int8_reference.hpp>
 #include <constshape/ops/recurrent/layer.hpp>
 #include <constshape/primitives/dispatch.hpp>
 
@@ -18,6 +19,17 @@ class FloatCell {
 
   explicit FloatCell(const Call& call)
       : call_(call), o_(call.options<RecurrentOp::Options>()), units_(static_cast<std::size_t>(o_.units)) {}
+
+  /// What stands for 0 in the hidden state.
+  static double zero() { return 0; }
+
+  // `which` is 0 for the hidden state and 1 for the cell state, each of `total` values.
+  double kept(std::size_t which, std::size_t index, std::size_t total) const {
+    return double{static_cast<float*>(call_.state)[which * total + index]};
+  }
+  void keep(std::size_t which, std::size_t index, std::size_t total, double value) const {
+    static_cast<float*>(call_.state)[which * total + index] = static_cast<float>(value);
+  }
 
   void advance(const Values& x, Values& hidden, Values& cell) const {
     const Values from_input = affine(x, Role::weight, Role::bias);
@@ -70,8 +82,8 @@ class FloatCell {
 };
 
 /// Takes one row of the batch through all its steps. `states` are its hidden and cell states, before and after.
-inline void run_steps(const Call& call, Array& out, std::int64_t row, std::int64_t skips,
-                      FloatCell::Values (&states)[2]) {
+void run_steps(const Call& call, const auto& cell, Array& out, std::int64_t row, std::int64_t skips,
+               FloatCell::Values (&states)[2]) {
   const auto o = call.options<RecurrentOp::Options>();
   const int features = first_of(call.node.axes);
   const std::int64_t steps = o.time < 0 ? 1 : call.in().shape[o.time];
@@ -81,13 +93,13 @@ inline void run_steps(const Call& call, Array& out, std::int64_t row, std::int64
     if (o.time >= 0) at[o.time] = o.backwards != 0 ? steps - 1 - turn : turn;
     FloatCell::Values x;
     for_each_along(call.in().shape, call.node.axes, at, [&](const Index& from) { x.push_back(call.in()[from]); });
-    if (turn >= skips) FloatCell(call).advance(x, states[0], states[1]);
+    if (turn >= skips) cell.advance(x, states[0], states[1]);
     for (at[features] = 0; o.last_only == 0 && at[features] < o.units; ++at[features])
-      out[at] = turn < skips ? 0 : states[0][static_cast<std::size_t>(at[features])];
+      out[at] = turn < skips ? cell.zero() : states[0][static_cast<std::size_t>(at[features])];
   }
 }
 
-inline void recur(const Call& call, Array& out) {
+void run_rows(const Call& call, const auto& cell, Array& out) {
   const auto o = call.options<RecurrentOp::Options>();
   const auto units = static_cast<std::size_t>(o.units);
   const auto count = static_cast<std::size_t>(states_of(o.cell));
@@ -95,27 +107,35 @@ inline void recur(const Call& call, Array& out) {
   const std::int64_t steps = o.time < 0 ? 1 : call.in().shape[o.time];
   Array* const last = call.tensors + call.id + 1;
   for (std::size_t row = 0; row < rows; ++row) {
-    const auto kept = [&](std::size_t which) { return static_cast<float*>(call.state) + (which * rows + row) * units; };
-    FloatCell::Values states[2] = {FloatCell::Values(units), FloatCell::Values(units)};
+    FloatCell::Values states[2] = {FloatCell::Values(units, cell.zero()), FloatCell::Values(units)};
     for (std::size_t which = 0; which < count; ++which) {
-      if (o.first == FirstState::kept) std::copy_n(kept(which), units, states[which].begin());
+      for (std::size_t u = 0; o.first == FirstState::kept && u < units; ++u)
+        states[which][u] = cell.kept(which, row * units + u, rows * units);
       if (o.first == FirstState::given)
         std::copy_n(call.in(1 + static_cast<int>(which)).values.data() + row * units, units, states[which].begin());
     }
     std::int64_t skips = 0;
     if (o.skipped > 0) {
-      std::uint32_t& so_far = static_cast<std::uint32_t*>(call.state)[count * rows * units + row];
+      // These counts end its state.
+      std::uint32_t& so_far = (static_cast<std::uint32_t*>(call.state) + call.node.state - rows)[row];
       skips = std::clamp(o.skipped - std::int64_t{so_far}, std::int64_t{0}, steps);
       so_far += static_cast<std::uint32_t>(skips);
     }
-    run_steps(call, out, static_cast<std::int64_t>(row), skips, states);
+    run_steps(call, cell, out, static_cast<std::int64_t>(row), skips, states);
     for (std::size_t which = 0; which < count; ++which) {
       std::copy_n(states[which].begin(), units, last[which].values.data() + row * units);
       for (std::size_t u = 0; o.first == FirstState::kept && u < units; ++u)
-        kept(which)[u] = static_cast<float>(states[which][u]);
+        cell.keep(which, row * units + u, rows * units, states[which][u]);
     }
   }
   if (o.last_only != 0) out.values = last->values;
+}
+
+inline void recur(const Call& call, Array& out) {
+  if (call.in_int8)
+    run_rows(call, Int8Cell(call), out);
+  else
+    run_rows(call, FloatCell(call), out);
 }
 
 inline const Reference recurrent_reference{RecurrentOp::id, recur};

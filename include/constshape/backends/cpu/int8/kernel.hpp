@@ -15,6 +15,7 @@
 #include <constshape/backends/cpu/int8/copies.hpp>
 #include <constshape/backends/cpu/int8/depthwise.hpp>
 #include <constshape/backends/cpu/int8/maps.hpp>
+#include <constshape/backends/cpu/int8/recurrence.hpp>
 #include <constshape/backends/cpu/int8/reductions.hpp>
 #endif
 
@@ -30,6 +31,8 @@ constexpr auto choose_int8_kernel() {
       return int8::DepthwiseKernel<K>{};
     else
       return int8::ConvKernel<K>{};
+  } else if constexpr (std::is_same_v<G, Int8Recurrence>) {
+    return int8::RecurrenceKernel<K>{};
   } else if constexpr (int8::has_run_formula<G>) {
     if constexpr (int8::has_runs(K::value())) return int8::RunKernel<K>{};
   }
