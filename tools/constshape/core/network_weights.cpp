@@ -42,7 +42,7 @@ void TracedNetwork::give(Role role, const Stored& values, const Arrangement& sav
     graph_.record(detail::locate(cause, node.kind, graph.name(node), node.where));
     throw ShapeFault{};
   }
-  if (!values.quantization.empty() && !detail::is_kernel(node, role)) give(values.quantization[0]);
+  if (!values.quantization.empty() && count_of(node, Role::weight_scale) == 0) give(values.quantization[0]);
   parameters_.push_back({layer_, role, values, saved});
 }
 
@@ -60,11 +60,12 @@ void TracedNetwork::give_cells(const std::vector<Stored>& tensors, KernelOrder o
   const detail::GraphView graph = view();
   auto next = tensors.begin();
   for (int id = layer_; id < graph.size(); ++id) {
-    for (const Role role : {Role::weight, Op::recurrent, Op::hidden_bias, Role::bias}) {
+    for (const Role role : {Role::weight, Op::recurrent, Op::hidden_bias, Role::bias, Op::cell_scale}) {
       if (count_of(graph[id], role) == 0) continue;
       if (next == tensors.end()) throw Refusal("it lacks one of the biases of its convention");
       layer_ = id;
-      give(role, *next++, with_filters(detail::parameter_shape(graph, graph[id], role), order != KernelOrder::hwio));
+      const bool transposed = (order != KernelOrder::hwio) != (graph[id].element == Element::int8);
+      give(role, *next++, with_filters(detail::parameter_shape(graph, graph[id], role), transposed));
     }
   }
   if (next != tensors.end()) throw Refusal("it has more biases than its convention");
@@ -118,14 +119,19 @@ detail::StoredWeights TracedNetwork::integer_weights() const {
     const int id = parameter.layer;
     const std::vector<Quantization>& steps = parameter.values.quantization;
     if (is_float(parameter)) continue;
+    if (parameter.role == detail::RecurrentOp::cell_scale) {
+      std::ranges::copy(parameter.values.read(), weights.tensor<float>(id, parameter.role).begin());
+      continue;
+    }
     if (steps.empty()) {  // An int32 constant or bias, whose order is the library's already.
       std::ranges::copy(parameter.values.read_integers(), weights.tensor<std::int32_t>(id, parameter.role).begin());
       continue;
     }
-    const std::span<float> scales = weights.tensor<float>(id, Role::weight_scale);
+    const std::span<float> scales = weights.tensor<float>(
+        id, parameter.role == Role::weight ? Role::weight_scale : detail::RecurrentOp::recurrent_scale);
     for (std::size_t filter = 0; filter < scales.size(); ++filter) scales[filter] = steps[filter % steps.size()].scale;
     const std::vector<float> values = arranged(parameter);
-    const std::span<std::int8_t> elements = weights.tensor<std::int8_t>(id, Role::weight);
+    const std::span<std::int8_t> elements = weights.tensor<std::int8_t>(id, parameter.role);
     const std::size_t run =
         int8_form(weights.graph(), weights.graph()[id]).depthwise ? 1 : elements.size() / steps.size();
     for (std::size_t i = 0; i < elements.size(); ++i) elements[i] = steps[i / run % steps.size()].quantize(values[i]);

@@ -36,7 +36,7 @@ RecurrentResults recurrent(Recurrent op, Tensor x, const std::vector<CellWeights
   first.resize(static_cast<std::size_t>(op.given_states ? op.states() : 0));
   for (const Tensor given : first) inputs.push_back(given ? given : x->graph->constant(filled(x->type, state, 0)));
   for (const CellWeights& own : directions)
-    for (const Tensor values : {own.kernel, own.recurrent, own.hidden_bias, own.bias})
+    for (const Tensor values : {own.kernel, own.recurrent, own.hidden_bias, own.bias, own.cell_scale})
       if (values) inputs.push_back(values);
 
   const Tensor y = make(op, inputs, label);

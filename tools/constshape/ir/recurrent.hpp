@@ -12,6 +12,7 @@ struct CellWeights {
   Tensor recurrent;
   Tensor bias{};
   Tensor hidden_bias{};  ///< If its convention has two biases.
+  Tensor cell_scale{};   ///< Of an int8 LSTM: one number.
 };
 
 /// Which of a layer's results are read.

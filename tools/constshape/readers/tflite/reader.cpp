@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 
 #include "readers/tflite/decode.hpp"
 #include "readers/tflite/int8.hpp"
 #include "readers/tflite/operators/operators.hpp"
+#include "readers/tflite/variables.hpp"
 
 // NOLINTBEGIN(misc-no-recursion): the depth of branches is bounded.
 namespace constshape::tool {
@@ -16,7 +18,7 @@ namespace {
 const Translator* translator_for(Code code) {
   static const Translators translators = [] {
     Translators all;
-    for (const auto family : {activations, arithmetic, movements, slices, windows}) all.merge(family());
+    for (const auto family : {activations, arithmetic, movements, recurrences, slices, windows}) all.merge(family());
     return all;
   }();
   const auto found = translators.find(code);
@@ -83,6 +85,8 @@ class Reader {
     source_.storage = storage_;
     source_.file_bytes = storage_->bytes.size();
     source_.body = body_of(0, {}, 0);
+    std::ranges::move(initialisers_, std::back_inserter(source_.body.operations));
+    variables_.finish(source_.body);
     if (const std::size_t count = storage_->graphs[0].signatures; count > 1)
       source_.warnings.push_back("Of the model's " + std::to_string(count) + " signatures, only the first is read.");
     return std::move(source_);
@@ -105,9 +109,9 @@ class Reader {
   }
 
   /// The inputs of a branch are its caller's `arguments`.
-  Body body_of(std::int32_t index, const std::vector<Id>& arguments, int depth) {
-    const Subgraph& graph =
-        storage_->graphs.emplace_back(load_subgraph(model_, static_cast<std::uint32_t>(index), storage_->bytes));
+  Body body_of(std::int32_t index, const std::vector<Id>& arguments, int depth, bool initialises = false) {
+    const Subgraph& graph = storage_->graphs.emplace_back(
+        load_subgraph(model_, static_cast<std::uint32_t>(index), storage_->bytes, initialises));
     parts_ += graph.tensors.size() + graph.operators.size() + 1;
     if (depth > 8 || parts_ > source_.file_bytes || (depth > 0 && arguments.size() != graph.inputs.size()))
       throw Refusal(
@@ -152,6 +156,8 @@ class Reader {
         operation.branches.push_back(body_of(index, arguments, depth + 1));
       return;
     }
+    if (op.code == Code::CALL_ONCE) return initialise(graph, op);
+    if (Variables::concern(op.code)) return variables_.complete(operation, graph, op);
     const Translator* translator = translator_for(op.code);
     operation.obstacle = obstacle_to(graph, op, translator);
     operation.reads_only_shapes = op.code == Code::SHAPE || op.code == Code::RANK;
@@ -161,9 +167,22 @@ class Reader {
     };
   }
 
+  /// What a CALL_ONCE works out depends on no input, so it can join the main graph, and is folded there.
+  void initialise(const Subgraph& graph, const Operator& op) {
+    const auto* options = op.table->options_as<schema::CallOnceOptions>();
+    if (!graph.is_main || options == nullptr || options->subgraph() == 0 || !op.outputs.empty())
+      throw Refusal("it is a damaged TFLite file: a CALL_ONCE is out of place, or names no graph of its own.");
+    variables_.begin_initialising();
+    std::ranges::move(body_of(options->subgraph(), std::vector<Id>(), 1, true).operations,
+                      std::back_inserter(initialisers_));
+    variables_.end_initialising();
+  }
+
   std::shared_ptr<Storage> storage_;
   const schema::Model& model_;
   Source source_;
+  Variables variables_{source_};
+  std::vector<Operation> initialisers_;
   std::size_t parts_ = 0;
 };
 

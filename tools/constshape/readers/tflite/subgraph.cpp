@@ -112,7 +112,8 @@ void connect(Subgraph& graph) {
     tensor.varies = varies;
   };
   const auto read = [&](std::size_t index, bool values) {
-    const FileTensor& tensor = graph.tensors[index];
+    FileTensor& tensor = graph.tensors[index];
+    ++tensor.readers;
     if (!written[index] && !tensor.is_constant && !tensor.table->is_variable())
       throw damaged("the tensor " + quote(tensor.name) + " is read before it is written, as in a cycle");
     written[index] = true;
@@ -159,18 +160,20 @@ const schema::Model& verified_model(std::string_view file) {
   return model;
 }
 
-Subgraph load_subgraph(const schema::Model& model, std::uint32_t index, std::string_view file) {
+Subgraph load_subgraph(const schema::Model& model, std::uint32_t index, std::string_view file, bool initialises) {
   if (index >= length(model.subgraphs())) throw damaged("it has no graph " + std::to_string(index));
   const schema::Subgraph& main = *model.subgraphs()->Get(index);
 
   Subgraph graph;
+  graph.initialises = initialises;
   graph.file_size = file.size();
+  graph.is_main = index == 0;
   for (std::uint32_t i = 0; i < length(main.tensors()); ++i)
     graph.tensors.push_back(read_tensor(*main.tensors()->Get(i), model, file));
   IndexReader read_indices(graph);
   graph.inputs = read_indices(main.inputs());
   graph.outputs = read_indices(main.outputs());
-  if ((index == 0 && graph.inputs.empty()) || graph.outputs.empty())
+  if ((index == 0 && graph.inputs.empty()) || (graph.outputs.empty() && !initialises))
     throw damaged("its graph has no input or no output");
   for (std::uint32_t i = 0; i < length(main.operators()); ++i) {
     Operator& op = graph.operators.emplace_back(read_operator(*main.operators()->Get(i), model));

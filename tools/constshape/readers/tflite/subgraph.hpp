@@ -35,6 +35,7 @@ struct FileTensor {
   bool is_constant = false;
   bool varies = false;  ///< With the values of the inputs.
   std::string_view bytes{};
+  std::size_t readers = 0;
 
   FileType type() const { return table->type(); }
   /// Whether it holds integers that stand for real numbers.
@@ -56,13 +57,17 @@ struct Subgraph {
   std::vector<Operator> operators;  ///< Each follows those that it reads.
   std::vector<std::size_t> inputs;
   std::vector<std::size_t> outputs;
+  bool initialises = false;  ///< It is that of a CALL_ONCE.
   std::size_t file_size = 0;
   std::size_t signatures = 0;
+  bool is_main = false;
 };
 
 /// Refuses a file that is damaged.
 const schema::Model& verified_model(std::string_view file);
-Subgraph load_subgraph(const schema::Model& model, std::uint32_t index, std::string_view file);
+/// The graph of a CALL_ONCE only `initialises` variables, and has no outputs.
+Subgraph load_subgraph(const schema::Model& model, std::uint32_t index, std::string_view file,
+                       bool initialises = false);
 
 /// As TFLite's own messages have it: "CONV_2D", "FlexErf".
 std::string type_name(const Operator& op);

@@ -24,6 +24,7 @@ using Translators = std::map<Code, Translator>;
 Translators activations();
 Translators arithmetic();
 Translators movements();
+Translators recurrences();
 Translators slices();
 Translators windows();
 
