@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
 # Each list is in the order in which it runs: what says most about the kernels comes first.
-all_tests=(kernels gemm mma fusion fp16 products streams engine views dp4a ops int8 random_graph fashion)
+all_tests=(kernels gemm mma fusion fp16 products streams engine views dp4a ops audio int8 random_graph fashion)
 sanitized=(kernels gemm mma fusion fp16 products engine dp4a)
 networks=(Resnet18 Resnet50 MobilenetV2 Squeezenet Googlenet Densenet121 VitTiny Detector
   Keywords Resnet8 WakeWords Anomaly)

@@ -53,6 +53,7 @@ engine: passed
 views: passed
 dp4a: FAILED, it did not build. See build.log.
 ops: passed
+audio: passed
 int8: passed
 random_graph: passed
 benchmark: passed

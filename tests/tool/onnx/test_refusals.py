@@ -42,6 +42,21 @@ class Unsupported(OnnxTest):
     def test_a_shape_fault_does_not_hide_them(self):
         self.check(model([node("MaxPool", "x", "a", kernel_shape=[9, 9]), node("TopK", "a", "y")]), "TopK")
 
+    def test_transforms_with_no_meaning_or_too_many_points(self):
+        sizes = [integers(name, size) for name, size in [("zero", 0), ("four", 4), ("nine", 9), ("huge", 2**40)]]
+        for bad, code, says in [
+            (node("DFT", "x", "y", onesided=1), 2, "one-sided, and its input is complex"),
+            (node("DFT", "x", "y", axis=2), 2, "its axis is the last"),
+            (node("DFT", "x zero", "y"), 2, "at least 1"),
+            (node("DFT", "x huge", "y"), 1, "can have 8192"),
+            (node("STFT", "x zero", "y", onesided=0), 1, ".step is 0"),
+            (node("STFT", "x four", "y", onesided=0) + field(1, ["", "nine"]), 1, "the clip only 8"),
+            (node("STFT", "x four x", "y", onesided=0), 2, "its window is 1x8x2"),
+            (node("HannWindow", "zero", "y"), 2, "its size is 0"),
+            (node("MelWeightMatrix", "four nine nine zero nine", "y"), 2, "half of the sample rate"),
+        ]:
+            self.check(model([bad], sizes, shape=(1, 8, 2)), says, code=code)
+
     def test_nothing_that_changes_the_result_is_ignored(self):
         constants = [KERNEL, integers("sizes", 1, 2, 2, 2), tensor("on", [], b"\1", 9)]
         for bad, says in [

@@ -24,6 +24,10 @@ using detail::place;
 using detail::Placed;
 using detail::Resampling;
 
+// The values of a window, and how long it can be.
+using detail::longest_table;
+using detail::Taper;
+
 // What int8 allows, and how its messages say it.
 using detail::is_scale;
 using detail::quantization_text;

@@ -85,6 +85,14 @@ std::string spell(Rounding rounding) {
 std::string spell(MaskedRow row) { return enumerator("MaskedRow", row, {"zeros", "nan"}); }
 std::string spell(OutOfRange outcome) { return enumerator("OutOfRange", outcome, {"zeros", "error"}); }
 std::string spell(Pairs pairs) { return enumerator("Pairs", pairs, {"halves", "neighbours"}); }
+std::string spell(Spectrum output) { return enumerator("Spectrum", output, {"complex", "magnitude", "power"}); }
+
+std::string spell(WindowFunction function) {
+  return enumerator("WindowFunction", function,
+                    {"rectangular", "periodic_hann", "symmetric_hann", "periodic_hamming", "symmetric_hamming",
+                     "periodic_blackman", "symmetric_blackman", "periodic_root_hann", "symmetric_root_hann"});
+}
+
 std::string spell(BlockOrder order) { return enumerator("BlockOrder", order, {"dcr", "crd"}); }
 std::string spell(Direction direction) { return enumerator("Direction", direction, {"forward", "backward", "both"}); }
 

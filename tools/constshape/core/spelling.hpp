@@ -29,6 +29,8 @@ std::string spell(BlockOrder order);
 std::string spell(MaskedRow row);
 std::string spell(OutOfRange outcome);
 std::string spell(Pairs pairs);
+std::string spell(Spectrum output);
+std::string spell(WindowFunction function);
 std::string spell(Direction direction);
 std::string spell(CellActivation function);
 std::string spell(const AnyPolicy& policy);

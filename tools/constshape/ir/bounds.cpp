@@ -101,7 +101,7 @@ Bounds exact_bounds(const Node& node, const std::function<Bounds(Tensor)>& of_in
   const auto* reduce = node.as<Reduce>();
   const auto* pool = node.as<Pool>();
   const bool picks =
-      node.is<Cast, Reshape, Transpose, Broadcast, Slice, Concat, ChannelShuffle, PixelShuffle>() ||
+      node.is<Cast, Reshape, Transpose, Broadcast, Slice, Concat, Frame, ChannelShuffle, PixelShuffle>() ||
       (resize != nullptr && !resize->linear) ||
       (reduce != nullptr && (reduce->reduction == Reduction::max || reduce->reduction == Reduction::min)) ||
       (pool != nullptr && pool->reduction == Reduction::max);

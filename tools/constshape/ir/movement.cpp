@@ -21,6 +21,15 @@ Runs runs_through(const Extents& positions) {
   return runs;
 }
 
+/// If the positions are rows of neighbours that start at even steps, as tf.signal.frame gathers them.
+std::optional<Frame> frames_through(const Extents& positions, const Extents& picked) {
+  if (picked.size() != 2 || picked[0] < 2 || picked[1] < 2) return std::nullopt;
+  const Frame frames{picked[1], at(positions, picked[1]) - positions[0]};
+  for (std::int64_t i = 0; i < std::ssize(positions); ++i)
+    if (at(positions, i) != positions[0] + i / frames.length * frames.step + i % frames.length) return std::nullopt;
+  return frames.step > 0 ? std::optional(frames) : std::nullopt;
+}
+
 }  // namespace
 
 Tensor reshape(Tensor x, Extents target, const Label& label) {
@@ -141,6 +150,13 @@ Tensor gather(Tensor x, int axis, const Extents& positions, const Extents& picke
   }
   constexpr std::size_t most_slices = 1024;
   const Runs runs = runs_through(positions);
+  if (const std::optional<Frame> frames = runs.size() > 1 ? frames_through(positions, picked) : std::nullopt) {
+    const std::int64_t inner = at(strides_of(x->extents), axis);
+    const Tensor clip = reshape(x, chained(Extents(extents.begin(), extents.begin() + axis), {extent * inner}));
+    const Run used{positions.front() * inner, (positions.back() + 1 - positions.front()) * inner};
+    return reshape(make(Frame{frames->length * inner, frames->step * inner}, {slice(clip, axis, used)}, label),
+                   extents);
+  }
   if (runs.size() > most_slices) throw Refusal("its indices are too scattered to be written as slices");
   Tensors parts;
   for (const Run& run : runs) parts.push_back(slice(x, axis, run, runs.size() == 1 ? label : Label()));

@@ -135,6 +135,20 @@ struct Rotary {
   RotaryOptions options;
 };
 
+/// Cuts the last axis into frames, which may overlap, and adds an axis for their samples. It pads nothing.
+struct Frame {
+  std::int64_t length;
+  std::int64_t step;
+};
+
+/// The first half of the bins of a real last axis, which zeros fill up to `length`.
+struct Fourier {
+  std::int64_t length;
+  Spectrum output = Spectrum::complex;
+  std::optional<Frame> frames{};  ///< If it has them, it cuts them first, and multiplies each by `taper`.
+  Taper taper{};
+};
+
 /// The lists have an entry for each spatial axis.
 struct Sliding {
   AnyPolicy policy;
@@ -278,6 +292,6 @@ struct LastState {
 using Op = std::variant<Input, Array, Sequence, Elementwise, Cast, Reshape, Transpose, Broadcast, Tile, Slice, Concat,
                         Pad, Reduce, ArgMax, Softmax, Conv, Pool, GlobalPool, Dense, Contraction, Attention, BatchNorm,
                         Scale, LayerNorm, Prelu, LrnOptions, Resize, ChannelShuffle, PixelShuffle, BatchShuffle, Cumsum,
-                        Gather, Embedding, OneHot, Rotary, State, Recurrent, LastState, Uint8Edge>;
+                        Gather, Embedding, OneHot, Rotary, Frame, Fourier, State, Recurrent, LastState, Uint8Edge>;
 
 }  // namespace constshape::tool::ir

@@ -5,12 +5,6 @@
 namespace constshape::tool::ir {
 namespace {
 
-Operand with_numbered_axes(Tracer& tracer, Operand x) {
-  x = tracer.arrange(x, x.order, ShapeValue(Layout::none, x.extents()));
-  x.origin = -1;  // Naming an earlier tensor for a later layer's sake would only be undone here.
-  return x;
-}
-
 /// The result of a layer that adds a last axis to its indices.
 Operand with_features(Operand y, const Operand& indices) {
   y.order = indices.order;
@@ -19,6 +13,12 @@ Operand with_features(Operand y, const Operand& indices) {
 }
 
 }  // namespace
+
+Operand with_numbered_axes(Tracer& tracer, Operand x) {
+  x = tracer.arrange(x, x.order, ShapeValue(Layout::none, x.extents()));
+  x.origin = -1;  // Naming an earlier tensor for a later layer's sake would only be undone here.
+  return x;
+}
 
 Operand lower(const Site& site, const Gather& op) {
   Operand x = site.operand();

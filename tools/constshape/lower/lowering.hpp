@@ -127,6 +127,10 @@ Operand lower(const Site& site, const OneHot& op);
 Operand lower(const Site& site, const Cumsum& op);
 Operand lower(const Site& site, const Rotary& op);
 
+// In audio.cpp.
+Operand lower(const Site& site, const Frame& op);
+Operand lower(const Site& site, const Fourier& op);
+
 // In movement.cpp.
 Operand lower(const Site& site, const Reshape& op);
 Operand lower(const Site& site, const Transpose& op);
@@ -136,6 +140,7 @@ Operand lower(const Site& site, const Concat& op);
 Operand lower(const Site& site, const Pad& op);
 Operand lower(const Site& site, const BatchShuffle& op);
 
+Operand with_numbered_axes(Tracer& tracer, Operand x);
 Operand converted(Tracer& tracer, std::string_view name, const Operand& x, Type type);
 Operand reshaped(Tracer& tracer, std::string_view name, const Operand& x, const Extents& target);
 /// It costs nothing unless a later layer needs the elements moved.

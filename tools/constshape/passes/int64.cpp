@@ -89,8 +89,8 @@ bool is_unsaturated(Tensor x) { return bounds_of(x).within({-most_unsaturated, m
 bool bears_saturation(const Node& node) {
   if (node.is<Elementwise>() && node.type == Type::boolean) return std::ranges::any_of(node.inputs, is_unsaturated);
   // An index that has saturated is out of range, as it was before.
-  return node.is<Reshape, Transpose, Broadcast, Slice, Concat, Gather, Embedding, OneHot>() || node.is(Function::max) ||
-         node.is(Function::min) || node.is(Function::select);
+  return node.is<Reshape, Transpose, Broadcast, Slice, Concat, Frame, Gather, Embedding, OneHot>() ||
+         node.is(Function::max) || node.is(Function::min) || node.is(Function::select);
 }
 
 [[noreturn]] void refuse_saturated(const std::string& reader, const Node& cast) {

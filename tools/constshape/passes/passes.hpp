@@ -20,6 +20,7 @@ Tensor legalize(const Node& node);
 Tensor narrow_to_1d(const Node& node);
 Tensor fuse_window(const Node& node);
 Tensor fuse_movement(const Node& node);
+Tensor fuse_spectrum(const Node& node);
 Tensor fuse_layer_norm(const Node& node);
 Tensor fuse_rotary(const Node& node);
 Tensor fuse_activation(const Node& node);
@@ -28,9 +29,9 @@ Tensor fuse_attention(const Node& node);
 Tensor fuse_cell(const Node& node);
 
 inline constexpr Rewrite exact_passes[] = {fold_constants, drop_identities, legalize};
-inline constexpr Rewrite all_passes[] = {fold_constants, drop_identities, narrow_to_1d, fuse_window,     fuse_movement,
-                                         drop_detours,   fuse_layer_norm, fuse_rotary,  fuse_activation, fuse_affine,
-                                         fuse_attention, fuse_cell,       legalize};
+inline constexpr Rewrite all_passes[] = {fold_constants, drop_identities, narrow_to_1d,    fuse_window, fuse_movement,
+                                         drop_detours,   fuse_spectrum,   fuse_layer_norm, fuse_rotary, fuse_activation,
+                                         fuse_affine,    fuse_attention,  fuse_cell,       legalize};
 
 /// One element of a function's result. `x` and `y` are of `type`, and `y` is unused by a function of one operand.
 Number evaluate(const Elementwise& op, Type type, Number x, Number y);

@@ -10,6 +10,7 @@ from pathlib import Path
 import assembled  # noqa: F401
 import converted  # noqa: F401
 import refused  # noqa: F401
+import spectra  # noqa: F401
 from case import CASES
 from litert import write_record
 

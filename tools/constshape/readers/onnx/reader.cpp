@@ -15,7 +15,7 @@ const Handler* handler_for(std::string_view op) {
   static const Operators handlers = [] {
     Operators all;
     for (const auto family : {activations, arithmetic, constants, indexing, movements, normalisations, products,
-                              recurrences, reductions, resizes, scatter, sequences, windows})
+                              recurrences, reductions, resizes, scatter, sequences, signals, windows})
       all.merge(family());
     return all;
   }();

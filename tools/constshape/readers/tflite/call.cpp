@@ -1,5 +1,6 @@
 #include "readers/tflite/call.hpp"
 
+#include "ir/fourier.hpp"
 #include "readers/tflite/int8.hpp"
 
 namespace constshape::tool::tflite {
@@ -11,6 +12,7 @@ const FileTensor& Call::tensor(std::size_t input) const {
 
 Tensor Call::data(std::size_t index) {
   const Tensor x = input(index);
+  if (tensor(index).is_complex()) return complex_part(x, 0);
   if (!op.is_quantised || (op.code == Code::QUANTIZE && tensor(index).type() == FileType::FLOAT32)) return x;
   const Quantization scale = quantization_of(tensor(index));
   return x->is_constant() ? as_int8(x, {scale}) : x;

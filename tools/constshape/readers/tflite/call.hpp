@@ -23,7 +23,8 @@ class Call : public ir::Call {
   const FileTensor& tensor(std::size_t input) const;
   const FileTensor& output() const { return file.tensors[op.outputs.at(0)]; }
 
-  /// An input whose elements it works on. If the operator is int8, a constant is so too.
+  /// An input whose elements it works on. If the operator is int8, a constant is so too. Of a complex one it
+  /// gives the real parts, which have the shape that the file means.
   Tensor data(std::size_t index = 0);
   Tensors all_data();
   /// The pads before and after each axis, from a list of pairs.

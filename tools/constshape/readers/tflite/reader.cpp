@@ -18,7 +18,8 @@ namespace {
 const Translator* translator_for(Code code) {
   static const Translators translators = [] {
     Translators all;
-    for (const auto family : {activations, arithmetic, movements, recurrences, slices, windows}) all.merge(family());
+    for (const auto family : {activations, arithmetic, movements, recurrences, slices, spectra, windows})
+      all.merge(family());
     return all;
   }();
   const auto found = translators.find(code);
@@ -40,6 +41,7 @@ Tensor activated(const Call& call, Tensor y) {
 }
 
 Tensors translate(Call& call, const Translator& translator) {
+  if (has_complex_tensor(call.file, call.op)) return {translate_complex(call, translator)};
   if (call.op.is_quantised && translator.int8 == Int8::keeps_scale) check_scale_is_kept(call);
   Tensors results = translator.expand(call);
   if (results.size() != call.op.outputs.size()) throw Refusal("it has the wrong number of outputs");

@@ -39,6 +39,7 @@ struct FileTensor {
 
   FileType type() const { return table->type(); }
   /// Whether it holds integers that stand for real numbers.
+  bool is_complex() const { return type() == FileType::COMPLEX64 || type() == FileType::COMPLEX128; }
   bool is_quantised() const;
 };
 

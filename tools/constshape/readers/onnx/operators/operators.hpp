@@ -26,6 +26,7 @@ Operators reductions();
 Operators resizes();
 Operators scatter();
 Operators sequences();
+Operators signals();
 Operators windows();
 
 /// Sizes of `each`, and a smaller last one if need be.

@@ -26,6 +26,12 @@ Translators arithmetic();
 Translators movements();
 Translators recurrences();
 Translators slices();
+Translators spectra();
 Translators windows();
+
+// In spectra.cpp.
+bool has_complex_tensor(const Subgraph& graph, const Operator& op);
+/// For an operator that has one.
+Tensor translate_complex(Call& call, const Translator& translator);
 
 }  // namespace constshape::tool::tflite
