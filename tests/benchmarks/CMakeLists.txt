@@ -1,3 +1,6 @@
+add_executable(sample_rate_benchmark EXCLUDE_FROM_ALL sample_rate.cpp)
+target_link_libraries(sample_rate_benchmark PRIVATE constshape::constshape)
+
 # peers.sh builds these itself, for each imported network. They are here so that clang-tidy has a command for them.
 add_library(peers_benchmark MODULE EXCLUDE_FROM_ALL peers/engine.cpp peers/peak.cpp)
 target_link_libraries(peers_benchmark PRIVATE constshape::constshape)

@@ -21,6 +21,12 @@ constexpr cs::Tensor dense_after_relu(cs::Tensor x) {
   return cs::dense("dense", cs::relu(x), {.units = Units});
 }
 
+/// Its first tap along each axis is on padding.
+template <int Filters>
+constexpr cs::Tensor to_one_pixel(cs::Tensor x) {
+  return cs::tanh(cs::conv("conv", x, cs::TorchDown{}, {.filters = Filters, .kernel = 3, .stride = 2, .pad = 1}));
+}
+
 constexpr cs::Tensor probabilities(cs::Tensor x) { return cs::softmax(x, cs::Axis::C); }
 
 template <class Input, class... Options>
@@ -46,12 +52,20 @@ TEST_CASE("a max pool whose last windows are empty") {
 }
 
 TEST_CASE("dense layers on one row, about half of which is 0") {
-  test::check_kernel<dense_after_relu<3>, cs::Nc<1, 38>>("matrix-vector");
+  test::check_kernel<dense_after_relu<3>, cs::Nc<1, 70>>("matrix-vector");
   test::check_kernel<dense_after_relu<275>, cs::Nc<1, 21>>("matrix-vector");
 }
 
+TEST_CASE("layers with one output pixel, whose taps on the input lie in one run or do not") {
+  test::check_kernel<dense_after_relu<3>, cs::Nc<1, 38>>("small matrix");
+  test::check_kernel<to_one_pixel<19>, cs::Nwc<1, 2, 3>>("small matrix");
+  test::check_kernel<to_one_pixel<40>, cs::Nwc<1, 2, 35>>("matrix-vector");
+  test::check_kernel<to_one_pixel<5>, cs::Nhwc<1, 2, 2, 3>>("direct");
+}
+
 TEST_CASE("a dense layer on one row skips no 0 whose weight is infinite") {
-  using Net = cs::Network<test::layer<cs::detail::DenseRule, cs::Units<1>>, cs::Nc<1, 2>>;
+  using Net = cs::Network<test::layer<cs::detail::DenseRule, cs::Units<1>>, cs::Nc<1, 70>>;
+  static_assert(test::last_kernel<Net> == "matrix-vector");
   cs::Weights<Net> weights;
   weights.values()[1] = std::numeric_limits<float>::infinity();
   cs::cpu::Engine<Net> engine(weights);

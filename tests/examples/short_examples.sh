@@ -59,6 +59,10 @@ case $name in
   lesson_9_kernel)
     mistake 'a buffer has the wrong shape' 112 113
     ;;
+  lesson_10_streams)
+    says 'takes 785600 MACs' 'Causal +2 +20 ms +0 .* 15712' 'TfSame +2 +120 ms +5 ' 'TfValid +2 +220 ms +10 '
+    mistake 'whole number of strides' 5 2
+    ;;
   hand_wired)
     says '^NHWC 1x2x3x1: 0 4 4 0 4 4$' # A Sobel filter gives 4 on each side of a step of 1.
     mistake 'a buffer has the wrong shape'

@@ -140,7 +140,7 @@ class RandomCausal {
       case 3: return sliced(x);
       case 4: return joined(x);
       case 5: return enlarged(x);
-      case 6: return is_row(x) && is_float(x) ? recurrent(x) : joined(x);
+      case 6: return is_row(x) ? recurrent(x) : joined(x);
       case 7: x = padded(x); [[fallthrough]];
       default: break;
     }

@@ -293,6 +293,21 @@ constexpr bool Error<Kind, Details>::report() {
     static_assert(Program::ok,
                   "constshape: the map must have each input and output by its exact name, and no more. Add each as "
                   "port<name>(tensor).");
+  if constexpr (Kind == K::bad_state)
+    static_assert(Program::ok,
+                  "constshape: each state needs one update, of its own shape. Call update_state(state, next) once.");
+  if constexpr (Kind == K::no_convention)
+    static_assert(Program::ok,
+                  "constshape: the layer needs the convention that it was trained with, after its input: TorchGates{}, "
+                  "KerasGates{} or OnnxGates{}.");
+  if constexpr (Kind == K::needs_whole_clip)
+    static_assert(Program::ok,
+                  "constshape: a Stream has one hop at a time, and cannot run this layer. Use one with a window that "
+                  "slides forwards, or end the network before it.");
+  if constexpr (Kind == K::bad_hop)
+    static_assert(Program::ok,
+                  "constshape: the hop does not give this layer a whole number of strides. Make it a multiple of "
+                  "least_hop.");
   if constexpr (Kind == K::unsolved)
     static_assert(Program::ok,
                   "constshape: the search for input sizes has no answer. Ask about a smaller part of the network, "

@@ -58,7 +58,9 @@ enum class FaultKind : std::uint8_t {
   wrong_map,          ///< The map that `run` is given does not have each input and output by name.
   misfit_operand,     ///< An operand of a product, an attention or a rotation does not fit the others.
   bad_state,          ///< A state has no update, several, or one of another shape.
-  not_streamable,     ///< A `Stream` cannot be derived from the network, or not with this hop.
+  no_convention,      ///< A recurrent layer is not told whose gates it has.
+  needs_whole_clip,   ///< A layer cannot be part of a `Stream`.
+  bad_hop,            ///< A stride does not divide the frames that the hop of a `Stream` gives it.
 };
 
 /// Where something is written in the user's source.

@@ -109,18 +109,23 @@ CONSTSHAPE_DETAIL_FORMULA V times_normal_share(V x) {
   }
 }
 
+/// tanh as a minimax fraction, in short chains. From 9.1 on that is above 1, so the ends are exact.
+template <class V>
+CONSTSHAPE_DETAIL_FORMULA V rational_tanh(V x) {
+  const V s = lesser_of(bound<V>(100), x * x);
+  const V t = s * s;
+  x = lesser_of(bound<V>(10), greater_of(bound<V>(-10), x));
+  const V above = (x + 0.133775011F * x * s) + x * t * ((3.49129201e-3F + 2.05341203e-5F * s) + 1.32429028e-8F * t);
+  const V below = (1.0F + 0.46710822F * s) + t * ((2.58609205e-2F + 3.27842368e-4F * s) + 7.73248075e-7F * t);
+  return lesser_of(bound<V>(1), greater_of(bound<V>(-1), above / below));
+}
+
 template <class V>
 CONSTSHAPE_DETAIL_FORMULA V hyperbolic_tangent(V x) {
-  if constexpr (lanes_of<V> == 1) {
+  if constexpr (lanes_of<V> == 1)
     return ::tanhf(x);
-  } else {  // A minimax fraction, in short chains. From 9.1 on it is above 1, so the ends are exact.
-    const V s = lesser_of(bound<V>(100), x * x);
-    const V t = s * s;
-    x = lesser_of(bound<V>(10), greater_of(bound<V>(-10), x));
-    const V above = (x + 0.133775011F * x * s) + x * t * ((3.49129201e-3F + 2.05341203e-5F * s) + 1.32429028e-8F * t);
-    const V below = (1.0F + 0.46710822F * s) + t * ((2.58609205e-2F + 3.27842368e-4F * s) + 7.73248075e-7F * t);
-    return lesser_of(bound<V>(1), greater_of(bound<V>(-1), above / below));
-  }
+  else
+    return rational_tanh(x);
 }
 
 template <class V>

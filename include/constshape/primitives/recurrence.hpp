@@ -109,17 +109,29 @@ struct Recurrence : RecurrentLoops {
     }
   }
 
-  template <class K>
+  /// A sigmoid is (1 + tanh(x / 2)) / 2 here. That is within 2e-7, and needs no maths library. If `Halved`, the sums of
+  /// sigmoid gates are x / 2 already.
+  template <class K, bool Halved = false>
   struct Activations {
     template <class V>
     CONSTSHAPE_DETAIL_FORMULA static V gate(V x) {
       constexpr Activation a = K::value().gate_activation;
-      return activated<a.kind>(x, a.alpha, a.beta);
+      return apply<a.kind, Halved>(x, a.alpha, a.beta);
     }
     template <class V>
     CONSTSHAPE_DETAIL_FORMULA static V squash(V x) {
       constexpr Activation a = K::value().activation;
-      return activated<a.kind>(x, a.alpha, a.beta);
+      return apply<a.kind, false>(x, a.alpha, a.beta);
+    }
+
+    template <ActivationKind Kind, bool IsHalf, class V>
+    CONSTSHAPE_DETAIL_FORMULA static V apply(V x, [[maybe_unused]] float alpha, [[maybe_unused]] float beta) {
+      if constexpr (Kind == ActivationKind::tanh)
+        return rational_tanh(x);
+      else if constexpr (Kind == ActivationKind::sigmoid)
+        return 0.5F + 0.5F * rational_tanh(IsHalf ? x : 0.5F * x);
+      else
+        return activated<Kind>(x, alpha, beta);
     }
   };
 

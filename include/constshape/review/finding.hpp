@@ -56,7 +56,7 @@ inline constexpr FindingText finding_texts[] = {
     {"no_kernel", ""},  // It has the words of an engine's error.
     {"missing_history",
      "the window of # is longer than the input of # along @, so its oldest taps read only padding. $ keeps nothing "
-     "from one run to the next: give it the earlier frames too, or use a window that fits."},
+     "from one run to the next: declare the whole clip and derive a Stream, or use a window that fits."},
     {"mostly_padding", "in # of its # windows along @, fewer than half of the # taps are on the input."},
     {"always_padded", "the window of # is larger than the input of # along @, and fits only with the pads of $."},
     {"skipped_cells", "its windows never read # of the # cells of its input along @."},

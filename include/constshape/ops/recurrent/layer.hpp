@@ -203,7 +203,7 @@ struct Recurrent {
 
 constexpr Tensor refuse_no_gates(const LayerName& name, const char* kind, Tensor x) {
   return Draft(name, kind, operator_of<InputOp>, x)
-      .refuse(FaultKind::no_policy,
+      .refuse(FaultKind::no_convention,
               {"it needs the convention that it was trained with, after its input: TorchGates{}, ",
                "KerasGates{} or OnnxGates{}. They differ in the order of the gates and in the biases."});
 }

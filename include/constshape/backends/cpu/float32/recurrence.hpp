@@ -28,8 +28,8 @@ class RecurrenceKernel : public Kernel {
   static constexpr auto rows = static_cast<int>(smaller(g.steps, has_many_registers ? 4 : 2));
   static constexpr auto chunk = static_cast<int>(smaller(g.steps, 16));
 
-  /// A sigmoid is then (1 + tanh(x / 2)) / 2, and the weights are halved. That is within 2e-7, and much quicker.
-  static constexpr bool halves_gates = g.gate_activation.kind == ActivationKind::sigmoid && width > 1;
+  static constexpr bool halves_gates = g.gate_activation.kind == ActivationKind::sigmoid;
+  using Math = Recurrence::Activations<Target, halves_gates>;
 
   using FromInput = PackedMatrix<width, g.features, all_gates, rows>;
   using FromState = PackedMatrix<width, g.units, early_gates, 1>;
@@ -83,15 +83,6 @@ class RecurrenceKernel : public Kernel {
   }
 
  private:
-  struct QuickActivations : Recurrence::Activations<Target> {
-    CONSTSHAPE_DETAIL_INLINE static V gate(V x) {
-      if constexpr (halves_gates)
-        return 0.5F + 0.5F * hyperbolic_tangent(x);
-      else
-        return Recurrence::Activations<Target>::gate(x);
-    }
-  };
-
   /// Calls `visit(first unit, Count<units>)` for each vector of a gate.
   CONSTSHAPE_DETAIL_INLINE static void each_vector(const auto& visit) { in_pieces<g.units, width>(visit); }
 
@@ -167,7 +158,7 @@ class RecurrenceKernel : public Kernel {
     if constexpr (early_gates < all_gates) {
       for (int v = 0; v < gate; ++v)
         store<1>(work.states[1] + v * width,
-                 QuickActivations::gate(load<V>(work.sums[gate + v])) * load<V>(work.states[0] + v * width));
+                 Math::gate(load<V>(work.sums[gate + v])) * load<V>(work.states[0] + v * width));
       add_products.template operator()<FromReset, early_gates>(packed + reset_at, work.states[1]);
     }
     for (int v = 0; v < gate; ++v) {
@@ -181,7 +172,7 @@ class RecurrenceKernel : public Kernel {
       V cell{};
       if constexpr (g.cell == Cell::lstm) cell = load<V>(work.states[1] + v * width);
       store<1>(work.states[0] + v * width,
-               Recurrence::advance<Target, QuickActivations>(sums, load<V>(work.states[0] + v * width), cell));
+               Recurrence::advance<Target, Math>(sums, load<V>(work.states[0] + v * width), cell));
       if constexpr (g.cell == Cell::lstm) store<1>(work.states[1] + v * width, cell);
     }
   }
