@@ -2,8 +2,8 @@
 //
 //   generate FOLDER PROGRAM CASE...
 //
-// A case is float_SEED, int8_SEED, filters_SEED, large_windows, odd_channels, transformer, keywords, resnet8,
-// wake_words or anomaly.
+// A case is float_SEED, int8_SEED, filters_SEED, large_windows, odd_channels, transformer, stream_in_float,
+// stream_in_bytes, keywords, resnet8, wake_words or anomaly.
 
 #include <constshape/backends/reference/interpreter.hpp>
 #include <constshape/io/embed.hpp>
@@ -36,6 +36,11 @@ std::string trace(const std::string& name, Graph& graph) {
   if (name == "odd_channels") return declare(test::odd_channels, cs::Nhwc<1, 9, 9, 3>::value, "OddChannels");
   if (name == "transformer")
     return declare(test::transformers::small, test::transformers::SmallInput::value, "Transformer", Element::float32);
+  if (name.starts_with("stream")) {
+    const bool in_float = name == "stream_in_float";
+    (in_float ? test::FloatStream::Declaration::trace : test::Int8Stream::Declaration::trace)(graph);
+    return in_float ? "FloatStream" : "Int8Stream";
+  }
   if (name == "keywords") return declare(published::keywords, cs::Nhwc<1, 49, 10, 1>::value, "Keywords");
   if (name == "resnet8") return declare(published::resnet8, cs::Nhwc<1, 32, 32, 3>::value, "ResNet8");
   if (name == "wake_words") return declare(published::mobilenet_v1<8, 2>, cs::Nhwc<1, 96, 96, 3>::value, "WakeWords");
@@ -72,7 +77,7 @@ cs::Status write_case(const GraphView& graph, const std::string& folder, const s
   StoredWeights weights(graph);
   test::randomise_weights(graph, weights.floats(), seed);
   test::randomise_int8(weights, seed);
-  if (!name.starts_with("int8")) test::FilterWeights(weights, seed, !random).make();
+  if (!name.starts_with("int8") && graph.totals.state == 0) test::FilterWeights(weights, seed, !random).make();
   const std::string path = folder + "/" + name;
   if (cs::Status status = write_embedded(weights, path + ".hpp", "embedded::" + name); !status) return status;
 
@@ -81,7 +86,7 @@ cs::Status write_case(const GraphView& graph, const std::string& folder, const s
   std::ofstream expected(path + ".expected", std::ios::binary);
   test::Dice dice(1);
   // The second sample starts from an arena that the first has dirtied.
-  for (int sample = 0; sample < (random ? 2 : 1); ++sample) {
+  for (int sample = 0; sample < (graph.totals.state > 0 ? 9 : (random ? 2 : 1)); ++sample) {
     for (double& value : reference[0].values)
       value = static_cast<double>(dice.between(INT8_MIN, INT8_MAX)) / (graph[0].element == Element::int8 ? 1 : 128);
     write(in, reference[0], graph[0].element);

@@ -46,6 +46,18 @@ constexpr cs::Tensors odd_channels(cs::Tensor x) {
   return cs::outputs(logits, x, cs::dense("last", cs::flatten(x), {.units = 6}));
 }
 
+/// For a stream. In int8, the frames in its ring buffers do not start on a word.
+constexpr cs::Tensor listener(cs::Tensor x) {
+  x = cs::relu(cs::conv("near", x, cs::Causal{}, {.filters = 7, .kernel = 3}));
+  x = cs::conv("far", x, cs::TfSame{}, {.filters = 32, .kernel = 3, .dilation = 3});
+  return cs::lstm("lstm", cs::gru("gru", x, cs::TorchGates{}, {.units = 32}), cs::KerasGates{}, {.units = 32});
+}
+
+template <class Clip>
+using Listener = cs::Stream<cs::Network<listener, Clip>, cs::Axis::W, 2>;
+using FloatStream = Listener<cs::Nwc<1, 16, 3>>;
+using Int8Stream = Listener<cs::Of<std::int8_t, cs::Nwc<1, 16, 3>>>;
+
 template <std::int64_t... Extents>
 using Int8Image = cs::Of<std::int8_t, cs::Nhwc<1, Extents...>>;
 

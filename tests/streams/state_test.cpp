@@ -98,6 +98,23 @@ static_assert(cs::stream_fault<Of<windows<cs::Causal>>, Axis::H, 1>.kind == Faul
 constexpr cs::Tensor listener(cs::Tensor x) { return memory<cs::TorchGates>(windows<cs::TfSame>(x)); }
 using Listener = cs::Stream<cs::Network<listener, cs::Ncw<1, 4, 192>>, Axis::W, 3>;
 
+template <class Framing>
+constexpr cs::Tensor from_samples(cs::Tensor x) {
+  x = cs::stft(x, Framing{},
+               {.length = 14,
+                .step = 6,
+                .fft_length = 16,
+                .window = cs::WindowFunction::periodic_hann,
+                .output = cs::Spectrum::magnitude});
+  x = cs::mel_filters(x, {.bands = 4,
+                          .sample_rate = 16000,
+                          .low = 0,
+                          .high = 8000,
+                          .scale = cs::MelScale::htk,
+                          .triangles = cs::Triangles::unit_peak});
+  return memory<cs::TorchGates>(cs::mfcc(cs::log(x + 1e-3F), {.coefficients = 3, .dct = cs::Dct::orthonormal}));
+}
+
 /// Its head sees one frame, so it may flatten. The second input is the same all through a clip.
 constexpr cs::Tensors spotter(cs::Tensor x, cs::Tensor speaker) {
   x = cs::conv("whole", x + cs::broadcast_like(speaker, x), cs::TfValid{}, {.filters = 3, .kernel = 6});
@@ -177,6 +194,12 @@ TEST_CASE("a network that gives one frame for its clip becomes a sliding window"
     whole.run(cs::View<const float, Spotter::Input>(frames.data() + 2 * (t - 5)), speaker, expected);
     CHECK(got.values == expected.values);
   }
+}
+
+TEST_CASE_TEMPLATE("a stream frames its samples as the clip does", Framing, cs::TfPadEnd, cs::TorchCenter) {
+  using Net = cs::Network<from_samples<Framing>, cs::Nwc<1, 192, 1>>;
+  static_assert(cs::least_hop<Net, Axis::W> == 6);
+  test::check_against_clip<cs::reference::Engine, cs::Stream<Net, Axis::W, 12>>(0);
 }
 
 TEST_CASE("a summary shows a stream's ring buffers and state") {

@@ -177,6 +177,7 @@ struct Recurrence : RecurrentLoops {
   CONSTSHAPE_DETAIL_FORMULA static GateSums<float> products(const float* values, const float* weights) {
     constexpr Recurrence g = K::value();
     ProductSum<GateSums<float>, Terms> sum;
+    CONSTSHAPE_DETAIL_UNROLL_BY(4, 4)
     for (int i = 0; i < Terms; ++i) {
       GateSums<float> terms{{-0.0F, -0.0F, -0.0F, -0.0F}};  // Adding these costs nothing.
       CONSTSHAPE_DETAIL_UNROLL

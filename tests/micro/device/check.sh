@@ -6,13 +6,13 @@ root=$(cd "$(dirname "$0")/../../.." && pwd)
 source "$root/tests/micro/device/generator.sh"
 folder=$root/build/cortex-m
 
-generate "$folder/m4" random large_windows odd_channels transformer filters_{500..505} int8_{506..507} float_508
+generate "$folder/m4" random large_windows odd_channels transformer stream_in_{float,bytes} filters_{500..505} int8_{506..507} float_508
 cp "$root"/tests/micro/{own_buffers,strided}.cpp "$folder/m4"
 "$root/tests/micro/device/run.sh" "$folder/m4"
 
 # The harness traps unaligned accesses. These are the builds in which a compiler is keenest to join narrow ones.
 for level in -O3 -Os; do
-  generate "$folder/m7$level" random odd_channels int8_512
+  generate "$folder/m7$level" random odd_channels stream_in_bytes int8_512
   "$root/tests/micro/device/run.sh" "$folder/m7$level" -DOPTIMISE=$level -DCORTEX_FLAGS=-mcpu=cortex-m7
 done
 generate "$folder/m3" random odd_channels

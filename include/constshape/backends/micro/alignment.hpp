@@ -44,4 +44,17 @@ inline void move_bytes(void* to, const void* from, std::size_t bytes) {
     move(static_cast<std::byte*>(to), static_cast<const std::byte*>(from));
 }
 
+/// As `Solo`, but with no access that is not aligned.
+struct AlignedSolo {
+  template <class Turn>
+  CONSTSHAPE_DETAIL_INLINE void each(int count, const Turn& turn) const {
+    for (int i = 0; i < count; ++i, keep_apart()) turn(i);
+  }
+
+  template <class T>
+  CONSTSHAPE_DETAIL_INLINE void copy(T* to, const T* from, int count) const {
+    move_bytes(to, from, static_cast<std::size_t>(count) * sizeof(T));
+  }
+};
+
 }  // namespace constshape::micro::detail

@@ -52,7 +52,7 @@ template <class K, KernelOptions M>
   else if constexpr (std::is_same_v<G, Int8Recurrence>)
     run_int8_recurrence<K, M>(io);
   else if constexpr (Teamwork<G>)
-    for (int task = 0; task < K::value().tasks(); ++task) G::template cooperate<K>(Solo{}, task, io);
+    for (int task = 0; task < K::value().tasks(); ++task) G::template cooperate<K>(AlignedSolo{}, task, io);
   else if constexpr (M.affines > 0)
     run_affines<K, M>(io);
   else if constexpr (requires { requires G::runs_whole; })
