@@ -102,11 +102,11 @@ class Cuts(CutTest):
 
 class Settings(CutTest):
     def test_only_the_branch_that_is_taken_is_read(self):
-        content = choice(node("Neg", "x", "t"), node("LSTM", "x", "e", "memory"))
+        content = choice(node("Neg", "x", "t"), node("NonZero", "x", "e", "memory"))
         self.assert_gives(content, ["--set", "rate=16000"], [[1, -2]], [[-1, 2]])
         for options in ([], ["--set", "rate=8000"]):
             self.tool(
-                "check", self.folder / "model.onnx", *options, code=2, says='"memory" (LSTM) in a branch of "choice"'
+                "check", self.folder / "model.onnx", *options, code=2, says='"memory" (NonZero) in a branch of "choice"'
             )
         self.tool("check", self.folder / "model.onnx", code=2, says="--set NAME=VALUE")
 

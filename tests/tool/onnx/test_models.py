@@ -11,6 +11,12 @@ FIXTURES = Path(__file__).parent / "fixtures"
 CLASSIFIER = "conv relu6 batch_norm relu depthwise_conv add max_pool flatten dense softmax"
 ACTIVATIONS = "silu hard_swish gelu gelu_tanh mish hard_sigmoid"
 SHUFFLES = "slice slice conv concat channel_shuffle depth_to_space space_to_depth"
+RECURRENT = {
+    "lstm_stack": "lstm lstm slice flatten dense",
+    "gru_both_ways": "gru gru dense",
+    "between_convolutions": "conv lstm conv",
+    "cells": "lstm relu gru",
+}
 LAYERS = {
     "dynamo_classifier": CLASSIFIER,
     "torchscript9_classifier": CLASSIFIER,
@@ -20,6 +26,8 @@ LAYERS = {
     "torchscript9_shuffles": SHUFFLES,
     "torchscript17_shuffles": SHUFFLES,
     "torchscript13_pads": "conv pad conv pad max_pool",
+    **{f"{exporter}_{name}": layers for exporter in ("dynamo", "torchscript17") for name, layers in RECURRENT.items()},
+    "torchscript17_time_first": "rnn gru",
     "tf2onnx_activations": f"{ACTIVATIONS} elu elu mul softplus leaky_relu prelu",
     "tf2onnx_classifier": "conv relu depthwise_conv scale relu6 add max_pool conv flatten dense softmax",
     "tf2onnx_decoder": "conv_transpose resize_nearest resize_bilinear concat slice depthwise_conv conv",
@@ -40,6 +48,10 @@ PHRASES = {
         '("depthwise"',
         "Nhwc<1, 9",
     ],
+    "dynamo_gru_both_ways": ['gru("gru", x, cs::OnnxLinearBeforeReset{}', "cs::Direction::both", "Nwc<2, 5, 3>"],
+    "torchscript17_cells": ['[lstm_out, lstm_hidden, lstm_cell] = cs::lstm("lstm"', "cs::TorchGates{}"],
+    "torchscript17_time_first": [".time = cs::axis(0), .last_only = true"],
+    "opset22_recurrent_twins": ['cs::shared("tower")'],
     "tf2onnx_sequence": ['conv("causal", x, cs::Causal{}', "Nwc<1, 9, 2>"],
     "tf2onnx_gate": [".per_position = true"],
     "opset11_convolutions": ["cs::OnnxSameUpper{}", "cs::OnnxSameLower{}"],

@@ -24,14 +24,19 @@ class OnnxTest(ToolTest):
 class Unsupported(OnnxTest):
     def test_all_nodes_are_listed_at_once(self):
         nodes = [
-            node("LSTM", "x", "a", "memory"),
+            node("NonZero", "x", "a", "memory"),
             node("Relu", "a", "b", "innocent"),
             node("Resize", "b", "c", "zoom", mode="cubic"),
             node("Relu", "c", "d", "foreign", "com.example"),
             node("TopK", "d", "y"),
             node("Einsum", "x", "unused", "dead"),
         ]
-        listed = ['"memory" (LSTM)', '"zoom" (Resize): mode is "cubic"', '"foreign" (com.example.Relu)', '"y" (TopK)']
+        listed = [
+            '"memory" (NonZero)',
+            '"zoom" (Resize): mode is "cubic"',
+            '"foreign" (com.example.Relu)',
+            '"y" (TopK)',
+        ]
         self.check(model(nodes), "4 nodes", *listed)
 
     def test_quantised_activations_are_sent_to_tflite(self):
@@ -80,7 +85,7 @@ class Unsupported(OnnxTest):
 
     def test_what_lies_behind_an_unsupported_node_is_listed_too(self):
         nodes = [
-            node("LSTM", "x", "a"),
+            node("NonZero", "x", "a"),
             node("ScatterND", "w a w", "b", "lookup"),
             node("Conv", "b b", "c", "filter"),
             node("QuantizeLinear", "c w", "y", "rounding"),

@@ -33,12 +33,15 @@ def integers(name, *values):
 
 def attribute(name, value):
     number, kind = {float: (2, 1), int: (3, 2), str: (4, 3), list: (8, 7), bytes: (6, 5)}[type(value)]
+    if number == 8 and value and not isinstance(value[0], int):
+        number, kind = (9, 8) if isinstance(value[0], str) else (7, 6)
     return field(1, name) + field(number, value) + field(20, kind)
 
 
 def node(op, inputs, outputs, name="", domain="", **attributes):
-    """The inputs and the outputs are names, with spaces between."""
-    head = field(1, inputs.split()) + field(2, outputs.split()) + field(3, name) + field(4, op) + field(7, domain)
+    """The inputs and the outputs are names, with spaces between. An input of "_" is left out."""
+    given = ["" if each == "_" else each for each in inputs.split()]
+    head = field(1, given) + field(2, outputs.split()) + field(3, name) + field(4, op) + field(7, domain)
     return head + field(5, [attribute(*entry) for entry in attributes.items()])
 
 
