@@ -1,1 +1,1 @@
-add_doctest(exports UNOPTIMISED SOURCES attention_test.cpp exports_test.cpp)
+add_doctest(exports UNOPTIMISED SOURCES attention_test.cpp exports_test.cpp recurrent_test.cpp)

@@ -8,6 +8,8 @@ import keras
 import numpy as np
 from safetensors.numpy import save_file
 
+RECURRENT = (keras.layers.RNN, keras.layers.Bidirectional)
+
 
 def layers_of(model: keras.Model) -> list[keras.Layer]:
     """Those of nested models too, such as a pretrained base."""
@@ -36,15 +38,23 @@ def save_weights(model: keras.Model, path: str | Path) -> None:
     save_file({name: array for layer in layers_of(model) for name, array in weights_of(layer).items()}, path)
 
 
+def sequence_of(layer: keras.Layer, output: Any) -> Any:
+    """A recurrent layer's output without its states, and with each step at the time of its input."""
+    output = output[0] if layer.return_state else output
+    is_reversed = layer.return_sequences and getattr(layer, "go_backwards", False)
+    return keras.ops.flip(output, 1) if is_reversed else output
+
+
 def save_activations(model: keras.Model, x: Any, path: str | Path) -> None:
-    """For `compare`: the inputs, and each layer's output. A layer that runs twice keeps its first."""
+    """For `compare`: the inputs, and each layer's output. A layer that runs twice keeps its first. Resets any state."""
     saved = {f"input{i or ''}": as_array(each) for i, each in enumerate(x if isinstance(x, (list, tuple)) else [x])}
 
-    def recorded(name: str, call: Callable[..., Any]) -> Callable[..., Any]:
+    def recorded(layer: keras.Layer, call: Callable[..., Any]) -> Callable[..., Any]:
         def record(*args: Any, **kwargs: Any) -> Any:
             output = call(*args, **kwargs)
-            if keras.ops.is_tensor(output):
-                saved.setdefault(name, as_array(output))
+            result = sequence_of(layer, output) if isinstance(layer, RECURRENT) else output
+            if keras.ops.is_tensor(result):
+                saved.setdefault(layer.name, as_array(result))
             return output
 
         return record
@@ -52,7 +62,9 @@ def save_activations(model: keras.Model, x: Any, path: str | Path) -> None:
     calls = {layer: layer.call for layer in layers_of(model)}
     try:
         for layer, call in calls.items():
-            layer.call = recorded(layer.name, call)
+            layer.call = recorded(layer, call)
+            if isinstance(layer, RECURRENT) and layer.stateful:
+                layer.reset_state()
         model(x, training=False)
     finally:
         for layer, call in calls.items():

@@ -7,6 +7,8 @@ from pathlib import Path
 import torch
 from safetensors.torch import save_file
 
+GIVE_TUPLES = (torch.nn.MultiheadAttention, torch.nn.RNNBase, torch.nn.LSTMCell)
+
 
 def copy_of(tensor: torch.Tensor) -> torch.Tensor:
     """safetensors refuses shared or strided memory, and a layer that works in place would overwrite its input."""
@@ -23,8 +25,10 @@ def save_activations(model: torch.nn.Module, x: torch.Tensor | Sequence[torch.Te
     saved = {f"input{i or ''}": copy_of(each) for i, each in enumerate(inputs)}
 
     def record(name: str, module: torch.nn.Module, _inputs: object, output: object) -> None:
-        if isinstance(module, torch.nn.MultiheadAttention) and isinstance(output, tuple):
+        if isinstance(module, GIVE_TUPLES) and isinstance(output, tuple):
             output = output[0]
+        if isinstance(module, torch.nn.RNNBase) and module.num_layers > 1:
+            name = f"{name}.{module.num_layers - 1}"  # Only the last layer of a stack shows its output.
         if isinstance(output, torch.Tensor):
             saved.setdefault(name, copy_of(output))
 

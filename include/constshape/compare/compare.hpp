@@ -54,18 +54,17 @@ class Comparer {
 
   Comparison compare() {
     if (const Status& status = ours_.status(); !status) return {status.message()};
-    for (int id = 0; id < graph_.totals.inputs; ++id) {
-      std::vector<double> values;
-      if (const Status status = read(id, graph_[id].shape, values); !status)
-        return {"the input " + printable_name(name_of(id)) + " " + status.message()};
-      ours_[id].values.assign(values.begin(), values.end());
+    for (int id = 0; id < graph_.size(); ++id) {
+      if (!is_given(id))
+        ours_.run(id, graph_[id]);
+      else if (const Status status = read(id, graph_[id].shape, ours_[id].values); !status)
+        return {compose({"the ", graph_[id].kind, " ", printable_name(name_of(id)), " ", status.message()})};
     }
-    ours_.run();
 
     Comparison result;
     int first = -1;
     for (int id = graph_.totals.inputs; id < graph_.size(); ++id) {
-      if (!is_saved(id)) continue;
+      if (!is_saved(id) || is_given(id)) continue;
       result.layers.push_back(check(id));
       if (first < 0 && !result.layers.back().matches) first = id;
     }
@@ -86,7 +85,18 @@ class Comparer {
 
   bool is_saved(int id) const {
     return (id < graph_.totals.inputs || (graph_[id].name.count > 0 && !graph_[id].shares)) &&
-           saved_.contains(name_of(id));
+           saved_.contains(name_of(id)) && !drops_saved_steps(id);
+  }
+
+  /// A state that was saved is where the source started from. Any other starts as 0.
+  bool is_given(int id) const { return id < graph_.totals.inputs || (graph_[id].op->awaits_update && is_saved(id)); }
+
+  /// PyTorch gives every step of a recurrent layer, where one with `last_only` has nothing to compare them with.
+  bool drops_saved_steps(int id) const {
+    const Node& layer = graph_[graph_[id].op->step_per_input ? graph_.input_of(graph_[id]) : id];
+    const auto ours = graph_[id].shape.extents();
+    return is<RecurrentOp>(layer) && LayerView{graph_, layer}.options<RecurrentOp::Options>().last_only != 0 &&
+           without_ones(saved_.at(name_of(id)).shape).size() > without_ones({ours.begin(), ours.end()}).size();
   }
 
   std::vector<std::string> unused() const {
@@ -223,6 +233,7 @@ class Comparer {
 
 /// Runs the reference kernels on the saved "input" (then "input1"...), and compares each named layer with the tensor
 /// saved under its name. The tensors are in the source's layout. A layer matches if its error is within `tolerance`.
+/// It is one run, in which a `state` holds the tensor saved under its name, or else zeros.
 template <class... UserLayers, class Net>
 [[nodiscard]] Comparison compare(const Weights<Net>& weights, const SavedTensors& activations, Source source,
                                  const SourceOptions& options = {}, double tolerance = 1e-4) {

@@ -2,9 +2,10 @@
 
 // Where the framework that trained a network had the channels of each of its maps. The declaration need not say, since
 // it may run in another layout, but the layers around a map tell: PyTorch convolves with the channels first, and its
-// Linear and LayerNorm need them last.
+// Linear, LayerNorm and LSTM need them last.
 
 #include <constshape/graph/operator_defaults.hpp>
+#include <constshape/ops/recurrent/operator.hpp>
 #include <constshape/weights/axis_order.hpp>
 #include <constshape/weights/saved_tensor.hpp>
 #include <constshape/weights/source.hpp>
@@ -67,7 +68,8 @@ class ChannelOrder {
   static constexpr unsigned sign_of_first = 1;
   static constexpr unsigned sign_of_last = 2;
 
-  /// Maps that have no convolution between them form a region, for which one of them holds the signs.
+  /// Maps that have no convolution or recurrent layer between them form a region, for which one of them holds the
+  /// signs.
   struct Map {
     bool stated = false;
     bool reshaped = false;  ///< It is stated by a reshape, with no transposition since.
@@ -86,7 +88,7 @@ class ChannelOrder {
   void add(int id, const Node& node) {
     note_stated_order(node, map(id));
     if (is_stated(id)) return;
-    const bool joins = has_pixels(node.shape) && !slides_filters(node);
+    const bool joins = has_pixels(node.shape) && !slides_filters(node) && !is<RecurrentOp>(node);
     const unsigned needs = needs_of(node);
     // Images are channels-first by custom. Sequences come in either order, so only an Ncw is a sign.
     if (has_pixels(node.shape))
@@ -109,6 +111,7 @@ class ChannelOrder {
 
   /// Weights that are not a kernel tell only if they vary along the channels alone.
   static unsigned needs_of(const Node& node) {
+    if (is<RecurrentOp>(node)) return sign_of_last;
     const bool by_channel = is_map(node.shape) && node.axes == only(node.shape.position(Axis::C));
     if (node.op->role_count > 0 && !node.op->filters && !by_channel) return 0;
     return node.op->channels == ChannelUse::first ? sign_of_first
@@ -122,6 +125,10 @@ class ChannelOrder {
 
   void note_stated_order(const Node& node, Map& ours) const {
     if (slides_filters(node)) return;
+    if (is<RecurrentOp>(node)) {  // Every framework gives its features last, so only that order goes on being stated.
+      ours.stated = is_stated(graph_.input_of(node)) && !channels_lead(node.shape);
+      return;
+    }
     ours.reshaped = node.op->view && has_pixels(node.shape) && !keeps_channels(graph_.input_shape(node), node.shape);
     ours.stated = ours.reshaped || node.op->channels == ChannelUse::placed;
     if (ours.stated) return;

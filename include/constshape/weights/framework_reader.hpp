@@ -4,6 +4,7 @@
 
 #include <constshape/weights/failure.hpp>
 #include <constshape/weights/saved_projection.hpp>
+#include <constshape/weights/saved_recurrent.hpp>
 #include <constshape/weights/source.hpp>
 #include <constshape/weights/tensor_reader.hpp>
 #include <constshape/weights/trained_order.hpp>
@@ -26,6 +27,7 @@ class FrameworkReader {
   Status read(int id, Role role, std::span<float> values) const {
     const Node& node = graph_[id];
     if (is<ProjectionOp>(node)) return read_projection(id, role, values);
+    if (is<RecurrentOp>(node)) return read_recurrent(id, role, values);
     const std::vector<std::string> endings = suffixes(source_, node, role);
     const Entry* entry = nullptr;
     for (std::size_t i = 0; entry == nullptr && i < endings.size(); ++i) entry = file_.find(name_of(node, endings[i]));
@@ -66,6 +68,16 @@ class FrameworkReader {
     return check_order(id, role, *saved.entry());
   }
 
+  Status read_recurrent(int id, Role role, std::span<float> values) const {
+    const Node& node = graph_[id];
+    const SavedRecurrent saved({graph_, node}, role, source_, file_);
+    if (Status status = saved.read(values); !status) return status;
+    if (Status status = check_order(id, role, *saved.entry()); !status) return status;
+    feature_order(id, role).apply(values, static_cast<std::size_t>(native_shape(graph_, node, role).back()));
+    if (node.shares) file_.note_shared(*saved.entry());
+    return !node.shares || feature_order(node.owner, role) == feature_order(id, role) ? Status() : uses_differ(id);
+  }
+
   SavedOrder saved_order(const Node& node, Role role) const {
     return node.op->saved_order({graph_, node}, role, is_matmul(node) ? Source::keras : source_);
   }
@@ -102,8 +114,10 @@ class FrameworkReader {
     const Node& node = graph_[id];
     // A user's layer may apply its weights to any of its inputs, in any way.
     if (node.op->listed) return {{}, trained_.dropped_by(node)};
-    const FeatureOrder& order = trained_.features(is_dense(node) ? graph_.input_of(node) : id);
-    const bool reads_features = is_dense(node) ? role == Role::weight : has(node.axes, 1);
+    // A recurrent layer's first states must be in the order of its units.
+    if (is<RecurrentOp>(node) && role != Role::weight) return {{}, trained_.dropped_by(node, 1)};
+    const FeatureOrder& order = trained_.features(weighs_features(node) ? graph_.input_of(node) : id);
+    const bool reads_features = weighs_features(node) ? role == Role::weight : has(node.axes, 1);
     return reads_features ? order : FeatureOrder{{}, order.lost};
   }
 
@@ -145,7 +159,11 @@ class FrameworkReader {
     if (arrangement(owner, role, entry.second.shape).value_or(Arrangement{}).loops == expected.loops &&
         feature_order(owner, role) == feature_order(id, role))
       return {};
-    return failure({"its uses on lines ", graph_[owner].where.line, " and ", graph_[id].where.line,
+    return uses_differ(id);
+  }
+
+  Status uses_differ(int id) const {
+    return failure({"its uses on lines ", graph_[graph_[id].owner].where.line, " and ", graph_[id].where.line,
                     " need its weights in different orders. Before each, call to_layout with the source's layout"});
   }
 

@@ -49,6 +49,15 @@ class TensorReader {
     return entry == source_.tensors().end() ? nullptr : *used_.insert(&*entry).first;
   }
 
+  /// The same for all whose names in the file start with `prefix` and are `wanted`.
+  std::vector<const Entry*> find_below(const std::string& prefix, const auto& wanted) {
+    std::vector<const Entry*> found;
+    const auto& all = source_.tensors();
+    for (auto entry = all.lower_bound(prefix); entry != all.end() && entry->first.starts_with(prefix); ++entry)
+      if (wanted(entry->first)) found.push_back(*used_.insert(&*entry).first);
+    return found;
+  }
+
   const Metadata& metadata() const { return source_.metadata(); }
 
   /// PyTorch saves a layer that is used twice under both of its names, so a copy of this tensor is not left over.

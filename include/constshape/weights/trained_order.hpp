@@ -5,6 +5,7 @@
 
 #include <constshape/graph/list.hpp>
 #include <constshape/graph/node.hpp>
+#include <constshape/ops/recurrent/operator.hpp>
 #include <constshape/weights/channel_order.hpp>
 #include <constshape/weights/source.hpp>
 
@@ -16,6 +17,9 @@
 #include <vector>
 
 namespace constshape::detail {
+
+/// Whether its kernel has a row for each feature of its input, and its results are features of its own.
+inline bool weighs_features(const Node& node) { return is_dense(node) || is<RecurrentOp>(node); }
 
 /// Why no reordering of weights can be right.
 enum class Lost : std::uint8_t { no, moved, unknown };
@@ -45,22 +49,40 @@ class TrainedOrder {
  public:
   TrainedOrder(const GraphView& graph, Source source, const SourceOptions& options)
       : graph_(graph), source_(source), channels_(graph, source, options) {
-    for (int id = 0; id < graph.size(); ++id) orders_.push_back(find_order(graph[id]));
+    orders_.resize(static_cast<std::size_t>(graph.size()));
+    for (bool settled = false; !settled;) settled = follow_one_run();
   }
 
   const ChannelOrder& channels() const { return channels_; }
   const FeatureOrder& features(int id) const { return orders_[static_cast<std::size_t>(id)]; }
 
   /// Only a list of features can carry another order.
-  Lost dropped_by(const Node& node) const {
+  Lost dropped_by(const Node& node, int first_input = 0) const {
     Lost lost = Lost::no;
-    for (int i = 0; i < edges_of(node); ++i) lost = std::max(lost, features(graph_.input_of(node, i)).dropped());
+    for (int i = first_input; i < edges_of(node); ++i)
+      lost = std::max(lost, features(graph_.input_of(node, i)).dropped());
     return lost;
   }
 
  private:
+  /// A state passes no order on to the next run. False if one has just lost its own, which its readers must learn.
+  bool follow_one_run() {
+    bool settled = true;
+    for (int id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_[id];
+      if (node.op->updates) {
+        Lost& lost = orders_[static_cast<std::size_t>(node.owner)].lost;
+        settled = settled && dropped_by(node) <= lost;
+        lost = std::max(lost, dropped_by(node));
+      } else if (!node.op->awaits_update) {
+        orders_[static_cast<std::size_t>(id)] = find_order(node);
+      }
+    }
+    return settled;
+  }
+
   FeatureOrder find_order(const Node& node) const {
-    if (is<InputOp>(node) || is_dense(node)) return {};
+    if (is<InputOp>(node) || weighs_features(node)) return {};
     const int input = graph_.input_of(node);
     const ShapeValue& in = graph_[input].shape;
     const AxisMap along = node.inputs.count > 0 && in.rank() > 1 ? map_axis(graph_, node, 1) : same_cell(1);
