@@ -22,9 +22,9 @@ except ImportError:
 # Which inputs are given at run time, and how many cases must then pass. Raise these numbers as more do.
 VARIANTS = {
     "data": (lambda index, x: index == 0 or x.dtype.kind == "f", 1370),
-    "first": (lambda index, x: index == 0, 1431),
-    "all": (lambda index, x: True, 1134),
-    "none": (lambda index, x: False, 1530),
+    "first": (lambda index, x: index == 0, 1448),
+    "all": (lambda index, x: True, 1138),
+    "none": (lambda index, x: False, 1547),
 }
 # The same for "data", counting only operators with one output, and not their expansions into others.
 FLOOR_OF_PLAIN_CASES = 807
@@ -97,6 +97,8 @@ class NodeCases(ToolTest):
         plain = {case.name for case, _, outputs in self.cases if len(outputs) == 1 and "_expanded" not in case.name}
         products = {case.name for case, _, _ in self.cases if re.match("test_(attention|einsum|matmul_)", case.name)}
         self.assertGreater(len(products), 100)
+        recurrent = {case.name for case, _, _ in self.cases if re.match("test_(lstm|gru|(simple_)?rnn)", case.name)}
+        self.assertGreater(len(recurrent), 17)
         for variant, (is_live, floor) in VARIANTS.items():
             with self.subTest(variant):
                 passing = self.passing(is_live)
@@ -105,6 +107,8 @@ class NodeCases(ToolTest):
                 )
                 self.assertGreaterEqual(len(passing), floor)
                 self.assertEqual(products - passing, set())
+                if variant in ("first", "none"):  # Their weights must be constants.
+                    self.assertEqual(recurrent - passing, {"test_lstm_with_peepholes"})
                 self.assertGreaterEqual(len(passing & plain), FLOOR_OF_PLAIN_CASES if variant == "data" else 0)
 
 

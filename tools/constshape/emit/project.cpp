@@ -24,6 +24,9 @@ constexpr std::string_view reserved_names =
     " std boost constshape cs main errno linux unix i386 tm uint ulong ushort timespec timeval timex lconv"
     " FILE EOF NULL NAN INFINITY Net all clean help install package test ";
 
+constexpr const char* state_note =
+    "// It has state, so an engine's runs are consecutive steps. Call the engine's reset() to start a new stream.\n";
+
 std::string filled(std::string_view text, const std::vector<std::pair<std::string, std::string>>& values) {
   std::string result;
   for (std::size_t at = 0; at < text.size();) {
@@ -106,6 +109,7 @@ std::string network_header(const Translation& translation, const Project& projec
   return filled(variant_for(project, templates::network_hpp),
                 {{"@NAME@", project.name},
                  {"@ORIGIN@", string_literal(project.origin)},
+                 {"@STATE@\n", graph.totals.state > 0 ? state_note : ""},
                  {"@FUNCTION@\n", network_function(translation.listing, output_names)},
                  {"@NETWORK@\n", wrapped("using Net = cs::Network<", arguments, ">;")},
                  {"@ASSERTIONS@\n", assertions}});
