@@ -96,6 +96,9 @@ Tensor broadcast(Tensor x, const Extents& target, const Label& label = {});
 Tensor tile(Tensor x, const Extents& repeats, const Label& label = {});
 Tensor slice(Tensor x, Runs runs, const Label& label = {});
 Tensor slice(Tensor x, int axis, Run run, const Label& label = {});
+inline Tensor reversed(Tensor x, int axis, const Label& label = {}) {
+  return slice(x, axis, {x->extent(axis) - 1, x->extent(axis), -1}, label);
+}
 Tensor concat(Tensors parts, int axis, const Label& label = {});
 /// Joins them along a new axis.
 Tensor stack(Tensors parts, std::int64_t axis, const Label& label = {});

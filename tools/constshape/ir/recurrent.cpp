@@ -40,6 +40,7 @@ RecurrentResults recurrent(Recurrent op, Tensor x, const std::vector<CellWeights
       if (values) inputs.push_back(values);
 
   const Tensor y = make(op, inputs, label);
+  if (wanted.sequence && wanted.hidden) y->shared = true;
   RecurrentResults results{op.options.last_only ? Tensor() : y};
   if (one_step) results.sequence = reshape(y, with_unit_axes(state, {op.time}));
   if (wanted.hidden) results.hidden = op.given_states ? make(LastState{0}, {y}) : last_of(y, op);

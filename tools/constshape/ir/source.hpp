@@ -9,6 +9,7 @@
 
 #include "core/file.hpp"
 #include "ir/algebra.hpp"
+#include "ir/loop.hpp"
 
 namespace constshape::tool::ir {
 
@@ -35,10 +36,11 @@ struct Slot {
 class Call;
 struct Operation;
 
-/// The main graph, or a branch.
+/// The main graph, a branch, or a part of a loop.
 struct Body {  // NOLINT(misc-no-recursion): branches nest only as deep as their reader allows.
   std::vector<Operation> operations;
   std::vector<Id> outputs;
+  std::vector<Id> inputs{};  ///< Only a loop gives it any.
 };
 
 /// The outputs of an operation.
@@ -52,7 +54,8 @@ struct Operation : Origin {  // NOLINT(misc-no-recursion)
   std::vector<Id> outputs{};
   std::optional<std::string> obstacle{};  ///< Set if it is unsupported whatever its inputs. It may say why.
   std::function<Results(Call&)> expand{};
-  std::vector<Body> branches{};  ///< In place of `expand`: for when its first input is true, and for when it is false.
+  /// Those that `expand` enters. In place of `expand`: for when its first input is true, and for when it is false.
+  std::vector<Body> branches{};
   bool reads_only_shapes = false;
 };
 
@@ -75,16 +78,34 @@ struct Source {
 };
 
 inline bool chooses_at_run_time(const Source& source, const Operation& operation) {
-  return !operation.branches.empty() && !operation.obstacle && source.slots[operation.inputs[0]].varies;
+  return !operation.branches.empty() && !operation.expand && !operation.obstacle &&
+         source.slots[operation.inputs[0]].varies;
 }
+
+/// What spells out the loop of an operation.
+class Control {
+ public:
+  virtual ~Control() = default;
+
+  /// Gives the outputs of one of the operation's branches, for these inputs.
+  virtual Tensors enter(const Body& body, const Tensors& arguments) = 0;
+  /// Gives what the loop carries at its end and then, if it makes any trip, its rows stacked along a new first axis.
+  virtual Tensors repeat(const WhileLoop& loop) = 0;
+};
 
 /// An operation, while it spells itself out. An input that comes from an unsupported one is an empty Tensor, which
 /// throws Unknown once it is used. So that every flaw is listed, an operation looks at its options first, then at the
 /// inputs that must be constants, and then at the rest.
 class Call {
  public:
-  Call(const Source& source, const Operation& of, Graph& in, Tensors& tensors)
-      : operation(of), graph(in), name(of.name), source_(source), tensors_(tensors), read_(of.inputs.size()) {}
+  Call(const Source& source, const Operation& of, Graph& in, Control& by, Tensors& tensors)
+      : operation(of),
+        graph(in),
+        control(by),
+        name(of.name),
+        source_(source),
+        tensors_(tensors),
+        read_(of.inputs.size()) {}
 
   std::size_t input_count() const { return operation.inputs.size(); }
   bool has(std::size_t index) const { return index < input_count() && operation.inputs[index] != absent; }
@@ -117,6 +138,7 @@ class Call {
 
   const Operation& operation;
   Graph& graph;
+  Control& control;
   const std::string& name;  ///< For the layer that gives its result.
 
  private:

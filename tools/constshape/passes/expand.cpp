@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <exception>
+#include <map>
 
 #include "core/names.hpp"
+#include "passes/loops.hpp"
 #include "passes/match.hpp"
+#include "passes/order.hpp"
 #include "passes/passes.hpp"
 #include "passes/unsupported.hpp"
 
@@ -20,6 +23,13 @@ bool contradicts(const Slot& slot, const Extents& extents) {
 }
 
 std::string description_of(Tensor x) { return name_of(x->type) + " " + text_of(x->extents); }
+
+/// Whether its branches have no branches or loops of their own.
+bool is_flat(const Operation& operation) {
+  return std::ranges::all_of(operation.branches, [](const Body& body) {
+    return std::ranges::all_of(body.operations, [](const Operation& inner) { return inner.branches.empty(); });
+  });
+}
 
 class Expansion {
  public:
@@ -57,6 +67,54 @@ class Expansion {
   }
 
  private:
+  class LoopControl : public Control {
+   public:
+    LoopControl(Expansion& expansion, const Operation& operation, const Operation& within)
+        : expansion_(expansion), operation_(operation), within_(within) {}
+
+    Tensors enter(const Body& body, const Tensors& arguments) override {
+      const std::size_t failures = expansion_.unsupported_.size();
+      for (std::size_t i = 0; i < arguments.size(); ++i) expansion_.bind(body.inputs[i], arguments[i]);
+      for (const Operation& operation : body.operations) read_if_changed(operation);
+      expansion_.graph_->origin = &operation_;
+      if (expansion_.faulty_) throw ShapeFault{};
+      Tensors results;
+      for (const Id id : body.outputs) results.push_back(expansion_[id]);
+      if (expansion_.unsupported_.size() > failures || std::ranges::count(results, Tensor()) > 0) throw Unknown{};
+      return results;
+    }
+
+    Tensors repeat(const WhileLoop& loop) override {
+      for (const Id id : reads_of(operation_))
+        if (const Tensor x = expansion_.tensors_[id]) x->shared = true;  // Every trip may read it.
+      const std::size_t failures = expansion_.unsupported_.size();
+      try {
+        if (const auto results = is_flat(operation_) ? as_recurrent_layer(loop) : std::nullopt) return *results;
+      } catch (const Unknown&) {  // Its body may need to know which trip it is in. Any other failure comes again.
+        expansion_.unsupported_.resize(failures);
+        last_inputs_.clear();
+      }
+      return unrolled(loop);
+    }
+
+   private:
+    /// What is the same in every trip is worked out once, so that the trips also share the weights that it gives.
+    void read_if_changed(const Operation& operation) {
+      Tensors inputs;
+      for (const Id id : operation.inputs)
+        inputs.push_back(expansion_.source_.slots[id].flaw.empty() ? expansion_[id] : Tensor());
+      const auto [last, is_first] = last_inputs_.try_emplace(&operation, inputs);
+      if (!is_first && std::exchange(last->second, inputs) == inputs && operation.branches.empty()) return;
+      for (const Id id : operation.outputs) expansion_.tensors_[id] = Tensor();
+      expansion_.read(operation, within_);
+    }
+
+    Expansion& expansion_;
+    const Operation& operation_;
+    const Operation& within_;
+    std::map<const Operation*, Tensors> last_inputs_;
+  };
+
   static void check_port(const std::string& port, Type type) {
     if (!facts_of(type).element)
       throw Refusal(port + " is of " + name_of(type) + ", which a network cannot hold. Change its type in the model, " +
@@ -143,8 +201,9 @@ class Expansion {
   bool spell_out(const Operation& operation, const Operation& within) {
     try {
       graph_->origin = &operation;
-      Call call(source_, operation, *graph_, tensors_);
-      const Tensors results = operation.branches.empty() ? operation.expand(call) : choose(call, within);
+      LoopControl control(*this, operation, within);
+      Call call(source_, operation, *graph_, control, tensors_);
+      const Tensors results = operation.expand ? operation.expand(call) : choose(call, within);
       for (std::size_t i = 0; i < operation.outputs.size(); ++i) {
         const Id id = operation.outputs[i];
         if (i < results.size() && results[i] && id != absent)

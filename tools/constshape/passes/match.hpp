@@ -30,6 +30,15 @@ Tensor either_way(Tensor y, Function function, const auto& match) {
   return found ? found : match(y->inputs[1], y->inputs[0]);
 }
 
+/// What `y` is, if that has only been reversed along this axis. Otherwise nothing.
+inline Tensor unreversed(Tensor y, int axis) {
+  if (!y->is<Slice>()) return {};
+  const Tensor x = y->inputs[0];
+  Runs runs = all_of(x->extents);
+  at(runs, axis) = {x->extent(axis) - 1, x->extent(axis), -1};
+  return y->as<Slice>()->runs == runs ? x : Tensor();
+}
+
 /// A product, in whatever order it was multiplied out.
 struct Product {
   double coefficient = 1;

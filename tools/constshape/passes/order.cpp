@@ -84,6 +84,7 @@ std::unordered_set<Id> arrange(Body& body, const std::vector<Carried>& states = 
 }
 
 void note_uses(const Body& body, std::vector<Slot>& slots) {
+  for (const Id id : body.inputs) slots[id].varies = true;
   for (const Id id : body.outputs) ++slots[id].readers;
   for (const Operation& operation : body.operations) {
     for (const Body& branch : operation.branches) note_uses(branch, slots);

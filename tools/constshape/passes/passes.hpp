@@ -27,11 +27,13 @@ Tensor fuse_activation(const Node& node);
 Tensor fuse_affine(const Node& node);
 Tensor fuse_attention(const Node& node);
 Tensor fuse_cell(const Node& node);
+Tensor shorten_sequence(const Node& node);
 
 inline constexpr Rewrite exact_passes[] = {fold_constants, drop_identities, legalize};
-inline constexpr Rewrite all_passes[] = {fold_constants, drop_identities, narrow_to_1d,    fuse_window, fuse_movement,
-                                         drop_detours,   fuse_spectrum,   fuse_layer_norm, fuse_rotary, fuse_activation,
-                                         fuse_affine,    fuse_attention,  fuse_cell,       legalize};
+inline constexpr Rewrite all_passes[] = {fold_constants, drop_identities,  narrow_to_1d,  fuse_window,
+                                         fuse_movement,  drop_detours,     fuse_spectrum, fuse_layer_norm,
+                                         fuse_rotary,    fuse_activation,  fuse_affine,   fuse_attention,
+                                         fuse_cell,      shorten_sequence, legalize};
 
 /// One element of a function's result. `x` and `y` are of `type`, and `y` is unused by a function of one operand.
 Number evaluate(const Elementwise& op, Type type, Number x, Number y);

@@ -65,7 +65,7 @@ Refusal refusal_of(const Source& source, const std::vector<Unsupported>& all) {
   const std::string* last_reason = nullptr;
   for (const auto& [operation, why, within] : all) {
     text += "  " + at_line(operation->where.line) + quote(operation->title) + " (" + shown_name(operation->type) + ")";
-    if (within != operation) text += " in a branch of " + quote(within->title);
+    if (within != operation) text += (within->expand ? " in the loop " : " in a branch of ") + quote(within->title);
     const bool repeats = last_reason != nullptr && *last_reason == why && why.size() > long_reason;
     text += (why.empty() ? "" : ": " + (repeats ? "the same" : why)) + "\n";
     last_reason = &why;

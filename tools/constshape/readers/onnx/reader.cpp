@@ -14,7 +14,7 @@ namespace {
 const Handler* handler_for(std::string_view op) {
   static const Operators handlers = [] {
     Operators all;
-    for (const auto family : {activations, arithmetic, constants, indexing, movements, normalisations, products,
+    for (const auto family : {activations, arithmetic, constants, indexing, loops, movements, normalisations, products,
                               recurrences, reductions, resizes, scatter, sequences, signals, windows})
       all.merge(family());
     return all;
@@ -31,7 +31,7 @@ bool is_quantised(std::string_view op) {
 
 Body body_of(const Document& document, Subgraph& graph);
 
-/// Of an If. Any other operator with a graph is not supported, but it too reads what that graph reads.
+/// Also of an operator that is not supported, since it too reads what its graphs read.
 void add_branches(const Document& document, const FileNode& node, Operation& operation) {
   std::map<std::string_view, Body, std::greater<>> branches;
   for (const Attribute& attribute : node.attributes)
@@ -47,7 +47,7 @@ void add_branches(const Document& document, const FileNode& node, Operation& ope
 }
 
 Body body_of(const Document& document, Subgraph& graph) {
-  Body body{{}, graph.outputs};
+  Body body{{}, graph.outputs, graph.inputs};
   for (Origin& origin : origins_of(document, graph.nodes)) {
     const auto node = std::make_shared<const FileNode>(std::move(graph.nodes[body.operations.size()]));
     Operation& operation = body.operations.emplace_back(Operation{std::move(origin), node->inputs, node->outputs});

@@ -6,6 +6,7 @@
 
 #include "readers/tflite/decode.hpp"
 #include "readers/tflite/int8.hpp"
+#include "readers/tflite/loops.hpp"
 #include "readers/tflite/operators/operators.hpp"
 #include "readers/tflite/variables.hpp"
 
@@ -110,12 +111,13 @@ class Reader {
     return source_.slots.size() - 1;
   }
 
-  /// The inputs of a branch are its caller's `arguments`.
-  Body body_of(std::int32_t index, const std::vector<Id>& arguments, int depth, bool initialises = false) {
+  /// The inputs of an IF's branch are its caller's `arguments`. With none, a graph has inputs of its own.
+  Body body_of(std::int32_t index, const std::optional<std::vector<Id>>& arguments, int depth,
+               bool initialises = false) {
     const Subgraph& graph = storage_->graphs.emplace_back(
         load_subgraph(model_, static_cast<std::uint32_t>(index), storage_->bytes, initialises));
     parts_ += graph.tensors.size() + graph.operators.size() + 1;
-    if (depth > 8 || parts_ > source_.file_bytes || (depth > 0 && arguments.size() != graph.inputs.size()))
+    if (depth > 8 || parts_ > source_.file_bytes || (arguments && arguments->size() != graph.inputs.size()))
       throw Refusal(
           "it is a damaged TFLite file: its branches do not fit their operators, or call each other endlessly.");
     // Only a transposition could show that the channels are not last.
@@ -126,7 +128,7 @@ class Reader {
     for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
       Id& id = ids[graph.inputs[i]];
       source_.slots[id].extents = graph.tensors[graph.inputs[i]].declared;
-      if (depth > 0) id = arguments[i];
+      if (arguments) id = (*arguments)[i];
       if (depth == 0) source_.inputs.push_back(id);
     }
     const auto slots_of = [&](const std::vector<std::size_t>& tensors) {
@@ -135,6 +137,7 @@ class Reader {
       return slots;
     };
     Body body{{}, slots_of(graph.outputs)};
+    if (depth > 0 && !arguments) body.inputs = slots_of(graph.inputs);
     for (const OperatorNames& names : name_operators(graph)) {
       const Operator& op = graph.operators[body.operations.size()];
       const std::string_view output = op.outputs.empty() ? "" : graph.tensors[op.outputs[0]].name;
@@ -160,6 +163,16 @@ class Reader {
     }
     if (op.code == Code::CALL_ONCE) return initialise(graph, op);
     if (Variables::concern(op.code)) return variables_.complete(operation, graph, op);
+    if (const auto* loop = op.table->options_as<schema::WhileOptions>(); loop && op.code == Code::WHILE) {
+      const auto add_branch = [&](std::int32_t index) -> const Subgraph& {
+        const std::size_t place = storage_->graphs.size();
+        operation.branches.push_back(body_of(index, std::nullopt, depth + 1));
+        return storage_->graphs[place];
+      };
+      const Subgraph& condition = add_branch(loop->cond_subgraph());
+      complete_while(operation, condition, add_branch(loop->body_subgraph()));
+      return;
+    }
     const Translator* translator = translator_for(op.code);
     operation.obstacle = obstacle_to(graph, op, translator);
     operation.reads_only_shapes = op.code == Code::SHAPE || op.code == Code::RANK;

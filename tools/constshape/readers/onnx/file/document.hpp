@@ -32,9 +32,10 @@ struct FileNode {
   std::string modules{};  ///< The list of PyTorch modules that it lies in, as the dynamo exporter notes it.
 };
 
-/// The main graph, or a branch.
+/// The main graph, a branch, or the body of a loop.
 struct Subgraph {
   std::vector<FileNode> nodes;
+  std::vector<Id> inputs;
   std::vector<Id> outputs;
 };
 

@@ -76,7 +76,7 @@ bool looks_up_weights(const Document& document, const FileNode& node) {
 bool has_weights(const Document& document, const FileNode& node) {
   if (looks_up_weights(document, node)) return true;
   return node.inputs.size() > 1 &&
-         (is_among(node.op, {"Conv", "ConvTranspose", "Gemm", "GRU", "LSTM", "MatMul", "PRelu", "RNN"}) ||
+         (is_among(node.op, {"Conv", "ConvTranspose", "Gemm", "GRU", "Loop", "LSTM", "MatMul", "PRelu", "RNN"}) ||
           node.op.ends_with("Normalization"));
 }
 

@@ -39,6 +39,7 @@ class Parser {
       source_.slots[id] = {tensor.name(), values.type, values.extents, values};
     }
     const bool main = scope.depth == 0;
+    Subgraph body;
     for (const proto::ValueInfoProto& input : graph.input()) {
       // Before IR version 4, the initializers were listed as inputs too.
       if (const auto known = scope.ids.find(input.name());
@@ -47,9 +48,8 @@ class Parser {
       const Id id = define(input.name(), scope);
       if (id == absent) damaged("an input has no name");
       declare(input, source_.slots[id]);
-      if (main) source_.inputs.push_back(id);
+      (main ? source_.inputs : body.inputs).push_back(id);
     }
-    Subgraph body;
     for (const proto::NodeProto& node : graph.node())
       for (const std::string& name : node.output()) define(name, scope);
     for (const proto::NodeProto& node : graph.node()) add(node, scope, body);

@@ -18,6 +18,7 @@ Operators activations();
 Operators arithmetic();
 Operators constants();
 Operators indexing();
+Operators loops();
 Operators movements();
 Operators normalisations();
 Operators products();

@@ -11,7 +11,9 @@ namespace {
 
 Tensor part_of(Call& call, const Runs& runs) {
   const Tensor x = call.data();
-  if (const auto empty = std::ranges::find(runs, 0, &Run::count); empty != runs.end() && !x->is_constant())
+  // A loop that writes a row takes those before it and after it, of which there may be none.
+  if (const auto empty = std::ranges::find(runs, 0, &Run::count);
+      empty != runs.end() && !x->is_constant() && call.file.is_main)
     fault(x, "it takes nothing along axis " + std::to_string(empty - runs.begin()) + ". Use a larger input");
   return slice(x, runs, call.name);
 }
