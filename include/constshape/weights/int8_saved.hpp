@@ -1,6 +1,6 @@
 #pragma once
 
-// Int8 layers as named tensors. A layer has "<layer>.weight", ".bias" and ".weight_scale", and if it has its own, the
+// Int8 layers as named tensors. A layer has "<layer>.<role>" for each of its roles, and if it has its own, the
 // scalars ".scale" and ".zero_point". Those of an input are "input<i>_scale" and "input<i>_zero_point": with no dot,
 // they cannot be a layer's.
 

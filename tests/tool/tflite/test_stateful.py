@@ -3,15 +3,17 @@
 import hashlib
 import json
 import os
+import shutil
 import sys
 import unittest
 from pathlib import Path
 
 import real_streams
-from harness import ROOT, ToolTest, run
+from harness import ROOT, ToolTest, read_record, run
 from test_tflite import FIXTURES, DeclarationTest, fixture
 
 REAL_MODELS = os.environ.get("CONSTSHAPE_REAL_MODELS")
+FIRMWARE_TOOLS = ("arm-none-eabi-g++", "qemu-system-arm")
 
 
 class Interpreted(DeclarationTest):
@@ -64,6 +66,27 @@ class Refusals(ToolTest):
         self.refuse("assigned_in_a_branch", "a variable within a branch or a loop")
 
 
+class Built(ToolTest):
+    def test_a_program_with_first_values_that_are_not_0(self):
+        self.assert_program_matches(fixture("stateful/variables_int8"), tolerance=0)
+
+
+class Firmware(ToolTest):
+    def test_a_cortex_m4_gives_tflite_micros_elements(self):
+        model, steps = fixture("stateful/lstm_int8"), 20
+        self.tool("import", model, "--embed", "-o", self.folder / "model")
+        for ending, ports in zip(("in", "expected"), read_record(model), strict=True):
+            sizes = [(port.data, len(port.data) // steps) for port in ports]
+            self.write(
+                f"lstm.{ending}", b"".join(data[i * size :][:size] for i in range(steps) for data, size in sizes)
+            )
+        includes = "".join(f'#include "{name}.hpp"\n' for name in ("micro/harness", "model/network", "model/weights"))
+        self.write(
+            "lstm.cpp", includes + 'bool firmware() { return test::run_case<model::Net>("lstm", model::weights); }\n'
+        )
+        self.expect(run([ROOT / "tests/micro/device/run.sh", self.folder]), says=f"lstm passed samples {steps}")
+
+
 class Real(ToolTest):
     def test_1000_steps_give_tflite_micros_elements_on_each_engine(self):
         includes, calls = ['#include "tool/tflite/stream_outputs.hpp"'], []
@@ -88,5 +111,8 @@ class Real(ToolTest):
 if __name__ == "__main__":
     if "Real" in sys.argv and not REAL_MODELS:
         print("Skipped: the CMake option CONSTSHAPE_REAL_MODELS names no folder.")
+        sys.exit(77)
+    if "Firmware" in sys.argv and not all(map(shutil.which, FIRMWARE_TOOLS)):
+        print(f"Skipped: it needs {' and '.join(FIRMWARE_TOOLS)}.")
         sys.exit(77)
     unittest.main()
