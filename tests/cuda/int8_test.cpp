@@ -18,5 +18,5 @@ TEST_CASE("an engine gives the scales of its ports, and refuses bad ones") {
 }
 
 TEST_CASE("int8 recurrent layers give the reference's elements") {
-  test::check_against_reference<test::OnDevice, test::cells::EachCell<true>>(0);
+  test::in_every_order([] { test::check_against_reference<cs::cuda::Engine, test::cells::EachCell<true>>(0); });
 }
