@@ -47,9 +47,11 @@ struct NoVectors {
   static constexpr int lanes = 1;
   template <int>
   using Of = float;
+
+  CONSTSHAPE_DETAIL_FORMULA static float root(float x) { return square_root(x); }
 };
 
-/// `Vectors` has the most `lanes` that a vector can have, and `Of<lanes>`.
+/// `Vectors` has the most `lanes` that a vector can have, `Of<lanes>`, and the square `root` of one.
 template <class K, class Vectors = NoVectors>
 class Fft {
   using Window = typename K::Geometry::Values;
@@ -238,7 +240,7 @@ class Fft {
     else if constexpr (g.output == Spectrum::power)
       store<g.out_step>(out + bin * g.out_step, z.re * z.re + z.im * z.im);
     else
-      store<g.out_step>(out + bin * g.out_step, square_root(z.re * z.re + z.im * z.im));
+      store<g.out_step>(out + bin * g.out_step, Vectors::root(z.re * z.re + z.im * z.im));
   }
 };
 
