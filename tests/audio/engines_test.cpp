@@ -1,6 +1,6 @@
 #include <constshape/cpu.hpp>
 
-#include "audio/front_ends.hpp"
+#include "audio/networks.hpp"
 #include "micro/hosted.hpp"
 #include "support/against_reference.hpp"
 

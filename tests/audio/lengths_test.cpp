@@ -2,7 +2,7 @@
 
 #include <constshape/cpu.hpp>
 
-#include "audio/front_ends.hpp"
+#include "audio/networks.hpp"
 #include "micro/hosted.hpp"
 #include "support/against_reference.hpp"
 

@@ -1,4 +1,4 @@
-#include "audio/front_ends.hpp"
+#include "audio/networks.hpp"
 #include "cuda/support.hpp"
 
 TEST_CASE("a front end gives the reference's values") {

@@ -2,7 +2,7 @@
 //
 //   generate FOLDER PROGRAM CASE...
 //
-// A case is float_SEED, int8_SEED, filters_SEED, large_windows, odd_channels, transformer, stream_in_float,
+// A case is float_SEED, int8_SEED, filters_SEED, large_windows, odd_channels, transformer, log_mel, stream_in_float,
 // stream_in_bytes, keywords, resnet8, wake_words or anomaly.
 
 #include <constshape/backends/reference/interpreter.hpp>
@@ -41,6 +41,8 @@ std::string trace(const std::string& name, Graph& graph) {
     (in_float ? test::FloatStream::Declaration::trace : test::Int8Stream::Declaration::trace)(graph);
     return in_float ? "FloatStream" : "Int8Stream";
   }
+  if (name == "log_mel")
+    return declare(audio::tensorflow_log_mel, test::LogMel::Input::value, "LogMel", Element::float32);
   if (name == "keywords") return declare(published::keywords, cs::Nhwc<1, 49, 10, 1>::value, "Keywords");
   if (name == "resnet8") return declare(published::resnet8, cs::Nhwc<1, 32, 32, 3>::value, "ResNet8");
   if (name == "wake_words") return declare(published::mobilenet_v1<8, 2>, cs::Nhwc<1, 96, 96, 3>::value, "WakeWords");

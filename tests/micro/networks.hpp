@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "audio/front_ends.hpp"
 #include "micro/filter_graph.hpp"
 #include "review/published.hpp"
 #include "support/random_graph.hpp"
@@ -57,6 +58,8 @@ template <class Clip>
 using Listener = cs::Stream<cs::Network<listener, Clip>, cs::Axis::W, 2>;
 using FloatStream = Listener<cs::Nwc<1, 16, 3>>;
 using Int8Stream = Listener<cs::Of<std::int8_t, cs::Nwc<1, 16, 3>>>;
+
+using LogMel = cs::Network<audio::tensorflow_log_mel, cs::Nwc<1, 400, 1>>;
 
 template <std::int64_t... Extents>
 using Int8Image = cs::Of<std::int8_t, cs::Nhwc<1, Extents...>>;

@@ -14,10 +14,11 @@ namespace constshape::detail {
 /// `weight(row, column)`.
 template <class Matrix>
 struct Bands {
+  /// It fills whole words, so that a microcontroller loads it with no unaligned access.
   struct Band {
     std::uint16_t first_column;
-    std::uint16_t first_weight;
     std::uint16_t runs;
+    int first_weight;
   };
 
   static constexpr int rows = Matrix::value().rows;
@@ -41,7 +42,7 @@ struct Bands {
         const auto row = matrix.row(i % rows);
         const int runs = divide_up(row.end - row.first, run);
         bands.at[i] = {static_cast<std::uint16_t>(smaller(row.first, columns - runs * run)),
-                       static_cast<std::uint16_t>(weights), static_cast<std::uint16_t>(runs)};
+                       static_cast<std::uint16_t>(runs), weights};
         weights += runs * run;
       }
       return bands;
@@ -74,7 +75,7 @@ struct BandedProduct : Loops {
   CONSTSHAPE_DETAIL_FORMULA static void compute(Point at, const Operands& io) {
     using B = Bands<Matrix>;
     constexpr BandedProduct g = K::value();
-    const auto band = constant_table<typename B::Places>().at[at[inner]];
+    const auto& band = constant_table<typename B::Places>().at[at[inner]];
     const float* weights = constant_table<typename B::Weights>().at + band.first_weight;
     const float* from = io.in() + (dot(at, g.a) + band.first_column * g.in_step);
     float sums[4]{};

@@ -40,7 +40,7 @@ struct Roots {
   /// Those from `n` on. A vector with more lanes than there are roots repeats them.
   template <class V>
   CONSTSHAPE_DETAIL_FORMULA static Complex<V> at(int n, int power = 1) {
-    const float* row = constant_table<Roots>().at + ((2 * power - 2) * Count + n);
+    const float* row = constant_table<Roots>().at + n + (2 * power - 2) * Count;
     constexpr std::make_integer_sequence<int, lanes_of<V>> lanes{};
     if constexpr (Count < lanes_of<V>)
       return {repeated<V>(row, lanes), repeated<V>(row + Count, lanes)};

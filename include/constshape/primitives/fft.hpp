@@ -150,9 +150,11 @@ class Fft {
   /// The butterflies from the `i`th on, which is at `place` in its short transform.
   template <int Radix, int Done, class V>
   CONSTSHAPE_DETAIL_FORMULA static void join(Complex<V>* x, const float* from, int i, [[maybe_unused]] int place) {
+    constexpr bool is_frame = Done == 1;
+    from += is_frame && points < length ? 2 * i : i;  // Once, so that each load's offset is a constant.
     CONSTSHAPE_DETAIL_UNROLL
     for (int j = 0; j < Radix; ++j) {
-      x[j] = value_at < V, Done == 1 > (from, i + j * (points / Radix));
+      x[j] = value_at<V, is_frame>(from, j * (points / Radix));
       if constexpr (Done > 1)
         if (j > 0) x[j] = x[j] * Roots<Radix * Done, Done, Radix - 1>::template at<V>(place, j);
     }
@@ -165,8 +167,9 @@ class Fft {
     cover<V, Done, points / (Radix * Done)>(team, [&](int group, int place) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       Complex<V> x[largest_butterfly];
       join<Radix, Done>(x, from, group * Done + place, place);
+      float* first = to + (group * Radix * Done + place);
       CONSTSHAPE_DETAIL_UNROLL
-      for (int k = 0; k < Radix; ++k) put(to, (group * Radix + k) * Done + place, x[k]);
+      for (int k = 0; k < Radix; ++k) put(first, k * Done, x[k]);
     });
   }
 
@@ -191,11 +194,14 @@ class Fft {
   template <int Radix, int Done, class Team>
   CONSTSHAPE_DETAIL_FORMULA static void direct_pass(Team team, const float* from, float* to) {
     constexpr int joined = Radix * Done;
+    constexpr bool is_frame = Done == 1;
     cover<float, joined, points / joined>(team, [&](int group, int k) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      const int first = group * Done + k % Done;
       Complex<float> sum{};
-      for (int j = 0, turn = 0; j < Radix; ++j, turn += turn + k < joined ? k : k - joined)
-        sum = sum + value_at < float, Done == 1 > (from, group * Done + k % Done + j * (points / Radix)) *
-                                                      Roots<joined, joined>::template at<float>(turn);
+      for (int j = 0, turn = 0; j < Radix; ++j, turn += turn + k < joined ? k : k - joined) {
+        const Complex<float> root = Roots<joined, joined>::template at<float>(turn);
+        sum = sum + root * value_at<float, is_frame>(from, first + j * (points / Radix));
+      }
       put(to, group * joined + k, sum);
     });
   }

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "$0")/../../.." && pwd)
 source "$root/tests/micro/device/generator.sh"
 folder=$root/build/cortex-m
 
-generate "$folder/m4" random large_windows odd_channels transformer stream_in_{float,bytes} filters_{500..505} int8_{506..507} float_508
+generate "$folder/m4" random large_windows odd_channels transformer log_mel stream_in_{float,bytes} filters_{500..505} int8_{506..507} float_508
 cp "$root"/tests/micro/{own_buffers,strided}.cpp "$folder/m4"
 "$root/tests/micro/device/run.sh" "$folder/m4"
 
