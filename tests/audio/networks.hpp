@@ -43,7 +43,7 @@ constexpr auto stereo(Tensor clips) {
                                .step = 5,
                                .fft_length = 32,
                                .window = WindowFunction::rectangular,
-                               .output = Spectrum::complex}),
+                               .output = Spectrum::magnitude}),
                      cs::frame(clips, cs::TfNoPadEnd{}, {.length = 8, .step = 8}));
 }
 
