@@ -47,9 +47,9 @@ struct History : Loops {
     });
     team.each(1, [&](int /*only*/) {
       constexpr int kept = K::value().choice.kept;
-      constexpr int frames = K::value().frames;
-      if constexpr (frames < kept) header->oldest = static_cast<std::uint32_t>(wrapped<kept>(ring.oldest + frames));
-      if (starting) header->age = age + std::uint32_t{frames};
+      constexpr int hop = K::value().frames;
+      if constexpr (hop < kept) header->oldest = static_cast<std::uint32_t>(wrapped<kept>(ring.oldest + hop));
+      if (starting) header->age = age + std::uint32_t{hop};
     });
   }
 

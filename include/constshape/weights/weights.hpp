@@ -52,6 +52,10 @@ PreparedInt8 prepared_int8([[maybe_unused]] const Weights<Net>& weights) {
     return {WeightsAccess::stored(weights).check_filled()};
 }
 
+/// After a stream's error, any network is.
+template <class Clip, class Net>
+concept ClipOf = is_invalid<Net> || std::is_same_v<Clip, typename Net::Clip>;
+
 /// An engine for such a network needs no `Weights`.
 template <class Net>
 concept Weightless = Net::parameters == 0 && Net::statistics == 0 && !needs_scales(graph_of<typename Net::Declaration>);
@@ -74,8 +78,7 @@ class Weights {
   }
 
   /// For a `Stream`, from those of the network that it is derived from. So its engines take those too.
-  template <class Clip>
-    requires(detail::is_invalid<Net> || std::is_same_v<Clip, typename Net::Clip>)
+  template <detail::ClipOf<Net> Clip>
   Weights(const Weights<Clip>& clip) {
     if constexpr (!detail::is_invalid<Net>) stored_.assign_by_name(detail::WeightsAccess::stored(clip));
   }

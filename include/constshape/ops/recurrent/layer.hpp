@@ -108,7 +108,10 @@ struct Recurrent {
     Results halves[2];
     for (int half = 0; half < 2; ++half) {
       Tensors own;
-      for (const Tensor both : first) own.push_back(split<2>(both, last_axis(both), name.where)[half]);
+      for (const Tensor both : first) {
+        const std::int64_t begin = std::int64_t{half} * o.units;
+        own.push_back(slice(both, {{last_axis(both), begin, begin + o.units}}, name.where));
+      }
       o.backwards = half;
       o.part = RecurrentOp::forward_half + half;
       halves[half] = one_way(x, own, o);
