@@ -51,6 +51,22 @@ TEST_CASE("only the constructor allocates") {
   static_assert(noexcept(engine.run(input, output)));
 }
 
+TEST_CASE("a stream runs, resets and shows its state without allocating") {
+  constexpr auto network = [](cs::Tensor x) {
+    return cs::lstm("lstm", cs::conv("conv", x, cs::TfSame{}, {.filters = 4, .kernel = 3}), cs::KerasGates{},
+                    {.units = 4});
+  };
+  using Live = cs::Stream<cs::Network<network, cs::Nwc<1, 9, 2>>, cs::Axis::W, 1>;
+  cs::cpu::Engine<Live> engine{cs::Weights<Live>()};
+  const long when_built = allocations;
+  for (int run = 0; run < 4; ++run) engine.run();
+  engine.reset();
+  const std::byte first = engine.state()[0];
+  const long when_run = allocations;
+  CHECK(first == std::byte{});
+  CHECK(when_run == when_built);
+}
+
 TEST_CASE("weights that many layers share are packed once") {
   constexpr auto unrolled = [](cs::Tensor x) {
     for (int i = 0; i < 50; ++i)

@@ -42,9 +42,10 @@ constexpr cs::Tensor one_step(cs::Tensor x) {
 template <template <class...> class Engine>
 void check_state_and_recurrence() {
   check_against_reference<Engine, Remembering>(1e-5, 4);
-  check_against_reference<Engine, cs::Network<stacked, cs::Ncw<2, 4, 21>>>(2e-5, 3);
+  check_against_reference<Engine, cs::Network<stacked, cs::Ncw<2, 4, 27>>>(2e-5, 3);
   check_against_reference<Engine, cs::Network<from_given, cs::Shape<4, 3, 2>, cs::Shape<3, 6>, cs::Shape<3, 6>>>(2e-5);
   check_against_reference<Engine, cs::Network<one_step, cs::Nc<1, 33>>>(2e-5, 4);
+  check_against_reference<Engine, cs::Network<one_step, cs::Nc<11, 5>>>(2e-5);
 }
 
 }  // namespace test

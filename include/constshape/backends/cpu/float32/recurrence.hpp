@@ -20,20 +20,23 @@ class RecurrenceKernel : public Kernel {
   static constexpr int width = lanes_for(g.units);
   using V = Floats<width>;
 
-  static constexpr int states = states_of(g.cell);
   static constexpr int gates = gates_of(g.cell);
   static constexpr int gate = divide_up(g.units, width);  ///< The vectors of one.
   static constexpr int all_gates = gates * gate;
   static constexpr int early_gates = g.cell == Cell::gru_reset_before ? 2 * gate : all_gates;
-  static constexpr auto rows = static_cast<int>(smaller(g.steps, has_many_registers ? 4 : 2));
-  static constexpr auto chunk = static_cast<int>(smaller(g.steps, 16));
+
+  // A task is some rows of the batch, which share each load of a weight. So do the steps of a chunk, or else those
+  // rows.
+  static constexpr int rows = divide_up(g.batch, divide_up(g.batch, has_many_registers ? 8 : 4));
+  static constexpr auto chunk = static_cast<int>(smaller(g.steps, rows > 1 ? 12 : 24));
+  static constexpr auto input_rows = static_cast<int>(g.steps == 1 ? rows : smaller(chunk, has_many_registers ? 6 : 4));
 
   static constexpr bool halves_gates = g.gate_activation.kind == ActivationKind::sigmoid;
   using Math = Recurrence::Activations<Target, halves_gates>;
 
-  using FromInput = PackedMatrix<width, g.features, all_gates, rows>;
-  using FromState = PackedMatrix<width, g.units, early_gates, 1>;
-  using FromReset = PackedMatrix<width, g.units, gate, 1>;
+  using FromInput = PackedMatrix<width, g.features, all_gates, input_rows>;
+  using FromState = PackedMatrix<width, g.units, early_gates, rows>;
+  using FromReset = PackedMatrix<width, g.units, gate, rows>;
 
   // Where the packed floats start. The biases are those of all gates, and then a GRU's for its recurrent candidate.
   static constexpr std::ptrdiff_t input_at = (all_gates + gate) * width;
@@ -41,14 +44,14 @@ class RecurrenceKernel : public Kernel {
   static constexpr std::ptrdiff_t reset_at = state_at + FromState::floats;
 
   struct Work {
-    float projected[chunk][all_gates][width];
-    float sums[all_gates][width];
-    float states[2][gate * width];  ///< The second is an LSTM's cell state, or a GRU's state after its reset.
+    float projected[rows][chunk][all_gates][width];
+    float sums[rows][all_gates][width];
+    float states[2][rows][gate * width];  ///< The second is an LSTM's cell state, or a GRU's state after its reset.
   };
 
  public:
   static constexpr const char* name = "recurrence";
-  static constexpr int tasks = g.batch;
+  static constexpr int tasks = divide_up(g.batch, rows);
   static constexpr std::int64_t scratch_bytes = sizeof(Work);
   static constexpr std::int64_t packed_bytes = (reset_at + (early_gates < all_gates ? FromReset::floats : 0)) * 4;
 
@@ -77,104 +80,123 @@ class RecurrenceKernel : public Kernel {
 
   static void run(const Operands& operands, const Share& share) {
     const Operands io = operands;
-    for (int row = share.tasks.first; row < share.tasks.end; ++row)
-      run_row(g.batch == 1 ? 0 : row, io, reinterpret_cast<const float*>(share.packed),
-              *reinterpret_cast<Work*>(share.scratch));
+    in_pieces<g.batch, rows>(share.tasks, [&]<int Rows>(int first, Count<Rows>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      run_rows<Rows>(tasks == 1 ? 0 : first, io, reinterpret_cast<const float*>(share.packed),
+                     *reinterpret_cast<Work*>(share.scratch));
+    });
   }
 
  private:
-  /// Calls `visit(first unit, Count<units>)` for each vector of a gate.
-  CONSTSHAPE_DETAIL_INLINE static void each_vector(const auto& visit) { in_pieces<g.units, width>(visit); }
+  static constexpr int padded_units = gate * width;
 
-  CONSTSHAPE_DETAIL_INLINE static void run_row(int index, const Operands& io, const float* packed, Work& work) {
-    const Recurrence::Row row = Recurrence::row_of<Target>(index, io);
-    CONSTSHAPE_DETAIL_UNROLL
-    for (int which = 0; which < states; ++which)
-      each_vector([&]<int Units>(int u, Count<Units>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-        V first{};
-        if constexpr (g.first != FirstState::zeros)
-          first = load<V, 1, Units>(Recurrence::first_state<Target>(which, index, io) + u);
-        store<1>(work.states[which] + u, first);
-      });
-    int skips = 0;
-    if constexpr (g.skipped > 0) {
-      std::uint32_t& so_far = *Recurrence::skipped_so_far<Target>(index, io);
-      so_far += static_cast<std::uint32_t>(skips = Recurrence::left_to_skip(g.skipped, so_far, g.steps));
-    }
-
-    // A lone step need not wait for that copy.
-    const float* hidden = work.states[0];
-    if constexpr (g.steps == 1 && g.first != FirstState::zeros) hidden = Recurrence::first_state<Target>(0, index, io);
-
-    in_pieces<g.steps, chunk>([&]<int Steps>(int first, Count<Steps>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-      project<Steps>(row.input + g.time_of(first) * g.in_step, packed, work);
-      for (int turn = first; turn < first + Steps; ++turn) {
-        if (turn >= skips) step(work.projected[turn - first], hidden, packed, work);
-        put<g.out_unit>(row.output + g.time_of(turn) * g.out_step, work.states[0]);
-      }
+  /// Into `Work`, whose states fill whole vectors.
+  CONSTSHAPE_DETAIL_INLINE static void get(float* state, const float* from) {
+    in_pieces<g.units, width>([&]<int Units>(int u, Count<Units>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      store<1>(state + u, g.first == FirstState::zeros ? V{} : load<V, 1, Units>(from + u));
     });
-
-    CONSTSHAPE_DETAIL_UNROLL
-    for (int which = 0; which < states; ++which) {
-      put<1>(which == 0 ? row.hidden : row.cell, work.states[which]);
-      if constexpr (g.first == FirstState::kept)
-        put<1>(Recurrence::kept_state<Target>(which, index, io), work.states[which]);
-    }
   }
 
   template <int Stride>
   CONSTSHAPE_DETAIL_INLINE static void put(float* to, const float* state) {
-    each_vector([&]<int Units>(int u, Count<Units>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+    in_pieces<g.units, width>([&]<int Units>(int u, Count<Units>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       store<Stride, V, Units>(to + std::ptrdiff_t{u} * Stride, load<V>(state + u));
     });
   }
 
-  template <int Steps>
-  CONSTSHAPE_DETAIL_INLINE static void project(const float* input, const float* packed, Work& work) {
-    constexpr int stride = g.backwards != 0 ? -g.in_step : g.in_step;
-    in_pieces<Steps, rows>([&]<int Rows>(int first, Count<Rows>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-      FromInput::template multiply<Rows, stride, g.in_feature>(
-          packed + input_at, input + std::ptrdiff_t{first} * stride,
-          [&](int /*row*/, int v)
-              CONSTSHAPE_DETAIL_INLINE_LAMBDA { return load<V>(packed + std::ptrdiff_t{v} * width); },
-          [&](int row, int v, V sum)
-              CONSTSHAPE_DETAIL_INLINE_LAMBDA { store<1>(work.projected[first + row][v], sum); });
+  template <int Rows>
+  CONSTSHAPE_DETAIL_INLINE static void each_state(const auto& visit) {
+    for (int r = 0; r < Rows; ++r) {
+      visit(0, r);
+      if constexpr (g.cell == Cell::lstm) visit(1, r);
+    }
+  }
+
+  template <int Rows>
+  CONSTSHAPE_DETAIL_INLINE static void run_rows(int top, const Operands& io, const float* packed, Work& work) {
+    each_state<Rows>([&](int which, int r) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      get(work.states[which][r], Recurrence::first_state<Target>(which, top + r, io));
+    });
+    // A lone step need not wait for that copy.
+    constexpr bool reads_first = g.steps == 1 && g.first != FirstState::zeros;
+    const float* hidden = reads_first ? Recurrence::first_state<Target>(0, top, io) : work.states[0][0];
+
+    int skips = 0;  // The rows of a stream have all skipped as many.
+    for (int r = 0; g.skipped > 0 && r < Rows; ++r) {
+      std::uint32_t& so_far = *Recurrence::skipped_so_far<Target>(top + r, io);
+      skips = Recurrence::left_to_skip(g.skipped, so_far, g.steps);
+      so_far += static_cast<std::uint32_t>(skips);
+    }
+
+    const Recurrence::Row row = Recurrence::row_of<Target>(top, io);
+    in_pieces<g.steps, chunk>([&]<int Steps>(int first, Count<Steps>) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      project<Rows, Steps>(row.input + std::ptrdiff_t{g.time_of(first)} * g.in_step, packed, work);
+      for (int turn = first; turn < first + Steps; ++turn) {
+        if (turn >= skips) step<Rows, (reads_first ? g.units : padded_units)>(turn - first, hidden, packed, work);
+        for (int r = 0; r < Rows; ++r)
+          put<g.out_unit>(row.output + (r * g.out_batch + g.time_of(turn) * g.out_step), work.states[0][r]);
+      }
+    });
+
+    each_state<Rows>([&](int which, int r) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      put<1>((which == 0 ? row.hidden : row.cell) + std::ptrdiff_t{r} * g.units, work.states[which][r]);
+      if constexpr (g.first == FirstState::kept)
+        put<1>(Recurrence::kept_state<Target>(which, top + r, io), work.states[which][r]);
     });
   }
 
-  CONSTSHAPE_DETAIL_INLINE static void step(const float (*projected)[width], const float* hidden, const float* packed,
-                                            Work& work) {
-    const auto add_products = [&]<class Matrix, int First>(const float* weights,
-                                                           const float* state) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-      Matrix::template multiply<1, 0, 1>(
-          weights, state,
-          [&](int /*row*/, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-            const bool apart = g.cell == Cell::gru && v >= 2 * gate;
-            return load<V>(apart ? packed + std::ptrdiff_t{v + gate} * width : projected[First + v]);
-          },
-          [&](int /*row*/, int v, V sum) CONSTSHAPE_DETAIL_INLINE_LAMBDA { store<1>(work.sums[First + v], sum); });
+  template <int Rows, int Steps>
+  CONSTSHAPE_DETAIL_INLINE static void project(const float* input, const float* packed, Work& work) {
+    constexpr bool by_rows = g.steps == 1;
+    constexpr int stride = by_rows ? g.in_batch : (g.backwards != 0 ? -g.in_step : g.in_step);
+    for (int r = 0; r < (by_rows ? 1 : Rows); ++r)
+      FromInput::template multiply<(by_rows ? Rows : Steps), stride, g.in_feature>(
+          packed + input_at, input + std::ptrdiff_t{r} * g.in_batch,
+          [&](int /*i*/, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA { return load<V>(packed + std::ptrdiff_t{v} * width); },
+          [&](int i, int v, V sum) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+            store<1>(by_rows ? work.projected[i][0][v] : work.projected[r][i][v], sum);
+          });
+  }
+
+  /// Adds the products of `state` to the sums of the vectors from `First` on.
+  template <class Matrix, int First, int Rows, int RowStride>
+  CONSTSHAPE_DETAIL_INLINE static void add_products(int turn, const float* state, const float* packed, Work& work) {
+    Matrix::template multiply<Rows, RowStride, 1>(
+        packed + (First == 0 ? state_at : reset_at), state,
+        [&](int r, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+          const bool apart = g.cell == Cell::gru && v >= 2 * gate;
+          return load<V>(apart ? packed + std::ptrdiff_t{v + gate} * width : work.projected[r][turn][First + v]);
+        },
+        [&](int r, int v, V sum) CONSTSHAPE_DETAIL_INLINE_LAMBDA { store<1>(work.sums[r][First + v], sum); },
+        turn % 2 != 0);
+  }
+
+  /// `turn` counts within the chunk.
+  template <int Rows, int RowStride>
+  CONSTSHAPE_DETAIL_INLINE static void step(int turn, const float* hidden, const float* packed, Work& work) {
+    const auto each_vector = [&](const auto& visit) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+      for (int r = 0; r < Rows; ++r)
+        for (int v = 0; v < gate; ++v)
+          visit(r, v, work.states[0][r] + std::ptrdiff_t{v} * width, work.states[1][r] + std::ptrdiff_t{v} * width);
     };
-    add_products.template operator()<FromState, 0>(packed + state_at, hidden);
+    add_products<FromState, 0, Rows, RowStride>(turn, hidden, packed, work);
     if constexpr (early_gates < all_gates) {
-      for (int v = 0; v < gate; ++v)
-        store<1>(work.states[1] + v * width,
-                 Math::gate(load<V>(work.sums[gate + v])) * load<V>(work.states[0] + v * width));
-      add_products.template operator()<FromReset, early_gates>(packed + reset_at, work.states[1]);
+      each_vector([&](int r, int v, const float* state, float* reset) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
+        store<1>(reset, Math::gate(load<V>(work.sums[r][gate + v])) * load<V>(state));
+      });
+      add_products<FromReset, early_gates, Rows, padded_units>(turn, work.states[1][0], packed, work);
     }
-    for (int v = 0; v < gate; ++v) {
+    each_vector([&](int r, int v, float* state, float* cell_state) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       GateSums<V> sums;
       CONSTSHAPE_DETAIL_UNROLL
-      for (int i = 0; i < gates; ++i) sums.of[i] = load<V>(work.sums[i * gate + v]);
+      for (int i = 0; i < gates; ++i) sums.of[i] = load<V>(work.sums[r][i * gate + v]);
       if constexpr (g.cell == Cell::gru) {
         sums.of[3] = sums.of[2];
-        sums.of[2] = load<V>(projected[2 * gate + v]);
+        sums.of[2] = load<V>(work.projected[r][turn][2 * gate + v]);
       }
-      V cell{};
-      if constexpr (g.cell == Cell::lstm) cell = load<V>(work.states[1] + v * width);
-      store<1>(work.states[0] + v * width,
-               Recurrence::advance<Target, Math>(sums, load<V>(work.states[0] + v * width), cell));
-      if constexpr (g.cell == Cell::lstm) store<1>(work.states[1] + v * width, cell);
-    }
+      V cell = g.cell == Cell::lstm ? load<V>(cell_state) : V{};
+      store<1>(state, Recurrence::advance<Target, Math>(sums, load<V>(state), cell));
+      if (g.cell == Cell::lstm) store<1>(cell_state, cell);
+    });
   }
 };
 
