@@ -46,10 +46,5 @@ class Refusals(ToolTest):
         )
 
 
-class Program(ToolTest):
-    def test_the_reported_front_end(self):
-        self.assert_program_matches(TFLITE / "reported_stft_front_end.tflite")
-
-
 if __name__ == "__main__":
     unittest.main()

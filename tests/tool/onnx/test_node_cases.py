@@ -21,13 +21,13 @@ except ImportError:
 
 # Which inputs are given at run time, and how many cases must then pass. Raise these numbers as more do.
 VARIANTS = {
-    "data": (lambda index, x: index == 0 or x.dtype.kind == "f", 1370),
-    "first": (lambda index, x: index == 0, 1448),
-    "all": (lambda index, x: True, 1138),
-    "none": (lambda index, x: False, 1547),
+    "data": (lambda index, x: index == 0 or x.dtype.kind == "f", 1416),
+    "first": (lambda index, x: index == 0, 1494),
+    "all": (lambda index, x: True, 1175),
+    "none": (lambda index, x: False, 1606),
 }
 # The same for "data", counting only operators with one output, and not their expansions into others.
-FLOOR_OF_PLAIN_CASES = 807
+FLOOR_OF_PLAIN_CASES = 821
 
 # Where the tool differs from ONNX's reference, as docs/importing.md says.
 DIFFERENT = {
