@@ -43,7 +43,8 @@ cs::Weights<FloatCells> real_weights(const cs::Weights<EachCell>& weights) {
       const std::size_t rows = gates * units;
       const std::size_t depth = values.size() / rows;
       for (std::size_t i = 0; i < values.size(); ++i)
-        reals.find(layer, matrix)[i % depth * rows + i / depth] = scales[i / depth / units] * values[i];
+        reals.find(layer, matrix)[i % depth * rows + i / depth] =
+            scales[i / depth / units] * static_cast<float>(values[i]);
       for (std::size_t row = 0; const std::int32_t value : weights.find<std::int32_t>(layer, bias)) {
         reals.find(layer, bias)[row] = element_scale * scales[row / units] * static_cast<float>(value);
         ++row;
@@ -80,7 +81,7 @@ void compare_run(cs::reference::Engine<EachCell>& engine, cs::reference::Engine<
 std::string refusal_after(const auto& change) {
   cs::Weights<EachCell> weights = test::random_weights<EachCell>();
   change(weights);
-  return std::string(weights.check().message());
+  return weights.check().message();
 }
 
 constexpr cs::Tensor rectified(cs::Tensor x) {

@@ -29,6 +29,17 @@ inline float likely_scale(const cs::detail::StoredWeights& weights, const cs::de
   }
 }
 
+/// Tensors that are joined need one scale, so the graph converts each that could have another. The halves of a
+/// bidirectional layer have their own.
+inline void match_joined(cs::detail::StoredWeights& weights, const cs::detail::Node& join) {
+  using cs::detail::is;
+  const cs::detail::GraphView& graph = weights.graph();
+  for (int i = 1; i < join.inputs.count; ++i)
+    if (const int input = graph.input_of(join, i);
+        is<cs::detail::QuantizeOp>(graph[input]) || is<cs::detail::RecurrentOp>(graph[input]))
+      weights.set_quantization(input, weights.quantization(graph.input_of(join)));
+}
+
 inline void randomise_int8(cs::detail::StoredWeights& weights, std::uint32_t seed) {
   const cs::detail::GraphView& graph = weights.graph();
   std::mt19937 random(seed);
@@ -38,11 +49,7 @@ inline void randomise_int8(cs::detail::StoredWeights& weights, std::uint32_t see
   const auto near = [&](float value) { return value * static_cast<float>(between(700, 1400)) / 1000; };
   for (int id = 0; id < graph.size(); ++id) {
     const cs::detail::Node& node = graph[id];
-    // Tensors that are joined need one scale, so the graph converts each that could have another.
-    for (int i = 1; int8_kind(graph, node) == cs::detail::Int8Kind::join && i < node.inputs.count; ++i)
-      if (const int input = graph.input_of(node, i);
-          cs::detail::is<cs::detail::QuantizeOp>(graph[input]) || cs::detail::is<cs::detail::RecurrentOp>(graph[input]))
-        weights.set_quantization(input, weights.quantization(graph.input_of(node)));
+    if (int8_kind(graph, node) == cs::detail::Int8Kind::join) match_joined(weights, node);
     if (!has_own_quantization(graph, node) || node.shares) continue;
     weights.set_quantization(id, {near(likely_scale(weights, node)), between(-40, 40)});
     for (auto& weight : weights.integers<std::int8_t>(id)) weight = static_cast<std::int8_t>(between(-128, 127));

@@ -136,7 +136,7 @@ struct Int8Kept {
 
   CONSTSHAPE_DETAIL_FORMULA std::int16_t* cells() const { return static_cast<std::int16_t*>(state); }
   CONSTSHAPE_DETAIL_FORMULA std::uint8_t* hidden() const {
-    return static_cast<std::uint8_t*>(static_cast<void*>(cells() + (cell == Cell::lstm ? count : 0)));
+    return reinterpret_cast<std::uint8_t*>(cells() + (cell == Cell::lstm ? count : 0));
   }
   CONSTSHAPE_DETAIL_FORMULA std::uint32_t* skipped() const {
     return static_cast<std::uint32_t*>(state) + words(cell, count);

@@ -47,7 +47,7 @@ std::optional<std::string> foreign_scheme(const Subgraph& graph, const Operator&
   const bool converts = op.code == Code::QUANTIZE || op.code == Code::DEQUANTIZE;
   for (const FileTensor* tensor : tensors_of(graph, op))
     if (tensor->varies && tensor->is_quantised() && tensor->type() != FileType::INT8 &&
-        !(converts && tensor->type() == FileType::UINT8))
+        (!converts || tensor->type() != FileType::UINT8))
       return "its activations are quantised to " + type_name(tensor->type()) + ", and only INT8 is supported. " +
              convert_to_int8;
   return std::nullopt;

@@ -145,7 +145,12 @@ class Reader {
                                                : std::string(output.substr(0, output.find(';')));
       Operation operation{
           {title, type_name(op), names.layer, names.weights}, slots_of(op.inputs), slots_of(op.outputs)};
-      complete(operation, graph, op, names, depth);
+      if (op.code == Code::CALL_ONCE)
+        initialise(graph, op);
+      else if (Variables::concern(op.code))
+        variables_.complete(operation, graph, op);
+      else
+        complete(operation, graph, op, names, depth);
       body.operations.push_back(std::move(operation));
     }
     return body;
@@ -161,8 +166,6 @@ class Reader {
         operation.branches.push_back(body_of(index, arguments, depth + 1));
       return;
     }
-    if (op.code == Code::CALL_ONCE) return initialise(graph, op);
-    if (Variables::concern(op.code)) return variables_.complete(operation, graph, op);
     if (const auto* loop = op.table->options_as<schema::WhileOptions>(); loop && op.code == Code::WHILE) {
       const auto add_branch = [&](std::int32_t index) -> const Subgraph& {
         const std::size_t place = storage_->graphs.size();
