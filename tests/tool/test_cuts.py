@@ -1,4 +1,4 @@
-"""--inputs, --outputs and --set, and what a refusal says about them."""
+"""--inputs, --outputs, --set and --state, and what a refusal says about them."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import struct
 import unittest
 from pathlib import Path
 
-from harness import Array, ToolTest, write_safetensors
+from harness import Array, ToolTest, write_record, write_safetensors
 from onnx.wire import BOOL, INT64, graph, model, node, tensor
 
 HERE = Path(__file__).parent
@@ -147,6 +147,23 @@ class Settings(CutTest):
             (["flag=1", "bytes=1", "gain=1", "x=1"], "no input"),
         ]:
             self.tool("check", path, *(word for text in settings for word in ("--set", text)), code=2, says=says)
+
+
+class States(CutTest):
+    """onnx/test_recurrent.py has their values."""
+
+    def test_a_caffe_blob_that_is_changed_in_place(self):
+        text = """input: "x" input_shape { dim: 1 dim: 2 } input: "h" input_shape { dim: 1 dim: 2 }
+            layer { type: "Eltwise" bottom: "h" bottom: "x" top: "sum" }
+            layer { type: "ReLU" bottom: "sum" top: "sum" }
+            layer { type: "Power" bottom: "sum" top: "y" power_param { scale: 2 } }"""
+        path = self.write("model.prototxt", text)
+        write_record(path, [Array.of((3, 2), [1, -1, 2, 3, -1, -5])], [Array.of((3, 2), [2, 0, 6, 6, 4, 0])], steps=3)
+        self.interpret(["--state", "h=sum", path])
+
+    def test_a_quantised_state_keeps_its_scale(self):
+        int8 = TFLITE.parent / "int8/arithmetic.tflite"
+        self.tool("check", int8, "--inputs", "alike", "--state", "alike=add", code=2, says="its update has scale 0.07")
 
 
 if __name__ == "__main__":

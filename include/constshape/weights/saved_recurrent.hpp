@@ -104,7 +104,8 @@ class SavedRecurrent {
       form.part = role_ == Op::hidden_bias ? 1 : 0;
       form.parts = 2;
     }
-    if ((form.entry = file_.find(form.name)) != nullptr) return form;
+    form.entry = file_.find(form.name);
+    if (form.entry != nullptr) return form;
     const std::string plain = file_.saved_name(compose({name_, facts().keras}));
     const std::string scope = plain.substr(0, plain.rfind('/') + 1);
     const std::string ending = facts().keras;

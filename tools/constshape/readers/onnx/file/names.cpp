@@ -113,6 +113,13 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+/// For a node that lies in no module.
+std::string without_path(const Origin& origin, const FileNode& node) {
+  const std::string_view path =
+      origin.invented && node.name.starts_with('/') ? std::string_view(node.name) : inlined_path(node.name);
+  return path.empty() ? origin.title : std::string(path.substr(1));
+}
+
 bool has_children(const std::set<std::string>& owners, const std::string& parent) {
   const auto next = owners.lower_bound(parent + '.');
   return next != owners.end() && next->starts_with(parent + '.');
@@ -133,11 +140,10 @@ std::vector<Origin> origins_of(const Document& document, const std::vector<FileN
   for (const FileNode& node : nodes) {
     const std::string& owner = owners[origins.size()];
     Origin& origin = origins.emplace_back(Origin{node.name.empty() ? output_name(document, node) : node.name, node.op});
-    const std::string_view inlined = inlined_path(node.name);
-    if (owner.empty() || (document.exporter == Exporter::other && !node.name.empty() && inlined.empty())) {
+    if (owner.empty() ||
+        (document.exporter == Exporter::other && !node.name.empty() && inlined_path(node.name).empty())) {
       origin.invented = document.exporter != Exporter::other && is_invented(node);
-      origin.name = inlined.empty() ? origin.title : inlined.substr(1);
-      if (origin.invented && node.name.starts_with('/')) origin.name.erase(0, 1);
+      origin.name = without_path(origin, node);
     } else {
       const bool has_others = taken.contains(owner) || has_children(all, owner);
       // tf2onnx follows a global pool with a Squeeze of its own.

@@ -12,34 +12,43 @@ namespace {
 /// The places of a node's inputs.
 enum Place : std::uint8_t { data, kernel, recurrent_kernel, biases, lengths, first_hidden, first_cell, peepholes };
 
+struct KnownActivation {
+  std::string_view name;  ///< In lower case. ONNX Runtime takes any.
+  CellActivation function;
+  std::optional<float> alpha{};
+  float beta = 0;
+  bool by_default = false;  ///< Coefficients that are left out are these.
+};
+
+constexpr KnownActivation known_activations[] = {
+    {"tanh", CellActivation::tanh},
+    {"sigmoid", CellActivation::sigmoid},
+    {"relu", CellActivation::relu},
+    {"affine", CellActivation::linear, 1.0F, 0},
+    {"hardsigmoid", CellActivation::hard_sigmoid_fifth, 0.2F, 0.5F, true},
+    {"hardsigmoid", CellActivation::hard_sigmoid_sixth, 1.0F / 6, 0.5F},
+};
+
 /// The functions that a node lists. Each that has coefficients takes the next ones.
 std::vector<CellActivation> listed_activations(Call& call) {
-  using A = CellActivation;
   const auto alphas = call.attribute<std::vector<float>>("activation_alpha").value_or(std::vector<float>());
   const auto betas = call.attribute<std::vector<float>>("activation_beta").value_or(std::vector<float>());
   const Words words = call.attribute<Words>("activations").value_or(nullptr);
-  std::vector<A> functions;
-  std::size_t taken = 0;
-  const auto has = [&](float alpha, float beta, bool by_default) {
-    const auto is = [&](const std::vector<float>& given, float wanted) {
-      return taken < given.size() ? given[taken] == wanted : by_default;
-    };
-    return is(alphas, alpha) && is(betas, beta);
-  };
-  for (const std::string& word : words ? *words : std::vector<std::string>()) {
-    const auto is = [&](std::string_view name) {
-      return std::ranges::equal(word, name, {}, [](unsigned char c) { return std::tolower(c); });
-    };
-    if (is("tanh") || is("sigmoid") || is("relu"))
-      functions.push_back(is("tanh") ? A::tanh : (is("relu") ? A::relu : A::sigmoid));
-    else if (is("affine") && has(1, 0, false))
-      functions.push_back(A::linear);
-    else if (is("hardsigmoid") && (has(0.2F, 0.5F, true) || (taken < alphas.size() && has(1.0F / 6, 0.5F, true))))
-      functions.push_back(has(0.2F, 0.5F, true) ? A::hard_sigmoid_fifth : A::hard_sigmoid_sixth);
-    else
+  std::vector<CellActivation> functions;
+  for (std::size_t taken = 0; words && functions.size() < words->size();) {
+    const std::string& word = (*words)[functions.size()];
+    const auto* found = std::ranges::find_if(known_activations, [&](const KnownActivation& known) {
+      const auto is = [&](const std::vector<float>& given, float wanted) {
+        return taken < given.size() ? given[taken] == wanted : known.by_default;
+      };
+      return std::ranges::equal(word, known.name, {}, [](unsigned char c) { return std::tolower(c); }) &&
+             (!known.alpha || (is(alphas, *known.alpha) && is(betas, known.beta)));
+    });
+    if (found == std::end(known_activations))
       throw Refusal("it has the activation " + quote(word) + ", and can have Tanh, Sigmoid, Relu, an Affine that " +
                     "changes nothing, and a HardSigmoid with an alpha of 0.2 or 1/6 and a beta of 0.5");
-    if (is("affine") || is("hardsigmoid")) ++taken;
+    functions.push_back(found->function);
+    if (found->alpha) ++taken;
   }
   return functions;
 }
@@ -99,6 +108,7 @@ std::vector<CellWeights> weights_of(Call& call, Recurrent& op) {
         key, [&] { return reshape(slice(reshape(whole, {-1, count_of(extents)}), 0, {index}), extents); });
   };
   std::vector<CellWeights> directions;
+  directions.reserve(2);
   for (int d = 0; d < op.directions(); ++d)
     directions.push_back({part(w, {rows, w->extent(-1)}, d), part(r, {rows, units}, d), b ? part(b, {rows}, 2 * d) : b,
                           b ? part(b, {rows}, 2 * d + 1) : b});
