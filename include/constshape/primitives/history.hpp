@@ -30,7 +30,7 @@ struct History : Loops {
     constexpr History g = K::value();
     constexpr FrameChoice c = g.choice;
     constexpr auto settled = static_cast<std::uint32_t>(c.pads != 0 ? c.clip_start + c.kept : 0);
-    RingHeader* const header = io.kept<RingHeader>();
+    auto* const header = io.kept<RingHeader>();
     const Ring ring{reinterpret_cast<T*>(header + 1), oldest_slot<c.kept, g.frames>(header->oldest)};
     const std::uint32_t age = header->age;
     bool starting = false;

@@ -68,7 +68,7 @@ class Derivation {
   // NOLINTNEXTLINE(misc-no-recursion): it follows a chain of broadcasts, each of which adds an axis or an extent.
   constexpr Flow read(int id, int time = -1, std::int64_t frames = 0) {
     const Node& node = clip_[id];
-    if (flows_[id].frames < 0) return refuse(clip_[id - node.output], faults_.last_state());
+    if (flows_[id].frames < 0) return refuse(clip_[id - node.output], StreamFaults::last_state());
     if (time >= 0 && node.shape[time] == 1) time = -1;
     if (!waits(id)) return time < 0 ? flows_[id] : refuse(node, faults_.varies_along_time());
     const int source = time < 0 ? -1 : clip_.input_shape(node).position(node.shape.axis_at(time));
@@ -116,7 +116,7 @@ class Derivation {
 
   constexpr Flow derive(int id) {
     const Node& node = clip_[id];
-    if (uses_state(node)) return refuse(node, faults_.has_state());
+    if (uses_state(node)) return refuse(node, StreamFaults::has_state());
     if (node.output > 0) return later_tensor(id);
     int lead = 0;
     while (lead < node.inputs.count && flows_[clip_.input_of(node, lead)].frames == 0) ++lead;
@@ -172,16 +172,10 @@ class Derivation {
     for (int i = 0; i < node.inputs.count; ++i) {
       const Flow& x = flows_[clip_.input_of(node, i)];
       if (x.frames <= 0) continue;
-      const AxisMap map = x.time < 0 ? AxisMap{} : map_axis(clip_, node, x.time, i);
-      const bool is_one = x.frames == 1 && (x.time < 0 || clip_.input_shape(node, i)[x.time] == 1);
-      if (time >= 0 && is_one && x.time < 0 && node.shape[time] == 1 && frames == 1) continue;
-      if (time < 0 ? !is_one : map.kind != AxisMap::Kind::same || map.position != time)
-        return refuse(node, faults_.needs_clip(node));
-      if (x.frames != frames) return refuse(node, faults_.rates_differ(frames, x.frames));
+      if (!keeps_step(node, i, time)) return refuse(node, faults_.needs_clip(node));
+      if (x.frames != frames) return refuse(node, StreamFaults::rates_differ(frames, x.frames));
+      lag = larger(lag, least_lag(x, {}));
     }
-    for (int i = 0; i < node.inputs.count; ++i)
-      if (const Flow& x = flows_[clip_.input_of(node, i)]; x.frames > 0) lag = larger(lag, least_lag(x, {}));
-
     Tensors inputs;
     for (int i = 0; i < node.inputs.count; ++i) {
       const int id = clip_.input_of(node, i);
@@ -189,6 +183,15 @@ class Derivation {
       inputs.push_back(x.frames > 0 ? delayed(node.where, x, lag).tensor : x.tensor);
     }
     return {emit(node, time < 0 ? node : for_one_run(node, time, frames, node.shape[time]), inputs), frames, time, lag};
+  }
+
+  /// Whether each frame along `time` of the layer's tensor reads just the same frame of an input that moves.
+  constexpr bool keeps_step(const Node& node, int input, int time) const {
+    const Flow& x = flows_[clip_.input_of(node, input)];
+    if (x.time < 0) return time < 0 || node.shape[time] == 1;
+    if (time < 0) return x.frames == 1 && clip_.input_shape(node, input)[x.time] == 1;
+    const AxisMap map = map_axis(clip_, node, x.time, input);
+    return map.kind == AxisMap::Kind::same && map.position == time;
   }
 
   /// The axis of an input that runs along `time` of the layer's tensor, or -1.
@@ -220,7 +223,7 @@ class Derivation {
     const TimeWindow w{
         old.kernel, old.dilation, old.stride, {old.pad_before, PadMode::constant, takes_max ? minus_infinity : 0}};
     if (is_pool(node) && old.pad_before > 0 && (takes_max ? old.pad_before >= w.span() : !node.pooling.counts_pad))
-      return refuse(node, faults_.pool_ignores_padding());
+      return refuse(node, StreamFaults::pool_ignores_padding());
     const Framed in = window(node, x, w, true);
     Node made = for_one_run(node, x.time, larger(1, x.frames / w.stride), node.shape[x.time]);
     made.windows[window_along(node, x.time)] = {old.kernel, old.stride, static_cast<int>(in.dilation), 0, 0};
@@ -290,7 +293,7 @@ class Derivation {
   constexpr Flow recur(const Node& node, Flow x) {
     auto o = options<RecurrentOp>(node);
     if (o.backwards != 0 || o.last_only != 0 || o.first == FirstState::given)
-      return refuse(node, faults_.recurrence(o.backwards != 0, o.last_only != 0));
+      return refuse(node, StreamFaults::recurrence(o.backwards != 0, o.last_only != 0));
     x = delayed(node.where, x, least_lag(x, {}));
     o.first = FirstState::kept;
     o.skipped = static_cast<int>(smaller(x.lag, max_engine_elements));

@@ -75,6 +75,7 @@ struct Streaming<Net, Time, Hop, true> : Traced<Streamed<Net, Time, Hop>> {
 template <class Net, Axis Time, std::int64_t Hop>
 using Stream = typename detail::Report<detail::Streaming<Net, Time, Hop>>::Network;
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes an unnamed axis for one
 /// What the error of that `Stream` would say, as a value. Its kind is `none` if there is no fault.
 template <class Net, Axis Time, std::int64_t Hop>
 inline constexpr Fault stream_fault = detail::Traced<detail::Streamed<Net, Time, Hop>>::fault();
@@ -82,5 +83,6 @@ inline constexpr Fault stream_fault = detail::Traced<detail::Streamed<Net, Time,
 /// The least hop of a `Stream` of this network: the product of its strides along `Time`. Any multiple will do too.
 template <class Net, Axis Time>
 inline constexpr std::int64_t least_hop = detail::least_hop(detail::graph_of<typename Net::Declaration>, Time);
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 }  // namespace constshape
