@@ -1,7 +1,7 @@
 """Exports Keras's recurrent layers, writes other loops by hand, and records what LiteRT and ONNX Runtime answer.
 
 usage: record.py export   needs tensorflow, tf2onnx and onnxruntime
-       record.py litert   then needs ai-edge-litert
+       record.py litert   then needs ai-edge-litert and tflite-micro
 """
 
 import sys
@@ -40,6 +40,7 @@ def keras_models():
         "stack": (both, model(layers.SimpleRNN(4, None, **sequences), layers.GRU(1), layers.Dense(2), shape=(5, 1))),
         "long": (both, model(layers.SimpleRNN(1, **sequences), shape=(1100, 1))),
         "other_activation": (both, model(layers.GRU(4, "elu", **sequences))),
+        "stateful": (tflite, model(layers.LSTM(4, stateful=True, **sequences), layers.GRU(2, stateful=True))),
         "halves": (tflite, model(layers.GRU(4, "elu"))),
         "masked": (both, model(layers.Masking(), layers.SimpleRNN(2, **sequences), batch=2)),
     }
@@ -53,11 +54,13 @@ def export_keras():
     from records import save
 
     for name, (formats, model) in keras_models().items():
-        model.set_weights([values(f"{name}{i}", w.shape, 0.8) for i, w in enumerate(model.get_weights())])
+        for i, weight in enumerate(model.trainable_weights):
+            weight.assign(values(f"{name}{i}", weight.shape, 0.8))
         inputs = [values(f"{name}.input{i}", x.shape) for i, x in enumerate(model.inputs)]
         if name == "masked":
             inputs[0][0, 2] = inputs[0][1, 3:] = 0
-        model(inputs if len(inputs) > 1 else inputs[0])
+        if "onnx" in formats:  # Keras exports only a model that has been called.
+            model(inputs if len(inputs) > 1 else inputs[0])
         converter = tf.lite.TFLiteConverter.from_keras_model(model)
         if name == "halves":
             converter.optimizations, converter.target_spec.supported_types = [tf.lite.Optimize.DEFAULT], [tf.float16]
@@ -113,11 +116,21 @@ def export_by_hand():
 
 
 def record_litert():
-    from litert import write_record
+    import litert
+    import record_stateful
+    from assembler import packed, schema
 
     for path in sorted(FIXTURES.glob("*.tflite")):
         if "refused" not in path.stem:
-            write_record(path)
+            (record_stateful if "stateful" in path.stem else litert).write_record(path)
+
+    # The converter gave no int8 loop when it was tried, so a carried tensor is made int8 here.
+    model = schema.ModelT.InitFromPackedBuf((FIXTURES / "tflite_scatters.tflite").read_bytes(), 0)
+    body = model.subgraphs[2]
+    carried = body.tensors[body.inputs[-1]]
+    carried.type, carried.quantization = schema.TensorType.INT8, schema.QuantizationParametersT()
+    carried.quantization.scale, carried.quantization.zeroPoint = [0.5], [0]
+    (FIXTURES / "tflite_refused_int8.tflite").write_bytes(packed(model))
 
 
 if __name__ == "__main__":

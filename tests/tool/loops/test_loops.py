@@ -26,7 +26,9 @@ LAYERS = {
     "gru_both_ways": "gru gru concat",
     "stack": "rnn gru dense",
     "long": "rnn",
+    "stateful": "state state state lstm gru update_state update_state update_state",
     "scan_cell": "rnn slice",
+    "shapes_only": "rnn mul",
     "torch_cell": "lstm",
 }
 PHRASES = {
@@ -86,6 +88,9 @@ class Quick(ToolTest):
         says = "how often it runs depends on the values of the model's input"
         self.tool("check", FIXTURES / "tflite_refused_open_end.tflite", code=2, says=["(WHILE)", says])
         self.check(loop(3, [node("IsNaN", "a", "d"), node("Sin", "a", "b")]), says)
+
+    def test_quantised_values_are_refused(self):
+        self.tool("check", FIXTURES / "tflite_refused_int8.tflite", code=2, says="(WHILE): it carries quantised values")
 
     def test_a_node_of_the_body_is_listed_once(self):
         self.check(loop(5, [GOES_ON, node("Det", "a", "b", "odd")]), "1 node is", '"odd" (Det) in the loop "round"')

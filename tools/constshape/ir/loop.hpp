@@ -15,7 +15,7 @@ struct WhileLoop {
   std::function<Tensor(const Tensors& carried)> goes_on;
   /// Spells out one trip. It gives the values for the next, and then any rows that are collected from every trip.
   std::function<Tensors(const Tensors& carried)> trip;
-  /// Whether anything reads the result at this place, among the values that it carries and then the rows.
+  /// Whether anything reads the values of the result at this place, among the values that it carries and then the rows.
   std::function<bool(std::size_t result)> is_read;
 };
 

@@ -82,6 +82,12 @@ Projection projection_of(Tensor dense, Run columns) {
           dense->inputs.size() > 2 ? columns_of(reshape(dense->inputs[2], {-1}), columns) : Tensor()};
 }
 
+/// An addition that broadcasts nothing but constants.
+bool is_plain_sum(Tensor y) {
+  return y->is(F::add) &&
+         std::ranges::all_of(y->inputs, [&](Tensor x) { return x->is_constant() || x->extents == y->extents; });
+}
+
 std::optional<Terms> terms_of(Tensor sum, double shift = 0) {
   constexpr int most_parts = 32;
   if (sum->rank() != 2) return std::nullopt;
@@ -101,11 +107,8 @@ std::optional<Terms> terms_of(Tensor sum, double shift = 0) {
       terms.projections.push_back(projection_of(y, columns));
     } else if (cut != nullptr && cut->runs[0] == all_of(y->inputs[0]->extents)[0] && cut->runs[1].step == 1) {
       waiting.emplace_back(y->inputs[0], Run{cut->runs[1].first + columns.first, columns.count});
-    } else if (y->is(F::add)) {
-      for (const Tensor part : y->inputs) {
-        if (!part->is_constant() && part->extents != y->extents) return std::nullopt;
-        waiting.emplace_back(part, columns);
-      }
+    } else if (is_plain_sum(y)) {
+      for (const Tensor part : y->inputs) waiting.emplace_back(part, columns);
     } else {
       if (y->extents != sum->extents) return std::nullopt;
       terms.others.push_back(y);

@@ -74,54 +74,74 @@ RecurrentResults run_over(const LoopCell& cell, Tensor x, int time, Wanted wante
   return results;
 }
 
-/// Which of the cell's states `y` is the next value of, but for its shape. Otherwise their number.
-std::size_t state_in(Tensor y, const LoopCell& cell) {
-  const auto found = std::ranges::find(cell.states, unshaped(y), [](const Carry* state) { return state->next; });
-  return static_cast<std::size_t>(found - cell.states.begin());
+/// Where a result of a loop around a cell comes from.
+enum class Provider : std::uint8_t { nothing, initial, counter, hidden, cell, sequence, counted_rows };
+
+/// Whether `y` is the next value of this state of the cell, but for its shape.
+bool is_state(Tensor y, const LoopCell& cell, std::size_t which) {
+  return which < cell.states.size() && unshaped(y) == cell.states[which]->next;
 }
 
-/// Empty if something is read that neither the cell nor the counters give.
+/// For each result. Empty if a value that is carried and read comes from neither the cell nor the counters.
+std::vector<Provider> providers_of(const WhileLoop& loop, const AnyTrip& trip, const LoopCell& cell) {
+  std::vector<Provider> providers;
+  for (const Carry& carry : trip.carries) {
+    if (carry.now == carry.initial)
+      providers.push_back(Provider::initial);
+    else if (is_counter(carry))
+      providers.push_back(Provider::counter);
+    else if (!loop.is_read(providers.size()))
+      providers.push_back(Provider::nothing);
+    else if (is_state(carry.next, cell, 0))
+      providers.push_back(Provider::hidden);
+    else if (is_state(carry.next, cell, 1))
+      providers.push_back(Provider::cell);
+    else
+      return {};
+  }
+  for (const Tensor row : trip.rows) {
+    const Provider own = is_state(row, cell, 0) ? Provider::sequence : Provider::counted_rows;
+    providers.push_back(loop.is_read(providers.size()) ? own : Provider::nothing);
+  }
+  return providers;
+}
+
+/// Empty unless the cell takes a step of one sequence in each trip, and the counters alone decide which and how many.
 std::optional<Tensors> around_cell(const WhileLoop& loop, const AnyTrip& trip, const LoopCell& cell) {
   const auto* step = cell.x->as<Gather>();
-  if (step == nullptr) return std::nullopt;
+  const std::vector<Provider> providers = providers_of(loop, trip, cell);
+  if (step == nullptr || providers.empty()) return std::nullopt;
   const Tensor x = cell.x->inputs[0];
   if (x->index >= trip.first_node || x->rank() != 3 || step->axis == 2) return std::nullopt;
 
   const std::size_t carried = trip.carries.size();
-  Wanted wanted{.sequence = false};
   Tensors watched{cell.x->inputs[1]};
-  for (std::size_t i = 0; i < carried; ++i) {
-    const Carry& carry = trip.carries[i];
-    if (!loop.is_read(i) || carry.now == carry.initial || is_counter(carry)) continue;
-    const std::size_t state = state_in(carry.next, cell);
-    if (state == cell.states.size()) return std::nullopt;
-    (state == 0 ? wanted.hidden : wanted.cell) = true;
-  }
-  for (std::size_t i = 0; i < trip.rows.size(); ++i) {
-    if (!loop.is_read(carried + i)) continue;
-    if (state_in(trip.rows[i], cell) == 0)
-      wanted.sequence = true;
-    else
-      watched.push_back(trip.rows[i]);
-  }
+  for (std::size_t i = 0; i < trip.rows.size(); ++i)
+    if (providers[carried + i] == Provider::counted_rows) watched.push_back(trip.rows[i]);
   const std::optional<Count> count = count_trips(trip.carries, trip.goes_on, watched);
   if (!count || count->trips == 0) return std::nullopt;
   const Extents steps = count->watched[0]->array().integers<std::int64_t>();
   if (std::ranges::min(steps) < 0 || std::ranges::max(steps) >= x->extent(step->axis)) return std::nullopt;
 
-  const RecurrentResults y = run_over(cell, gather(x, step->axis, steps, {count->trips}), step->axis, wanted);
-  Tensors results(carried + trip.rows.size(), x);  // It stands for what is not read.
-  for (std::size_t i = 0; i < carried; ++i) {
-    const Carry& carry = trip.carries[i];
-    if (carry.now == carry.initial || is_counter(carry))
-      results[i] = is_counter(carry) ? count->finals[i] : carry.initial;
-    else if (loop.is_read(i))
-      results[i] = reshape(state_in(carry.next, cell) == 0 ? y.hidden : y.cell, carry.next->extents);
+  const auto has = [&](Provider provider) { return std::ranges::count(providers, provider) > 0; };
+  const RecurrentResults y = run_over(cell, gather(x, step->axis, steps, {count->trips}), step->axis,
+                                      {has(Provider::sequence), has(Provider::hidden), has(Provider::cell)});
+  Tensors results;
+  for (std::size_t logged = 1; const Provider provider : providers) {
+    const std::size_t i = results.size();
+    const Tensor each = i < carried ? trip.carries[i].next : trip.rows[i - carried];
+    const Extents extents = i < carried ? each->extents : chained({count->trips}, each->extents);
+    switch (provider) {
+      // Its shape may still be read.
+      case Provider::nothing: results.push_back(x->graph->constant(filled(each->type, extents, 0))); break;
+      case Provider::initial: results.push_back(loop.initial[i]); break;
+      case Provider::counter: results.push_back(count->finals[i]); break;
+      case Provider::hidden: results.push_back(reshape(y.hidden, extents)); break;
+      case Provider::cell: results.push_back(reshape(y.cell, extents)); break;
+      case Provider::sequence: results.push_back(reshape(y.sequence, extents)); break;
+      case Provider::counted_rows: results.push_back(count->watched[logged++]); break;
+    }
   }
-  for (std::size_t i = 0, logged = 1; i < trip.rows.size(); ++i)
-    if (const Tensor row = trip.rows[i]; loop.is_read(carried + i))
-      results[carried + i] = state_in(row, cell) == 0 ? reshape(y.sequence, chained({count->trips}, row->extents))
-                                                      : count->watched[logged++];
   return results;
 }
 

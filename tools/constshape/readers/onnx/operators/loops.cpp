@@ -86,7 +86,6 @@ Tensors scan_op(Call& call) {
       call.control.repeat({initial, goes_on, trip, [&](std::size_t i) { return i >= 1 && call.wants(i - 1); }});
   results.erase(results.begin());
   for (std::size_t i = 0; states + i < results.size(); ++i) {
-    if (!call.wants(states + i)) continue;
     Tensor& rows = results[states + i];
     Positions order = in_order(rows->extents.size());
     std::rotate(order.begin(), order.begin() + 1, order.begin() + 1 + rows->position(out.axes[i]));
