@@ -34,7 +34,7 @@ require_cortex_m_packages() {
 require_test_packages() {
   require_packages g++ cmake ninja-build git pkg-config python3 libboost-dev doctest-dev nlohmann-json3-dev \
     libstb-dev zlib1g-dev dataset-fashion-mnist libcli11-dev libprotobuf-dev protobuf-compiler libflatbuffers-dev \
-    flatbuffers-compiler flatbuffers-compiler-dev cmark-gfm
+    flatbuffers-compiler flatbuffers-compiler-dev cmark-gfm libsndfile1-dev libsamplerate0-dev
 }
 
 require_full_test_packages() {

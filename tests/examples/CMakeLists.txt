@@ -41,7 +41,12 @@ foreach(case matches_pytorch bad_input download)
   add_example_test(resnet18.${case} resnet18 ${case} resnet18 ${CONSTSHAPE_RESNET18_WEIGHTS})
 endforeach()
 
+# tests/micro/device/check.sh runs its firmware.
+add_example_test(listen.recordings listen recordings listen)
+
 if(CONSTSHAPE_FULL_TESTS)
+  set_target_properties(listen_embed PROPERTIES EXCLUDE_FROM_ALL OFF)
+  add_example_test(listen.weights listen weights listen_embed)
   foreach(case ranks long_line bad_input)
     add_example_test(minilm.${case} minilm ${case} minilm ${CONSTSHAPE_MINILM_MODEL})
   endforeach()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs firmware under QEMU: random networks against the host's reference engine, and the example against TensorFlow Lite.
+# Runs firmware under QEMU: random networks against the host's reference engine, and the examples against their frameworks.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../../.." && pwd)
 # shellcheck source=tests/micro/device/generator.sh
@@ -32,3 +32,4 @@ generate "$folder/m0" random filters_520 int8_521
 
 "$root/examples/firmware/run.sh"
 cmp "$root/build-examples/cortex-m4/logits.bin" "$root/examples/firmware/data/tflite_logits.bin"
+"$root/tests/examples/listen.sh" firmware "$root/examples/listen/run.sh"
