@@ -79,10 +79,7 @@ TEST_CASE("the front end gives the values of PyTorch and torchaudio") {
     return cs::stft(x, cs::TorchNoCenter{}, {20, 239, 45, WindowFunction::periodic_blackman, Spectrum::magnitude});
   });
   check_recorded("torch_mel", torchaudio_mel, 1e-5);
-  check_recorded("torch_mfcc", [](Tensor x) {
-    const Tensor batch = cs::unsqueeze(torchaudio_mel(x), cs::axis(0), 0);
-    return cs::squeeze(cepstrum(batch, 13), cs::axis(0));
-  });
+  check_recorded("torch_mfcc", [](Tensor x) { return cepstrum(torchaudio_mel(x), 13); });
 }
 
 TEST_CASE("the front end gives librosa's values") {
@@ -91,13 +88,20 @@ TEST_CASE("the front end gives librosa's values") {
                            {24, 16000, 60, 7800, cs::MelScale::slaney, cs::Triangles::unit_area});
   };
   check_recorded("librosa_mel", mel);
-  check_recorded("librosa_mfcc", [&](Tensor x) {
-    return cs::squeeze(cepstrum(cs::unsqueeze(mel(x), cs::axis(0), 0), 12), cs::axis(0));
-  });
+  check_recorded("librosa_mfcc", [&](Tensor x) { return cepstrum(mel(x), 12); });
   check_recorded("librosa_odd", [](Tensor x) {
     return cs::mel_filters(librosa_powers(x, 143, 250),
                            {10, 16000, 0, 8000, cs::MelScale::htk, cs::Triangles::unit_area, 143});
   });
+}
+
+TEST_CASE("the range of decibels is measured within each clip of a batch") {
+  for (const cs::ShapeValue& shape : {cs::Nwc<2, 2, 1>::value, cs::Shape<2, 2, 1>::value}) {
+    Array powers(shape);
+    powers.values = {1000, 1, 10, 0};
+    const Array levels = result_of([](Tensor x) { return cs::decibels(x, {.range = 15}); }, powers);
+    for (std::size_t i = 0; const double level : {30, 15, 10, -5}) CHECK(std::abs(levels.values[i++] - level) < 1e-5);
+  }
 }
 
 TEST_CASE("the windows are SciPy's") {

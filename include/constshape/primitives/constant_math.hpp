@@ -28,8 +28,10 @@ inline constexpr double ln_2 = 0.6931471805599453;
 /// Of a finite number above 0.
 constexpr double constant_log(double x) {
   int doublings = 0;
-  for (; x > 1.4; x /= 2) ++doublings;
-  for (; x < 0.7; x *= 2) --doublings;
+  while (x > 1.4 || x < 0.7) {
+    doublings += x > 1 ? 1 : -1;
+    x *= x > 1 ? 0.5 : 2;
+  }
   const double t = (x - 1) / (x + 1);
   double sum = 0;
   for (int n = 21; n > 0; n -= 2) sum = sum * t * t + 1.0 / n;
@@ -38,8 +40,10 @@ constexpr double constant_log(double x) {
 
 constexpr double constant_exp(double x) {
   double scale = 1;
-  for (; x > ln_2 / 2; x -= ln_2) scale *= 2;
-  for (; x < -ln_2 / 2; x += ln_2) scale /= 2;
+  while (x > 0.35 || x < -0.35) {
+    scale *= x > 0 ? 2 : 0.5;
+    x -= x > 0 ? ln_2 : -ln_2;
+  }
   double sum = 1;
   for (int n = 13; n > 0; --n) sum = 1 + sum * x / n;
   return scale * sum;

@@ -93,7 +93,7 @@ Tensor with_earlier_steps(const Node& node) {
            : Tensor();
 }
 
-/// A transform's result, and the reshapes and transpositions that lead on from it, the last first.
+/// A transform's result, and the reshapes and transpositions that lead on from it.
 struct MovedSpectrum {
   Tensor transform;
   Tensors moves;
@@ -105,9 +105,10 @@ std::optional<MovedSpectrum> spectrum_behind(Tensor x, Spectrum wanted) {
   Tensors moves;
   for (; x->is<Reshape, Transpose>() && moves.size() < most_moves; x = x->inputs[0]) {
     const auto* turn = x->as<Transpose>();
-    const bool keeps_parts = x->rank() > 0 && x->extent(-1) == 2 && (!turn || turn->order.back() == x->rank() - 1);
+    const bool keeps_parts =
+        x->rank() > 0 && x->extent(-1) == 2 && (turn == nullptr || turn->order.back() == x->rank() - 1);
     if (wanted == Spectrum::complex && !keeps_parts) return std::nullopt;
-    moves.push_back(x);
+    moves.insert(moves.begin(), x);
   }
   if (!x->is<Fourier>() || x->as<Fourier>()->output != wanted) return std::nullopt;
   return MovedSpectrum{x, moves};
@@ -124,9 +125,9 @@ Tensor with_output(Tensor x, Spectrum from, Spectrum output) {
     if (from == Spectrum::complex) list.pop_back();
     return list;
   };
-  for (auto move = found->moves.rbegin(); move != found->moves.rend(); ++move) {
-    const auto* turn = (*move)->as<Transpose>();
-    y = turn ? transpose(y, without_parts(turn->order)) : reshape(y, without_parts((*move)->extents));
+  for (const Tensor move : found->moves) {
+    const auto* turn = move->as<Transpose>();
+    y = turn ? transpose(y, without_parts(turn->order)) : reshape(y, without_parts(move->extents));
   }
   return y;
 }

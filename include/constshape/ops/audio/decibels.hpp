@@ -6,7 +6,6 @@
 #include <constshape/ops/broadcast/layer.hpp>
 #include <constshape/ops/common/optional.hpp>
 #include <constshape/ops/reduce/layer.hpp>
-#include <constshape/ops/reshape/layer.hpp>
 
 namespace constshape {
 
@@ -31,9 +30,11 @@ constexpr Tensor decibels(const LayerName& name, Tensor x, const DecibelOptions&
   const Tensor logarithm = log(max(x, options.floor, at), at);
   if (!options.range) return mul(name, logarithm, per_natural_unit);
 
+  // Two numbered axes are the frames and the bands of one clip.
+  const int batch = check.in.layout() == Layout::none && check.in.rank() > 2 ? 0 : check.in.position(Axis::N);
   Axes clip;
   for (int i = 0; i < check.in.rank(); ++i)
-    if (i != detail::batch_position(check.in)) clip.push_back(check.in.axis_at(i));
+    if (i != batch) clip.push_back(check.in.axis_at(i));
   const Tensor level = mul(logarithm, per_natural_unit, at);
   const Tensor lowest = sub(reduce_max(level, clip, {}, at), range, at);
   return max(name, level, broadcast_like(lowest, level, at));
