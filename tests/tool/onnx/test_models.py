@@ -16,6 +16,7 @@ RECURRENT = {
     "gru_both_ways": "gru gru dense",
     "between_convolutions": "conv lstm conv",
     "cells": "lstm relu gru",
+    "squeezed_cell": "reshape reshape gru",
 }
 LAYERS = {
     "dynamo_classifier": CLASSIFIER,
@@ -51,6 +52,7 @@ PHRASES = {
     "dynamo_gru_both_ways": ['gru("gru", x, cs::OnnxLinearBeforeReset{}', "cs::Direction::both", "Nwc<2, 5, 3>"],
     "torchscript17_cells": ['[lstm_out, lstm_hidden, lstm_cell] = cs::lstm("lstm"', "cs::TorchGates{}"],
     "torchscript17_time_first": [".time = cs::axis(0), .last_only = true"],
+    "dynamo_cell_in_a_loop": ["cs::lstm(", 'cs::shared("cell_2")'],
     "opset22_recurrent_twins": ['cs::shared("tower")'],
     "tf2onnx_sequence": ['conv("causal", x, cs::Causal{}', "Nwc<1, 9, 2>"],
     "tf2onnx_gate": [".per_position = true"],

@@ -19,19 +19,28 @@ Tensor cut_from(Tensor y, int place, int count) {
 
 Tensor gate_from(Tensor y, Function function, int place) { return cut_from(operand_of(y, function), place, 4); }
 
+/// The matrix whose rows a dense layer has taken to those of `y`. A reshape before the layer may have moved after it.
+Tensor rows_behind(Tensor y) {
+  const Tensor layer = unshaped(y);
+  return layer->is<Dense>() && layer->extent(-1) == y->extent(-1) ? reshape(layer->inputs[0], {y->extent(0), -1})
+                                                                  : Tensor();
+}
+
 /// One step with the weights of these two dense layers, if they can be one cell's.
 RecurrentResults cell_of(CellKind kind, Tensor of_input, Tensor of_state, Tensor cell) {
-  const auto* a = of_input->as<Dense>();
-  const auto* b = of_state->as<Dense>();
-  const std::int64_t units = of_input->extent(-1) / (kind == CellKind::lstm ? 4 : 3);
-  if (a == nullptr || b == nullptr || a->order != b->order || of_input->extents != of_state->extents ||
-      of_input->inputs.size() != of_state->inputs.size() || of_state->inputs[0]->extent(1) != units)
+  if (of_input->extents != of_state->extents) return {};
+  const std::int64_t units = of_input->extent(1) / (kind == CellKind::lstm ? 4 : 3);
+  const Tensor x = rows_behind(of_input);
+  const Tensor hidden = rows_behind(of_state);
+  const Node& a = *unshaped(of_input);
+  const Node& b = *unshaped(of_state);
+  if (!x || !hidden || hidden->extent(1) != units || a.inputs.size() != b.inputs.size() ||
+      a.as<Dense>()->order != b.as<Dense>()->order)
     return {};
-  CellWeights weights{of_input->inputs[1], of_state->inputs[1]};
-  if (of_input->inputs.size() > 2)
-    weights = {weights.kernel, weights.recurrent, of_input->inputs[2], of_state->inputs[2]};
-  return recurrent({kind, TorchGates{}, {.units = units}, a->order}, of_input->inputs[0], {weights},
-                   {of_state->inputs[0], cell}, {.cell = kind == CellKind::lstm}, of_input->label);
+  const bool biased = a.inputs.size() > 2;
+  const CellWeights weights{a.inputs[1], b.inputs[1], biased ? a.inputs[2] : Tensor(), biased ? b.inputs[2] : Tensor()};
+  return recurrent({kind, TorchGates{}, {.units = units}, a.as<Dense>()->order}, x, {weights}, {hidden, cell},
+                   {.cell = kind == CellKind::lstm}, a.label);
 }
 
 /// The next cell state of the LSTM that has these gates. Its two results must come from the same layer.
@@ -72,13 +81,15 @@ bool is_gru_gate(Tensor y, int place, Tensor of_input, Tensor of_state) {
   }));
 }
 
+bool is_same(Tensor x, Tensor y) { return x && x->extents == y->extents && unshaped(x) == unshaped(y); }
+
 /// The GRU in which `candidate` is tanh(input's part + reset * state's part).
 Tensor gru_step(Tensor candidate, Tensor update, Tensor hidden) {
   return either_way(operand_of(candidate, F::tanh), F::add, [&](Tensor inputs_part, Tensor product) {
     return either_way(product, F::mul, [&](Tensor states_part, Tensor reset) {
       const Tensor of_input = cut_from(inputs_part, 2, 3);
       const Tensor of_state = cut_from(states_part, 2, 3);
-      const bool fits = of_input && of_state && of_state->is<Dense>() && of_state->inputs[0] == hidden &&
+      const bool fits = of_input && of_state && is_same(rows_behind(of_state), hidden) &&
                         is_gru_gate(reset, 0, of_input, of_state) && is_gru_gate(update, 1, of_input, of_state);
       return fits ? cell_of(CellKind::gru, of_input, of_state, {}).sequence : Tensor();
     });

@@ -37,3 +37,16 @@ def lstm_with_states(m, x, h, c):
 def cells(m, x, h, c):
     h_next, c = m.lstm(x, (h, c))
     return m.gru(torch.relu(h_next), h), c
+
+
+@case((3, 2, 4), cell=nn.LSTMCell(4, 4))
+def cell_in_a_loop(m, x):
+    state = None
+    for step in x.unbind():
+        state = m.cell(step, state)
+    return state[0]
+
+
+@case((2, 3, 1), (1, 2, 4), cell=nn.GRUCell(3, 4))
+def squeezed_cell(m, x, h):
+    return m.cell(x.squeeze(2), h.squeeze(0))
