@@ -21,7 +21,7 @@ double check_derived(const cs::detail::GraphView& clip, std::int64_t hop, std::u
   test::randomise_weights(clip, weights.floats(), seed);
   test::randomise_int8(weights, seed);
   StoredWeights live_weights(graph);
-  live_weights.assign_by_name(weights);
+  live_weights.assign_from_like(weights);
   Interpreter whole(weights);
   Interpreter stream(live_weights);
   std::vector<float> input(whole[0].values.size());
@@ -48,6 +48,35 @@ double check_derived(const cs::detail::GraphView& clip, std::int64_t hop, std::u
 }
 
 }  // namespace
+
+TEST_CASE("still tensors, regrouped frames and a layer that takes time for its batch") {
+  using cs::Axis, cs::Tensor;
+  const auto snake = [](Tensor x) {
+    const Tensor a = cs::exp(cs::constant("a", x, Axis::C));
+    return x + cs::sin(a * x) / cs::dense("mix", a, {.units = 4, .per_position = true});
+  };
+  const auto stacked = [](Tensor x) {
+    x = cs::conv("conv", x, cs::TfSame{}, {.filters = 4, .kernel = 3});
+    x = cs::gru("gru", cs::reshape(x, cs::Nwc<1, 64, 12>{}), cs::TorchGates{}, {.units = 6});
+    return cs::reshape(x, cs::Nwc<1, 128, 3>{});
+  };
+  const auto along_features = [](Tensor x) {
+    const Tensor first = cs::reshape(x, cs::Nc<192, 4>{});
+    const auto [y, last] = cs::gru("gru", cs::reshape(x, cs::Nwc<192, 2, 2>{}), first, cs::KerasGates{},
+                                   {.units = 2, .direction = cs::Direction::both});
+    return cs::reshape(last, cs::Nwc<1, 192, 4>{});
+  };
+  const auto cross_attention = [](Tensor x) {
+    const Tensor keys = cs::constant_of_shape("keys", x, cs::Nwc<1, 5, 4>{});
+    return cs::attention(x, keys, keys, {.heads = 2});
+  };
+  for (Tensor (*network)(Tensor) : {+snake, +stacked, +along_features, +cross_attention}) {
+    const auto clip = std::make_unique<Graph>();
+    clip->set_outputs({network(clip->input(cs::Nwc<1, test::clip_frames, 4>::value))});
+    REQUIRE_MESSAGE(!clip->fault(), clip->fault().message.view());
+    for (const std::int64_t hop : {3, 12}) CHECK(check_derived(clip->view(), hop, 1) > 0.8);
+  }
+}
 
 TEST_CASE("a derived stream gives the very values of the whole clip") {
   for (std::uint32_t seed = FIRST_SEED; seed < FIRST_SEED + SEED_COUNT; ++seed) {

@@ -95,6 +95,24 @@ static_assert(says<memory<cs::TorchGates, cs::Direction::forward, true>>("Remove
 static_assert(says<windows<cs::Causal>, 0>("the hop of a Stream is 0"));
 static_assert(cs::stream_fault<Of<windows<cs::Causal>>, Axis::H, 1>.kind == FaultKind::unknown_axis);
 
+// Along an axis of one frame, these seem to look at no other.
+constexpr cs::Tensor one_frame(cs::Tensor x) {
+  return cs::conv("whole", x, cs::TfValid{}, {.filters = 2, .kernel = 192});
+}
+constexpr cs::Tensor scaled_in_time(cs::Tensor x) { return cs::scale("gain", one_frame(x), {.axis = Axis::W}); }
+constexpr cs::Tensor summed_in_time(cs::Tensor x) { return cs::cumsum(one_frame(x), Axis::W, {}); }
+constexpr cs::Tensor flat_frame(cs::Tensor x) { return flat_head(one_frame(x)); }
+static_assert(says<scaled_in_time>("weights depend on the position") && says<summed_in_time>("needs the whole clip"));
+static_assert(says<flat_frame, 4>("Make the hop 1"));
+
+constexpr cs::Tensor summed_backwards(cs::Tensor x) { return cs::cumsum(x, Axis::W, {.reverse = true}); }
+constexpr cs::Tensor looking_ahead(cs::Tensor x) { return one_frame(windows<cs::TfSame>(x)); }
+static_assert(says<summed_backwards, 192>("needs the whole clip"));
+static_assert(says<looking_ahead, 1>("even its first frame reads the padding after"));
+
+// A run sees only part of what a stream depends on.
+static_assert(!cs::receptive_field<Prompt, "second", Axis::W>.exact);
+
 constexpr cs::Tensor listener(cs::Tensor x) { return memory<cs::TorchGates>(windows<cs::TfSame>(x)); }
 using Listener = cs::Stream<cs::Network<listener, cs::Ncw<1, 4, 192>>, Axis::W, 3>;
 
@@ -200,6 +218,12 @@ TEST_CASE_TEMPLATE("a stream frames its samples as the clip does", Framing, cs::
   using Net = cs::Network<from_samples<Framing>, cs::Nwc<1, 192, 1>>;
   static_assert(cs::least_hop<Net, Axis::W> == 6);
   test::check_against_clip<cs::reference::Engine, cs::Stream<Net, Axis::W, 12>>(0);
+}
+
+TEST_CASE("a stream takes the weights of a clip of another length") {
+  const auto weights = test::random_weights<Of<windows<cs::Causal>, cs::Nwc<1, 20, 4>>>();
+  const cs::Weights<Prompt> live(weights);
+  CHECK(std::ranges::equal(live.values(), weights.values()));
 }
 
 TEST_CASE("a summary shows a stream's ring buffers and state") {

@@ -83,7 +83,7 @@ struct InvalidNetwork {
 
   // Of a stream.
   using Clip = InvalidNetwork;
-  static constexpr std::int64_t hop = 1;
+  static constexpr auto hop = stand_in::unknown_count;
   static constexpr auto warm_up = stand_in::unknown_count;
   static constexpr auto latency = stand_in::unknown_count;
   template <int>

@@ -5,7 +5,8 @@
 #include <constshape/diagnostics/fault.hpp>
 #include <constshape/graph/node.hpp>
 #include <constshape/ops/reshape/layer.hpp>
-#include <constshape/stream/least_hop.hpp>
+#include <constshape/stream/flow.hpp>
+#include <constshape/stream/time_map.hpp>
 
 #include <cstdint>
 
@@ -28,28 +29,50 @@ struct StreamFaults {
 
   constexpr Fault bad_hop(std::int64_t stride, std::int64_t frames) const {
     return make_fault(FaultKind::bad_hop, {"a hop of ", say(hop, Label::value), " gives it ", say(frames, Label::got),
-                                           " frames in each run, which its stride of ", say(stride, Label::divisor),
-                                           " does not divide. Make the hop a multiple of ",
+                                           frames == 1 ? " frame" : " frames", " in each run, which its stride of ",
+                                           say(stride, Label::divisor), " does not divide. Make the hop a multiple of ",
                                            say(least_hop(clip, time), Label::expected), "."});
   }
 
-  constexpr Fault needs_clip(const Node& node) const {
-    const char* way_out =
-        "Put a layer with a window in its place, such as conv or avg_pool, or end the network before it.";
-    if (is<ReshapeOp>(node))
-      way_out =
-          "For flatten and dense, write a conv whose kernel is as long as the clip, or end the network before it.";
+  /// `x` is the input at fault, if one is.
+  constexpr Fault needs_clip(const Node& node, const Flow& x = {}) const {
+    if (x.time >= 0 && x.frames > 1 && node.inputs.count == 1 && clip.input_shape(node)[x.time] == 1 &&
+        !node.op->repeats && hop % x.frames == 0)
+      return make_fault(FaultKind::bad_hop, {"it takes one frame, and a hop of ", say(hop, Label::value), " gives it ",
+                                             say(x.frames, Label::got), " in each run. Make the hop ",
+                                             say(hop / x.frames, Label::expected), "."});
+    const char* way_out = "Put a layer with a window in its place, such as conv or avg_pool";
+    if (node.op->listed)
+      way_out = "Give it one input, and a footprint that reaches past neither end of that";
+    else if (is<ReshapeOp>(node))
+      way_out = "Keep time an axis of its own: for flatten and dense, write a conv whose kernel is as long as the clip";
     else if (node.op->family == Family::sampling)
-      way_out = "Give it a fixed window, as avg_pool with a .kernel has, or end the network before it.";
-    return make_fault(
-        FaultKind::needs_whole_clip,
-        {"a Stream along ", say(time), " has one hop at a time, and this layer needs the whole clip. ", way_out});
+      way_out = "Give it a fixed window, as avg_pool with a .kernel has";
+    return make_fault(FaultKind::needs_whole_clip,
+                      {"a Stream along ", say(time), " has one hop at a time, and this layer needs the whole clip. ",
+                       way_out, ", or end the network before it."});
   }
 
   constexpr Fault varies_along_time() const {
     return make_fault(FaultKind::needs_whole_clip,
-                      {"its values depend on the position in the clip, and a Stream along ", say(time),
-                       " outlasts any clip. Make it the same at every position, or pass it in as an input."});
+                      {"its weights depend on the position in the clip, and a Stream along ", say(time),
+                       " outlasts any clip. Make them the same at every position."});
+  }
+
+  constexpr Fault meets_varying(const Node& still) const {
+    return make_fault(
+        FaultKind::needs_whole_clip,
+        {"one operand, from ", still.kind, ", has values that depend on the position in the clip, and a ",
+         "Stream outlasts any clip. Make it the same at every position, or make it an input with the ",
+         say(clip[0].shape.extent(time), Label::expected), " frames of the first along ", say(time), "."});
+  }
+
+  constexpr Fault past_the_end() const {
+    return make_fault(
+        FaultKind::needs_whole_clip,
+        {"even its first frame reads the padding after the clip's ", say(clip[0].shape.extent(time), Label::got),
+         " frames, where a Stream reads on, so none would be equal. Use windows that do not look ahead, ",
+         "or declare a longer clip."});
   }
 
   static constexpr Fault rates_differ(std::int64_t first, std::int64_t second) {
@@ -61,7 +84,7 @@ struct StreamFaults {
   static constexpr Fault pool_ignores_padding() {
     return make_fault(FaultKind::needs_whole_clip,
                       {"it leaves the padding before the clip out of its windows, which a Stream cannot do. ",
-                       "Remove that padding, or write it out with pad."});
+                       "Train it with no padding there, or with one that counts, as pad before it gives."});
   }
 
   static constexpr Fault recurrence(bool backwards, bool last_only) {

@@ -18,10 +18,13 @@ struct FrontPadding {
 
 struct Flow {
   Tensor tensor;
-  std::int64_t frames = 0;  ///< In each run. 0 if the tensor does not move along time, as a constant does not.
-  int time = -1;            ///< The position of that axis. With -1, a tensor that moves is one frame.
-  std::int64_t lag = 0;     ///< Frame `i` of the clip's tensor is frame `i + lag` of the stream's.
-  FrontPadding padding{};   ///< The clip's tensor starts with these, so they can make `lag` negative.
+  std::int64_t frames = 0;     ///< In each run. 0 for a still tensor: see stills.hpp.
+  int time = -1;               ///< The position of that axis. With -1, a tensor that moves is one frame.
+  std::int64_t lag = 0;        ///< Frame `i` of the clip's tensor is frame `i + lag` of the stream's.
+  FrontPadding padding{};      ///< The clip's tensor starts with these, so they can make `lag` negative.
+  bool tells_of_clip = false;  ///< As a last state does. A stream has no such values.
+
+  constexpr bool moves() const { return frames > 0; }
 };
 
 /// How a layer reads along time. Output `i` has its taps from `i * stride - padding.frames` on.
@@ -85,5 +88,7 @@ constexpr Framed framed(SourceLine where, const Flow& x, const TimeWindow& w, st
 constexpr Flow delayed(SourceLine where, const Flow& x, std::int64_t lag) {
   return {framed(where, x, {}, lag, false).tensor, x.frames, x.time, lag};
 }
+
+constexpr Flow written_out(SourceLine where, const Flow& x) { return delayed(where, x, least_lag(x, {})); }
 
 }  // namespace constshape::detail

@@ -68,6 +68,14 @@ struct Streaming<Net, Time, Hop, true> : Traced<Streamed<Net, Time, Hop>> {
   using Network = ValidStream<Net, Time, Hop>;
 };
 
+template <class Net, Axis Time>
+struct LeastHop {
+  static constexpr GraphView clip = graph_of<typename Net::Declaration>;
+  static constexpr bool failed = !is_invalid<Net> && clip[0].shape.position(Time) < 0;
+  static constexpr std::int64_t value = is_invalid<Net> ? 1 : least_hop(clip, Time);
+  static constexpr Fault fault() { return StreamFaults{clip, Time, 1}.of_request(); }
+};
+
 }  // namespace detail
 
 /// The network that gives the values of `Net` while it takes only `Hop` frames along `Time` in each run. It keeps what
@@ -82,7 +90,7 @@ inline constexpr Fault stream_fault = detail::Traced<detail::Streamed<Net, Time,
 
 /// The least hop of a `Stream` of this network: the product of its strides along `Time`. Any multiple will do too.
 template <class Net, Axis Time>
-inline constexpr std::int64_t least_hop = detail::least_hop(detail::graph_of<typename Net::Declaration>, Time);
+inline constexpr std::int64_t least_hop = detail::Report<detail::LeastHop<Net, Time>>::value;
 // NOLINTEND(modernize-avoid-c-style-cast)
 
 }  // namespace constshape

@@ -7,6 +7,7 @@
 #include <constshape/graph/parameters.hpp>
 #include <constshape/quant/quantization.hpp>
 #include <constshape/weights/failure.hpp>
+#include <constshape/weights/same_layers.hpp>
 #include <constshape/weights/soundness.hpp>
 #include <constshape/weights/status.hpp>
 
@@ -110,18 +111,14 @@ class StoredWeights {
     }
   }
 
-  /// Takes the values of another graph, which has the same inputs and the same layers with weights, in the same order.
-  void assign_by_name(const StoredWeights& other) {
+  /// Takes the values of another graph, whose `stored_layers` are alike.
+  void assign_from_like(const StoredWeights& other) {
     values().floats = other.values().floats;
     values().why_unfilled = other.values().why_unfilled;
-    if (values().int8.empty()) return;
-    for (int id = 0, theirs = 0; id < graph_.size(); ++id) {
-      const Node& node = graph_[id];
-      const bool is_input = id < graph_.totals.inputs;
-      if (!is_input && (node.name.count == 0 || node.shares || node.op->repeats)) continue;
-      while (is_input ? theirs < id : other.graph_.name(other.graph_[theirs]) != graph_.name(node)) ++theirs;
-      layer(id) = other.values().int8[static_cast<std::size_t>(theirs)];
-    }
+    const List<int> ours = stored_layers(graph_);
+    const List<int> theirs = stored_layers(other.graph_);
+    for (int i = 0; !values().int8.empty() && i < ours.size(); ++i)
+      layer(ours[i]) = other.values().int8[static_cast<std::size_t>(theirs[i])];
   }
 
  private:

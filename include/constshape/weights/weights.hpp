@@ -52,9 +52,8 @@ PreparedInt8 prepared_int8([[maybe_unused]] const Weights<Net>& weights) {
     return {WeightsAccess::stored(weights).check_filled()};
 }
 
-/// After a stream's error, any network is.
-template <class Clip, class Net>
-concept ClipOf = is_invalid<Net> || std::is_same_v<Clip, typename Net::Clip>;
+template <class Other, class Net>
+concept ForStream = !std::is_same_v<Other, Net> && requires { typename Net::Clip; };
 
 /// An engine for such a network needs no `Weights`.
 template <class Net>
@@ -77,10 +76,12 @@ class Weights {
       detail::restore(stored_, embedded);
   }
 
-  /// For a `Stream`, from those of the network that it is derived from. So its engines take those too.
-  template <detail::ClipOf<Net> Clip>
-  Weights(const Weights<Clip>& clip) {
-    if constexpr (!detail::is_invalid<Net>) stored_.assign_by_name(detail::WeightsAccess::stored(clip));
+  /// For a `Stream`, from those of its clip, or of any network with the same layers. So its engines take those too.
+  template <detail::ForStream<Net> Other>
+  Weights([[maybe_unused]] const Weights<Other>& other) {
+    if constexpr (!detail::is_invalid<Net> && !detail::is_invalid<Other>)
+      if constexpr (!detail::Report<detail::WeightsSuit<D, typename Other::Declaration>>::failed)
+        stored_.assign_from_like(detail::WeightsAccess::stored(other));
   }
 
   /// One tensor of a layer, as a typed view: `weights.get<"conv1", Role::bias>()`. In an int8 layer the weights are

@@ -1,6 +1,6 @@
 // State, recurrent layers and streams. ../cases.py has the format.
 
-#include <constshape/constshape.hpp>
+#include <constshape/reference.hpp>
 
 namespace cs = constshape;
 
@@ -57,3 +57,14 @@ constexpr cs::Tensor net(cs::Tensor x) {
 using Net = cs::Stream<cs::Network<net, Clip>, cs::Axis::W, 1>;
 #include "use_network.inc"
 }  // namespace layer_that_needs_the_clip
+
+// different_layers: conv | "differs from the Stream at this layer"
+namespace weights_of_another_clip {
+template <int Filters>
+constexpr cs::Tensor net(cs::Tensor x) {
+  return cs::conv("conv", x, cs::Causal{}, {.filters = Filters, .kernel = 3});  // faulty line
+}
+using Live = cs::Stream<cs::Network<net<8>, Clip>, cs::Axis::W, 1>;
+using Trained = cs::Network<net<8>, cs::Nwc<1, 50, 40>>;  // fault: <8> => <6>
+inline cs::Weights<Live> for_stream(const cs::Weights<Trained>& weights) { return weights; }
+}  // namespace weights_of_another_clip

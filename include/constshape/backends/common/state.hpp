@@ -28,8 +28,9 @@ struct StateByName {
 
   static constexpr Fault fault() {
     if (Found::failed) return Found::fault();
-    return make_fault(FaultKind::bad_state, {"`", say(Wanted.view(), Label::layer), "` was not declared with state. ",
-                                             "To save what a layer keeps by itself, call state() with no name."});
+    return make_fault(FaultKind::unknown_name,
+                      {"`", say(Wanted.view(), Label::layer), "` was not declared with state. ",
+                       "To save what a layer keeps by itself, call state() with no name."});
   }
 };
 

@@ -14,7 +14,7 @@ struct HistoryOp : MoveOp {
   static constexpr OperatorId id = operator_id("history");
 
   static constexpr AxisMap reads(const LayerView& layer, int position) {
-    return has(layer.node.axes, position) ? AxisMap{AxisMap::Kind::mixing} : same_cell(position);
+    return has(layer.node.axes, position) ? AxisMap{} : same_cell(position);
   }
 
   static constexpr Int8Form int8_form(const LayerView& layer) {

@@ -57,6 +57,7 @@ struct RecurrentOp : OperatorDefaults {
     const bool drops_time = o.last_only != 0 || layer.node.output > 0;
     const int batch = o.batch - (drops_time && o.time >= 0 && o.time < o.batch ? 1 : 0);
     if (position == (layer.which_input > 0 ? 0 : o.batch)) return same_cell(batch);
+    if (position == o.time && o.first == FirstState::kept) return {};  // It also depends on earlier runs.
     if (layer.which_input > 0 || position != o.time || drops_time) return {AxisMap::Kind::mixing};
     const std::int64_t reach = layer.input_shape()[position] - 1;
     return o.backwards != 0 ? sliding(position, 1, 1, 0, reach) : sliding(position, 1, 1, -reach, 0);

@@ -4,6 +4,7 @@
 
 #include <constshape/backends/cpu/vector.hpp>
 #include <constshape/primitives/conv.hpp>
+#include <constshape/shape/layout.hpp>
 
 namespace constshape::cpu::inline CONSTSHAPE_DETAIL_ISA::detail {
 

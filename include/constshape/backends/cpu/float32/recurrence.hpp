@@ -21,9 +21,9 @@ class RecurrenceKernel : public Kernel {
   using V = Floats<width>;
 
   static constexpr int gates = gates_of(g.cell);
-  static constexpr int gate = divide_up(g.units, width);  ///< The vectors of one.
-  static constexpr int all_gates = gates * gate;
-  static constexpr int early_gates = g.cell == Cell::gru_reset_before ? 2 * gate : all_gates;
+  static constexpr int per_gate = divide_up(g.units, width);  ///< Vectors.
+  static constexpr int all_gates = gates * per_gate;
+  static constexpr int early_gates = g.cell == Cell::gru_reset_before ? 2 * per_gate : all_gates;
 
   // A task is some rows of the batch, which share each load of a weight. So do the steps of a chunk, or else those
   // rows.
@@ -36,17 +36,17 @@ class RecurrenceKernel : public Kernel {
 
   using FromInput = PackedMatrix<width, g.features, all_gates, input_rows>;
   using FromState = PackedMatrix<width, g.units, early_gates, rows>;
-  using FromReset = PackedMatrix<width, g.units, gate, rows>;
+  using FromReset = PackedMatrix<width, g.units, per_gate, rows>;
 
   // Where the packed floats start. The biases are those of all gates, and then a GRU's for its recurrent candidate.
-  static constexpr std::ptrdiff_t input_at = (all_gates + gate) * width;
+  static constexpr std::ptrdiff_t input_at = (all_gates + per_gate) * width;
   static constexpr std::ptrdiff_t state_at = input_at + FromInput::floats;
   static constexpr std::ptrdiff_t reset_at = state_at + FromState::floats;
 
   struct Work {
     float projected[rows][chunk][all_gates][width];
     float sums[rows][all_gates][width];
-    float states[2][rows][gate * width];  ///< The second is an LSTM's cell state, or a GRU's state after its reset.
+    float states[2][rows][per_gate * width];  ///< The second is an LSTM's cell state, or a GRU's state after its reset.
   };
 
  public:
@@ -58,8 +58,8 @@ class RecurrenceKernel : public Kernel {
   static void pack(const Operands& io, std::byte* bytes) {
     constexpr std::ptrdiff_t columns = std::ptrdiff_t{gates} * g.units;
     const auto at = [&](const float* matrix, int term, int column) {
-      const int unit = column % (gate * width);
-      const int which = column / (gate * width);
+      const int unit = column % (per_gate * width);
+      const int which = column / (per_gate * width);
       const bool is_gate = g.cell != Cell::rnn && which != 2;
       return unit < g.units ? matrix[term * columns + (which * g.units + unit)] * (halves_gates && is_gate ? 0.5F : 1)
                             : 0;
@@ -67,9 +67,9 @@ class RecurrenceKernel : public Kernel {
     auto* const to = reinterpret_cast<float*>(bytes);
     const float* const recurrent = io.weights + g.features * columns;
     for (int column = 0; column < all_gates * width; ++column) {
-      const bool apart = g.cell == Cell::gru && column >= 2 * gate * width;
+      const bool apart = g.cell == Cell::gru && column >= 2 * per_gate * width;
       if constexpr (g.biases > 0) to[column] = at(io.biases, 0, column);
-      if constexpr (g.biases > 1) to[column + (apart ? gate * width : 0)] += at(recurrent, g.units, column);
+      if constexpr (g.biases > 1) to[column + (apart ? per_gate * width : 0)] += at(recurrent, g.units, column);
     }
     FromInput::pack(to + input_at, [&](int term, int column) { return at(io.weights, term, column); });
     FromState::pack(to + state_at, [&](int term, int column) { return at(recurrent, term, column); });
@@ -87,7 +87,7 @@ class RecurrenceKernel : public Kernel {
   }
 
  private:
-  static constexpr int padded_units = gate * width;
+  static constexpr int padded_units = per_gate * width;
 
   /// Into `Work`, whose states fill whole vectors.
   CONSTSHAPE_DETAIL_INLINE static void get(float* state, const float* from) {
@@ -163,8 +163,8 @@ class RecurrenceKernel : public Kernel {
     Matrix::template multiply<Rows, RowStride, 1>(
         packed + (First == 0 ? state_at : reset_at), state,
         [&](int r, int v) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-          const bool apart = g.cell == Cell::gru && v >= 2 * gate;
-          return load<V>(apart ? packed + std::ptrdiff_t{v + gate} * width : work.projected[r][turn][First + v]);
+          const bool apart = g.cell == Cell::gru && v >= 2 * per_gate;
+          return load<V>(apart ? packed + std::ptrdiff_t{v + per_gate} * width : work.projected[r][turn][First + v]);
         },
         [&](int r, int v, V sum) CONSTSHAPE_DETAIL_INLINE_LAMBDA { store<1>(work.sums[r][First + v], sum); },
         turn % 2 != 0);
@@ -175,23 +175,23 @@ class RecurrenceKernel : public Kernel {
   CONSTSHAPE_DETAIL_INLINE static void step(int turn, const float* hidden, const float* packed, Work& work) {
     const auto each_vector = [&](const auto& visit) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       for (int r = 0; r < Rows; ++r)
-        for (int v = 0; v < gate; ++v)
+        for (int v = 0; v < per_gate; ++v)
           visit(r, v, work.states[0][r] + std::ptrdiff_t{v} * width, work.states[1][r] + std::ptrdiff_t{v} * width);
     };
     add_products<FromState, 0, Rows, RowStride>(turn, hidden, packed, work);
     if constexpr (early_gates < all_gates) {
       each_vector([&](int r, int v, const float* state, float* reset) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
-        store<1>(reset, Math::gate(load<V>(work.sums[r][gate + v])) * load<V>(state));
+        store<1>(reset, Math::gate(load<V>(work.sums[r][per_gate + v])) * load<V>(state));
       });
       add_products<FromReset, early_gates, Rows, padded_units>(turn, work.states[1][0], packed, work);
     }
     each_vector([&](int r, int v, float* state, float* cell_state) CONSTSHAPE_DETAIL_INLINE_LAMBDA {
       GateSums<V> sums;
       CONSTSHAPE_DETAIL_UNROLL
-      for (int i = 0; i < gates; ++i) sums.of[i] = load<V>(work.sums[r][i * gate + v]);
+      for (int i = 0; i < gates; ++i) sums.of[i] = load<V>(work.sums[r][i * per_gate + v]);
       if constexpr (g.cell == Cell::gru) {
         sums.of[3] = sums.of[2];
-        sums.of[2] = load<V>(work.projected[r][turn][2 * gate + v]);
+        sums.of[2] = load<V>(work.projected[r][turn][2 * per_gate + v]);
       }
       V cell = g.cell == Cell::lstm ? load<V>(cell_state) : V{};
       store<1>(state, Recurrence::advance<Target, Math>(sums, load<V>(state), cell));
