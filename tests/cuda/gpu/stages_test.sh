@@ -49,6 +49,7 @@ mma: passed
 fusion: passed
 fp16: passed
 products: passed
+streams: passed
 engine: passed
 views: passed
 dp4a: FAILED, it did not build. See build.log.
