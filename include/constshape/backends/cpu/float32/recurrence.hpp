@@ -28,7 +28,8 @@ class RecurrenceKernel : public Kernel {
   // A task is some rows of the batch, which share each load of a weight. So do the steps of a chunk, or else those
   // rows.
   static constexpr int rows = divide_up(g.batch, divide_up(g.batch, has_many_registers ? 8 : 4));
-  static constexpr auto chunk = static_cast<int>(smaller(g.steps, rows > 1 ? 12 : 24));
+  // With few features a chunk is short, to leave the cache to the recurrent weights.
+  static constexpr auto chunk = static_cast<int>(smaller(g.steps, g.features <= 8 ? 4 : (rows > 1 ? 12 : 24)));
   static constexpr auto input_rows = static_cast<int>(g.steps == 1 ? rows : smaller(chunk, has_many_registers ? 6 : 4));
 
   static constexpr bool halves_gates = g.gate_activation.kind == ActivationKind::sigmoid;
