@@ -56,3 +56,12 @@ TEST_CASE("mel filters and what follows them refuse options that are missing or 
 }
 
 }  // namespace audio
+
+namespace {
+
+constexpr cs::Tensor power_of_row(cs::Tensor x) { return cs::rfft(x, {.output = cs::Spectrum::power}); }
+
+// A budget counts the room that the transform works in.
+static_assert(cs::Network<power_of_row, cs::Nc<1, 512>>::arena_bytes == (512 + 257) * 4 + 4096);
+
+}  // namespace

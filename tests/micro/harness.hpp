@@ -67,10 +67,8 @@ bool run_case(const char* name, const cs::EmbeddedWeights auto& weights, int ste
   using Engine = cs::micro::Engine<Net, UserLayers...>;
   using Arena = cs::micro::Arena<Net>;
   static_assert(sizeof(Arena) == Engine::arena_bytes);
-  // The cases' Fourier transforms have at most 512 points.
-  constexpr bool transforms = cs::micro::detail::any_needs_work_memory(cs::detail::graph_of<typename Net::Declaration>);
-  constexpr int most_scratch = transforms ? 4096 : (cs::micro::detail::dsp::available ? 2048 : 0);
-  static_assert(Engine::arena_bytes >= Net::arena_bytes && Engine::arena_bytes <= Net::arena_bytes + most_scratch);
+  static_assert(Engine::arena_bytes >= Net::arena_bytes &&
+                Engine::arena_bytes <= Net::arena_bytes + (cs::micro::detail::dsp::available ? 2048 : 0));
 
   const CaseFile in(name, ".in", CaseFile::Mode::read);
   const CaseFile expected(name, ".expected", CaseFile::Mode::read);

@@ -284,6 +284,7 @@ class Graph {
       totals_.statistics += node.statistics;
     }
     if (node.state > 0) node.state_offset = totals_.state;
+    if (node.work_bytes > 0) ++totals_.work_blocks;
     if (node.op->awaits_update) awaiting_.push_back(nodes_.size());
     return (totals_.state += node.state) <= most_values && bytes_ <= most && (bytes_ += bytes) <= most &&
            (totals_.macs += node.macs) <= most && totals_.parameters + totals_.statistics <= most_values;

@@ -90,6 +90,7 @@ struct Node {
 
   std::int64_t state = 0;  ///< The words that it keeps from one run to the next. They start as 0.
   std::int64_t state_offset = 0;
+  std::int64_t work_bytes = 0;  ///< What its portable kernel needs for itself. The plan gives it a block.
 
   // Of a layer with windows.
   std::string_view policy{};
@@ -130,6 +131,7 @@ struct Totals {
   std::int64_t macs = 0;
   std::int64_t floats = 0;  ///< The parameters and statistics that are float.
   std::int64_t state = 0;
+  int work_blocks = 0;
 };
 
 /// A finished graph, whether it was traced at compile time or at run time. Nodes follow their inputs.

@@ -59,7 +59,6 @@ struct Traits {
   bool takes_activation = false;
   Walk walk = Walk::any;
   ChannelUse channels = ChannelUse::any;
-  bool needs_work_memory = false;  ///< Its geometry has `work_floats()`, which a microcontroller takes from the arena.
 };
 
 /// What an elementwise layer is to the kernel before it.

@@ -24,6 +24,9 @@ struct PlanView {
   /// Where in the arena a node's tensor starts, in bytes.
   constexpr std::int64_t offset_of(int id) const { return offsets[storage[id].block]; }
 
+  /// Of a step whose layer has `work_bytes`.
+  constexpr std::int64_t work_offset(const Step& step) const { return offsets[storage[step.head].work_block]; }
+
   /// Whether a step's output starts within its input, so that its kernel must go from the end to the start.
   constexpr bool walks_backwards(const Step& step) const {
     if (step.part > 0 || graph[step.head].inputs.count == 0) return false;
@@ -40,7 +43,7 @@ struct FrozenSchedule {
   int step_count = 0;
   int block_count = 0;
   Storage storage[static_cast<std::size_t>(totals.nodes)]{};
-  Lifetime blocks[static_cast<std::size_t>(totals.nodes)]{};
+  Lifetime blocks[static_cast<std::size_t>(totals.nodes) + totals.work_blocks]{};
   // A step has at least one edge of its own, and so has each part of a concat.
   Step steps[static_cast<std::size_t>(totals.edges)]{};
 

@@ -32,6 +32,7 @@ enum class Epilogues : std::uint8_t {
 struct Storage {
   int block = -1;          ///< -1 if it never exists in memory.
   bool reordered = false;  ///< Declared channels-first, but kept channels-last.
+  int work_block = -1;
 };
 
 /// Where an output may lie, so that it can be fed back: it is still read while the next inputs are written.
@@ -187,6 +188,8 @@ class Schedule {
       else
         new_block(step.result, s);
       for (int i = 1; i < graph_.nodes[step.head].outputs; ++i) new_block(step.head + i, s);
+      if (const std::int64_t work = graph_.nodes[step.head].work_bytes; work > 0)
+        storage[step.head].work_block = blocks.push_back({work, s, s});
     }
     for (int id = 0; id < graph_.totals.nodes; ++id)
       if (tensors_[id].home != id) storage[id] = storage[tensors_[id].home];

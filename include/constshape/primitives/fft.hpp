@@ -23,8 +23,8 @@ struct FftGeometry : Loops {
   Spectrum output = Spectrum::complex;
 
   /// How many complex values are transformed.
-  constexpr int points() const { return length % 2 == 0 ? length / 2 : length; }
-  constexpr int work_floats() const { return 4 * points(); }
+  constexpr int points() const { return fft_points(length); }
+  constexpr int work_floats() const { return fft_work_floats(length); }
   constexpr int tasks() const { return volume(space); }
   constexpr int width() const { return (points() + 3) / 4; }
 };

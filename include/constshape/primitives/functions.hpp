@@ -113,6 +113,10 @@ CONSTSHAPE_DETAIL_FORMULA constexpr bool has_third_tensor(Cell cell) {
   return cell == Cell::lstm || cell == Cell::gru_reset_before;
 }
 
+/// How many complex values a real Fourier transform works on. It needs room for two copies of them.
+CONSTSHAPE_DETAIL_FORMULA constexpr int fft_points(int length) { return length % 2 == 0 ? length / 2 : length; }
+CONSTSHAPE_DETAIL_FORMULA constexpr int fft_work_floats(int length) { return 4 * fft_points(length); }
+
 /// An operand that is one of a kernel's inputs, or a number.
 struct Term {
   int input = -1;

@@ -75,7 +75,8 @@ template <class D, int Index, class... UserLayers>
 struct StepCall {
   static constexpr Step step = tight_plan_of<D>.steps[Index];
   static constexpr Node head = graph_of<D>[step.head];
-  static constexpr Scratch scratch = scratch_of<D, Index>;
+  static constexpr Scratch scratch =
+      head.work_bytes > 0 ? Scratch{tight_plan_of<D>.work_offset(step), head.work_bytes} : scratch_of<D, Index>;
   static constexpr int affine_count = affine_layers(graph_of<D>, step).size();
   static constexpr StepPlaces<affine_count> places{tight_plan_of<D>, step, embedded_places_of<D>.items};
   static constexpr KernelOptions options{

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where kernels keep their scratch memory: in a gap of the arena if the step leaves one, or else past its end.
+// Where the DSP kernels keep their scratch memory: in a gap of the arena if the step leaves one, or else past its end.
 
 #include <constshape/backends/common/kernels.hpp>
 #include <constshape/backends/micro/int8_columns.hpp>
@@ -14,9 +14,9 @@
 
 namespace constshape::micro::detail {
 
-/// A convolution that would need more than this beside the arena uses the direct kernel.
 inline constexpr std::int64_t max_extra_bytes = 2048;
 
+/// A step that would need more room than there is has none, and uses the direct kernel.
 struct Scratch {
   std::int64_t offset = 0;
   std::int64_t bytes = 0;
@@ -31,13 +31,7 @@ constexpr Scratch find_scratch(const PlanView& plan, const Timetable& table, int
     scratch.offset = end;  // Past each block in the way, and then from the first again.
     b = -1;
   }
-  return scratch;
-}
-
-constexpr bool any_needs_work_memory(const GraphView& graph) {
-  for (int id = 0; id < graph.size(); ++id)
-    if (graph[id].op->needs_work_memory) return true;
-  return false;
+  return scratch.offset + scratch.bytes <= plan.arena_bytes + max_extra_bytes ? scratch : Scratch{};
 }
 
 template <class D, int Index>
@@ -45,14 +39,8 @@ inline constexpr Scratch scratch_of = [] {
   constexpr Node head = graph_of<D>[plan_of<D>.steps[Index].head];
   if constexpr (dsp::available && int8_kind(graph_of<D>, head) == Int8Kind::convolution &&
                 design_obstacle(graph_of<D>, head) == Obstacle::none)
-    if constexpr (std::is_same_v<typename KernelAt<D, Index>::Geometry, Int8Conv>) {
-      const Scratch columns =
-          find_scratch(tight_plan_of<D>, timetable_of<D>, Index, column_bytes(KernelAt<D, Index>::value()));
-      if (columns.offset + columns.bytes <= tight_plan_of<D>.arena_bytes + max_extra_bytes) return columns;
-    }
-  if constexpr (head.op->needs_work_memory && design_obstacle(graph_of<D>, head) == Obstacle::none)
-    return find_scratch(tight_plan_of<D>, timetable_of<D>, Index,
-                        KernelAt<D, Index>::value().work_floats() * std::int64_t{sizeof(float)});
+    if constexpr (std::is_same_v<typename KernelAt<D, Index>::Geometry, Int8Conv>)
+      return find_scratch(tight_plan_of<D>, timetable_of<D>, Index, column_bytes(KernelAt<D, Index>::value()));
   return Scratch{};
 }();
 
@@ -66,8 +54,7 @@ constexpr std::int64_t with_scratch(std::integer_sequence<int, Index...> /*steps
 
 template <class D>
 constexpr std::int64_t memory_of() {
-  constexpr bool may_need_scratch = dsp::available || any_needs_work_memory(graph_of<D>);
-  return with_scratch<D>(std::make_integer_sequence<int, may_need_scratch ? schedule_of<D>.step_count : 0>{});
+  return with_scratch<D>(std::make_integer_sequence<int, dsp::available ? schedule_of<D>.step_count : 0>{});
 }
 
 }  // namespace constshape::micro::detail

@@ -50,12 +50,10 @@ struct Transform {
 
 struct RfftOp : RowOp {
   static constexpr OperatorId id = operator_id("rfft");
-  static constexpr Traits traits{.needs_work_memory = true};
 };
 
 struct StftOp : OperatorDefaults {
   static constexpr OperatorId id = operator_id("stft");
-  static constexpr Traits traits{.needs_work_memory = true};
   static constexpr auto reads = FrameOp::reads;
 };
 
@@ -90,6 +88,7 @@ constexpr bool add_complex_axis(Draft& layer) {
 constexpr Tensor commit_transform(Draft& layer, const Transform& transform) {
   layer.node.macs = checked_mul(layer.node.shape.size() / transform.bins(), transform.macs());
   if (transform.output == Spectrum::complex && !add_complex_axis(layer)) return layer.input();
+  layer.node.work_bytes = fft_work_floats(transform.fft_length) * std::int64_t{sizeof(float)};
   layer.add_options(transform);
   return layer.commit();
 }
