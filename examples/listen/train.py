@@ -122,8 +122,8 @@ def evaluate(model: Listener, words: list[Word]) -> None:
         scores = model(make_clip([word])[0][None])[0][0].softmax(-1).amax(0)
         heard = [keyword for keyword, score in zip(KEYWORDS, scores[1:], strict=True) if score >= THRESHOLD]
         counts[names[word[0]], " and ".join(heard) or "nothing"] += 1
-    for (said, heard), count in sorted(counts.items()):
-        print(f"said {said}, heard {heard}: {count}")
+    for (said, answer), count in sorted(counts.items()):
+        print(f"said {said}, heard {answer}: {count}")
 
 
 def save_sample(model: Listener, folder: Path) -> None:
