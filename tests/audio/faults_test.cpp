@@ -48,7 +48,7 @@ TEST_CASE("mel filters and what follows them refuse options that are missing or 
   CHECK_REFUSED(cs::mel_filters("m", x, {8, 8000, 90, 90, htk, peak}), bad_option, "m", ".low and .high", second);
   CHECK_REFUSED(cs::mel_filters("m", x, {8, 8000, 0, 4000, htk, peak, 200}), bad_option, "m", ".fft_length is 200",
                 second);
-  CHECK_REFUSED(cs::mel_filters("m", x, {8, 8000, 0, 4000, htk, peak}), wrong_layout, "m", "it takes 2 to",
+  CHECK_REFUSED(cs::mel_filters("m", x, {8, 8000, 0, 4000, htk, peak}), wrong_layout, "m", "it takes 3 to",
                 cs::Nc<1, 1>::value);
   CHECK_REFUSED(cs::mfcc("c", x, {.coefficients = 13}), missing_option, "c", "the option .dct", second);
   CHECK_REFUSED(cs::mfcc("c", x, {101, cs::Dct::htk}), bad_option, "c", ".coefficients is 101", second);
@@ -60,6 +60,8 @@ TEST_CASE("mel filters and what follows them refuse options that are missing or 
 namespace {
 
 constexpr cs::Tensor power_of_row(cs::Tensor x) { return cs::rfft(x, {.output = cs::Spectrum::power}); }
+
+static_assert(cs::fault<power_of_row, cs::Nwc<1, 512, 1>>.message.contains("Call frame first"));
 
 // A budget counts the room that the transform works in.
 static_assert(cs::Network<power_of_row, cs::Nc<1, 512>>::arena_bytes == (512 + 257) * 4 + 4096);

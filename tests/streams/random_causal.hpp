@@ -141,7 +141,10 @@ class RandomCausal {
       case 4: return joined(x);
       case 5: return enlarged(x);
       case 6: return is_row(x) ? recurrent(x) : joined(x);
-      case 7: x = padded(x); [[fallthrough]];
+      case 7:
+        x = padded(x);
+        if (dice_.one_in(2)) x = cs::reshape(x, cs::shape_of(x));
+        [[fallthrough]];
       default: break;
     }
     const std::int64_t step = stride(x);

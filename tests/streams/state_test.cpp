@@ -110,6 +110,19 @@ constexpr cs::Tensor looking_ahead(cs::Tensor x) { return one_frame(windows<cs::
 static_assert(says<summed_backwards, 192>("needs the whole clip"));
 static_assert(says<looking_ahead, 1>("even its first frame reads the padding after"));
 
+constexpr cs::Tensor step_by_step(cs::Tensor x) {
+  const auto frame = [&](std::int64_t t) { return cs::flatten(cs::slice(x, {{Axis::W, t, t + 1}})); };
+  return cs::tanh(frame(0)) + frame(1);
+}
+static_assert(says<step_by_step, 1>("joins single frames from different times"));
+
+/// Exporters reshape a clip around its padding.
+constexpr cs::Tensor padded_and_reshaped(cs::Tensor x) {
+  x = cs::reshape(cs::pad(x, {.before = 4}), cs::Nhwc<1, 1, 196, 4>{});
+  return cs::conv("only", x, cs::TfValid{}, {.filters = 2, .kernel = {1, 5}});
+}
+static_assert(cs::Stream<Of<padded_and_reshaped>, Axis::W, 2>::warm_up == 0);
+
 // A run sees only part of what a stream depends on.
 static_assert(!cs::receptive_field<Prompt, "second", Axis::W>.exact);
 

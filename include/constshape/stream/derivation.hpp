@@ -85,6 +85,12 @@ class Derivation {
     if (is_windowed(node) && has(spatial_axes(node.shape), x.time))
       return is_transposed(node) ? layer.spread(x) : layer.slide(x);
     if (map.kind == AxisMap::Kind::sliding) return layer.resample(x, map);
+    if (node.op->view) {  // Any padding can still wait for a ring buffer.
+      Flow y = x;
+      y.tensor = copier_.add(for_one_run(node, map.position, x.frames, 1), {x.tensor});
+      y.time = map.position;
+      return y;
+    }
     return is_causal_attention(node, map.position) ? refuse(node, faults_.needs_clip(node))
                                                    : frame_by_frame(node, map.position, x.frames);
   }
@@ -115,11 +121,14 @@ class Derivation {
   /// loses that axis, which is right only where the clip and each run both have just one frame.
   constexpr Flow frame_by_frame(const Node& node, int time, std::int64_t frames) const {
     std::int64_t lag = 0;
+    const Flow* picked = nullptr;
     for (int i = 0; i < node.inputs.count; ++i) {
       const Flow& x = flows_[clip_.input_of(node, i)];
       if (!x.moves()) continue;
       if (!keeps_step(node, i, time)) return refuse(node, faults_.needs_clip(node, x));
       if (x.frames != frames) return refuse(node, StreamFaults::rates_differ(frames, x.frames));
+      if (x.is_picked && picked != nullptr && picked->lag != x.lag) return refuse(node, StreamFaults::unrolled());
+      if (x.is_picked) picked = &x;
       lag = larger(lag, least_lag(x, {}));
     }
     Tensors inputs;
@@ -129,7 +138,7 @@ class Derivation {
     }
     const Tensor y = copier_.add(time < 0 ? node : for_one_run(node, time, frames, node.shape[time]), inputs);
     if (time >= 0 && !copier_.graph.fault()) check_copy(node, y, time);
-    return {y, frames, time, lag};
+    return {.tensor = y, .frames = frames, .time = time, .lag = lag, .is_picked = picked != nullptr};
   }
 
   /// Whether each frame along `time` of the layer's tensor reads just the same frame of an input that moves.
@@ -161,7 +170,7 @@ class Derivation {
   constexpr void check_copy(const Node& node, Tensor copy, int time) const {
     if ((node.op->listed || has(node.axes, time)) && !copier_.has_same_weights(node, copy))
       copier_.refuse(node, faults_.varies_along_time());
-    for (int i = 0; node.shape[time] == 1 && !node.op->view && i < node.inputs.count; ++i)
+    for (int i = 0; node.shape[time] == 1 && i < node.inputs.count; ++i)
       if (const int position = flows_[clip_.input_of(node, i)].time;
           position >= 0 &&
           time_map(copier_.graph.view(), Graph::node_of(copy), position, i).kind != AxisMap::Kind::same)

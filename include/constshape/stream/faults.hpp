@@ -22,6 +22,9 @@ struct StreamFaults {
       return make_fault(FaultKind::unknown_axis,
                         {"a Stream along ", say(time), " needs that axis in the first input, ", say(clip[0].shape),
                          ". Its axes are ", say_layout(clip[0].shape), "; name the one that is time."});
+    if (clip[0].shape.extent(time) == 1)
+      return make_fault(FaultKind::unknown_axis, {"the first input, ", say(clip[0].shape), ", has one frame along ",
+                                                  say(time), ". For a Stream, name the axis that is time."});
     if (hop >= 1 && hop <= max_window_number) return {};
     return make_fault(FaultKind::bad_option, {"the hop of a Stream is ", say(hop, Label::value),
                                               ". Keep it within 1 and ", say(max_window_number, Label::limit), "."});
@@ -44,6 +47,10 @@ struct StreamFaults {
     const char* way_out = "Put a layer with a window in its place, such as conv or avg_pool";
     if (node.op->listed)
       way_out = "Give it one input, and a footprint that reaches past neither end of that";
+    else if (node.op->step_per_input)
+      way_out = "To put frames before the clip, use pad";
+    else if (std::string_view(node.kind) == "reduce_max")
+      way_out = "Use max_pool with a .kernel, or for decibels leave .range out";
     else if (is<ReshapeOp>(node))
       way_out = "Keep time an axis of its own: for flatten and dense, write a conv whose kernel is as long as the clip";
     else if (node.op->family == Family::sampling)
@@ -88,10 +95,18 @@ struct StreamFaults {
   }
 
   static constexpr Fault recurrence(bool backwards, bool last_only) {
-    const char* why = "it is given its first state, and in a Stream it keeps its own. Leave the first state out.";
+    const char* why =
+        "it is given its first state, and in a Stream it keeps its own. If that state is zeros, leave it out. If not, "
+        "write the step with state.";
     if (last_only) why = "it gives only the clip's last step, and a Stream has none. Remove .last_only.";
     if (backwards) why = "it starts from the clip's end, and a Stream has none. Train it with Direction::forward.";
     return make_fault(FaultKind::needs_whole_clip, {why});
+  }
+
+  static constexpr Fault unrolled() {
+    return make_fault(FaultKind::needs_whole_clip,
+                      {"it joins single frames from different times, as a loop over the steps does, so each run would ",
+                       "compute the whole clip again. Use lstm, gru or rnn, or dense with .per_position."});
   }
 
   static constexpr Fault last_state() {
@@ -103,7 +118,7 @@ struct StreamFaults {
   static constexpr Fault has_state() {
     return make_fault(FaultKind::needs_whole_clip,
                       {"it keeps state, so the network already runs a step at a time. ",
-                       "Run it as it is, or derive the Stream from a network with no state."});
+                       "Run it as it is, or declare it with no state and no .stateful layer."});
   }
 };
 

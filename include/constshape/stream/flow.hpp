@@ -23,6 +23,7 @@ struct Flow {
   std::int64_t lag = 0;        ///< Frame `i` of the clip's tensor is frame `i + lag` of the stream's.
   FrontPadding padding{};      ///< The clip's tensor starts with these, so they can make `lag` negative.
   bool tells_of_clip = false;  ///< As a last state does. A stream has no such values.
+  bool is_picked = false;      ///< It is made of one frame that a slice took out of several.
 
   constexpr bool moves() const { return frames > 0; }
 };

@@ -92,7 +92,9 @@ struct AcrossFrames {
     if (made.shape[x.time] == 1) o.step[x.time] = 1;
     bool changes = made.shape != shape_in(in.tensor);
     for (const std::int64_t step : o.step) changes = changes || step < 0;
-    return {changes ? copier.add(made, {in.tensor}, o) : in.tensor, made.shape[x.time], x.time, in.lag};
+    Flow y{changes ? copier.add(made, {in.tensor}, o) : in.tensor, made.shape[x.time], x.time, in.lag};
+    y.is_picked = x.is_picked || (node.shape[x.time] == 1 && copier.clip.input_shape(node)[x.time] > 1);
+    return y;
   }
 
   /// A recurrent layer keeps its state, and waits for the clip's first frame.

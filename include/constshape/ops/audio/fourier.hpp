@@ -106,7 +106,7 @@ constexpr bool has_stft_options(const Draft& check, const StftOptions& o) {
 /// the first fft_length / 2 + 1 bins, and does not scale them.
 constexpr Tensor rfft(const LayerName& name, Tensor x, const RfftOptions& options) {
   detail::Draft layer(name, "rfft", detail::operator_of<detail::RfftOp>, x);
-  if (!detail::select_features(layer)) return x;
+  if (!detail::select_features(layer) || !detail::has_frames(layer)) return x;
   const std::int64_t row = detail::feature_count(layer);
   const std::int64_t fft_length = options.fft_length == unset ? row : options.fft_length;
   if (!detail::can_transform(layer, row, fft_length, options.output)) return x;

@@ -130,9 +130,10 @@ constexpr bool has_mel_convention(const Draft& layer, const MelOptions& o) {
 
 constexpr bool has_bins(const Draft& layer, std::int64_t fft_length) {
   const std::int64_t bins = feature_count(layer);
-  if (bins < 2 || bins > longest_table / 2 + 1)
+  // Two are the parts of a complex number.
+  if (bins < 3 || bins > longest_table / 2 + 1)
     return layer.refuse(FaultKind::wrong_layout,
-                        {"it takes 2 to ", say(longest_table / 2 + 1, Label::limit), " bins, and ", say(layer.in),
+                        {"it takes 3 to ", say(longest_table / 2 + 1, Label::limit), " bins, and ", say(layer.in),
                          " has ", say(bins, Label::got), ". Give it the magnitudes or the powers from stft."});
   return fft_length == unset || fft_length / 2 + 1 == bins ||
          layer.refuse(FaultKind::bad_option,

@@ -62,7 +62,7 @@ struct TaperOp : RowOp {
 /// Multiplies each frame by a window of its length. A frame lies along C, or along the last axis if there is no C.
 constexpr Tensor apply_window(const LayerName& name, Tensor x, WindowFunction function) {
   detail::Draft layer(name, "apply_window", detail::operator_of<detail::TaperOp>, x);
-  if (!detail::select_features(layer)) return x;
+  if (!detail::select_features(layer) || !detail::has_frames(layer)) return x;
   const std::int64_t length = detail::feature_count(layer);
   if (length > detail::longest_table)
     return layer.refuse(FaultKind::out_of_range,

@@ -33,9 +33,9 @@ struct PackedMatrix {
 
   /// Calls `finish(row, vector, start(row, vector) + the products)`. A row's values are `Stride` apart. A caller that
   /// goes `backwards` every other time starts with the blocks that are still in the cache.
-  template <int Rows, int RowStride, int Stride>
-  CONSTSHAPE_DETAIL_INLINE static void multiply(const float* weights, const float* values, const auto& start,
-                                                const auto& finish, bool backwards = false) {
+  template <int Rows, int RowStride, int Stride, class Start, class Finish>
+  CONSTSHAPE_DETAIL_INLINE static void multiply(const float* weights, const float* values, const Start& start,
+                                                const Finish& finish, bool backwards = false) {
     for (int turn = 0; turn < blocks; ++turn) {
       const int index = backwards && blocks > 1 ? blocks - 1 - turn : turn;
       in_pieces<Vectors, block>(
@@ -51,9 +51,9 @@ struct PackedMatrix {
   }
 
  private:
-  template <int Rows, int Width, int RowStride, int Stride>
-  CONSTSHAPE_DETAIL_INLINE static void multiply_tile(const float* weights, const float* values, const auto& start,
-                                                     const auto& finish) {
+  template <int Rows, int Width, int RowStride, int Stride, class Start, class Finish>
+  CONSTSHAPE_DETAIL_INLINE static void multiply_tile(const float* weights, const float* values, const Start& start,
+                                                     const Finish& finish) {
     // A small tile keeps several sums for each result, so that a multiply-add need not wait for the last.
     constexpr auto parts = static_cast<int>(larger(1, smaller(Terms / 2, 12 / (Rows * Width))));
     V sums[parts][Rows][Width]{};
