@@ -13,9 +13,6 @@ target_link_libraries(cuda_emulator PUBLIC constshape::constshape)
 target_compile_options(cuda_emulator PUBLIC ${sanitizers} PRIVATE -O2)
 target_link_options(cuda_emulator PUBLIC ${sanitizers})
 
-# The same checks as calls, which are much quicker to compile for thousands of kernels that run briefly.
-set(outlined_checks $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
-
 function(add_emulated_test name optimisation)
   add_doctest(emulated_${name} LABELS emulated SOURCES ${ARGN})
   target_compile_options(emulated_${name}_test PRIVATE ${optimisation})
@@ -30,8 +27,8 @@ if(CONSTSHAPE_FULL_TESTS)
   list(APPEND network_bodies audio_test.cpp int8_test.cpp random_graph_test.cpp streams_test.cpp)
   list(APPEND emulator_bodies real_networks_test.cpp)
 endif()
-add_emulated_test(kernels "-O0;${outlined_checks}" ${kernel_bodies} ${emulator_bodies})
-add_emulated_test(networks "-O0;${outlined_checks}" ${network_bodies})
+add_emulated_test(kernels -O0 ${kernel_bodies} ${emulator_bodies})
+add_emulated_test(networks -O0 ${network_bodies})
 
 find_package(ZLIB)
 if(CONSTSHAPE_FULL_TESTS AND ZLIB_FOUND)
