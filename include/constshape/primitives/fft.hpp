@@ -5,6 +5,7 @@
 // pass reads whole vectors. A buffer holds the real parts, and then the imaginary ones.
 
 #include <constshape/primitives/butterflies.hpp>
+#include <constshape/primitives/functions.hpp>
 #include <constshape/primitives/geometry.hpp>
 #include <constshape/primitives/math.hpp>
 #include <constshape/primitives/shuffles.hpp>
