@@ -6,7 +6,7 @@ namespace cs = constshape;
 
 using Clip = cs::Nwc<1, 96, 40>;
 
-// bad_state: history 1x2x40 1x3x40 | "the state `history` is NWC 1x2x40, and its update is NWC 1x3x40"
+// bad_state: history 2 3 40 | "the state `history` is NWC 1x2x40, and its update is NWC 1x3x40"
 namespace update_of_another_shape {
 constexpr cs::Tensor net(cs::Tensor x) {
   const cs::Tensor history = cs::state("history", x, cs::Nwc<1, 2, 40>{});
