@@ -4,6 +4,7 @@ set(boost "$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>")
 add_test(NAME errors COMMAND_EXPAND_LISTS
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check.py --compiler "'${CMAKE_CXX_COMPILER}'"
           "--include=$<JOIN:${boost},;--include=>")
+set_tests_properties(errors PROPERTIES COST 200)  # It is the longest of the quick tests, so it starts first.
 
 # check.py compiles these itself. The target gives clang-tidy and editors a command for each.
 file(GLOB cases CONFIGURE_DEPENDS cases/*.cpp ../acceptance/accepts_*.cpp)
